@@ -1,0 +1,1 @@
+"""Deciding whether an output or an input is right: comparisons and jury protocols."""

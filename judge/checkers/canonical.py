@@ -1,0 +1,103 @@
+"""Streams rewritten so that equivalent outputs have equal bytes, and comparing such streams.
+
+All of it works on whole chunks with the methods of `bytes`, so it runs at the speed of C.
+"""
+
+from collections.abc import Iterable, Iterator
+
+Chunks = Iterable[bytes]
+
+WHITESPACE = b" \t\n\r\v\f"
+BLANKS = b" \t\r\v\f"
+
+_TO_SPACES = bytes.maketrans(WHITESPACE, b" " * len(WHITESPACE))
+_BLANKS_TO_SPACES = bytes.maketrans(BLANKS, b" " * len(BLANKS))
+
+
+def tokens(chunks: Chunks) -> Iterator[bytes]:
+    """Each token, followed by one space."""
+    after_space = True
+    for chunk in chunks:
+        chunk = chunk.translate(_TO_SPACES)
+        while len(shorter := chunk.replace(b"  ", b" ")) < len(chunk):
+            chunk = shorter
+        if chunk := chunk.removeprefix(b" ") if after_space else chunk:
+            after_space = chunk.endswith(b" ")
+            yield chunk
+    if not after_space:
+        yield b" "
+
+
+def lines(chunks: Chunks) -> Iterator[bytes]:
+    """Each line without its trailing blanks, and a newline. Blank lines at the end are left out."""
+    newlines = 0  # held back, like `blanks`, until it is known whether text follows
+    blanks: list[bytes] = []
+    started = False
+    for chunk in chunks:
+        text = chunk.rstrip()
+        if text:
+            if text.lstrip(BLANKS).startswith(b"\n"):
+                blanks = []
+            yield from _repeated(b"\n", newlines)
+            yield from blanks
+            yield _without_trailing_blanks(text)
+            newlines, blanks, started = 0, [], True
+        _, newline, last = chunk[len(text) :].rpartition(b"\n")
+        if newline:
+            newlines += chunk.count(b"\n", len(text))
+            blanks = []
+        blanks.append(last)
+    if started:
+        yield b"\n"
+
+
+def _without_trailing_blanks(text: bytes) -> bytes:
+    if b" \n" not in text.translate(_BLANKS_TO_SPACES):
+        return text
+    return b"\n".join(map(bytes.rstrip, text.split(b"\n")))
+
+
+def _repeated(byte: bytes, count: int, most: int = 1 << 16) -> Iterator[bytes]:
+    for done in range(0, count, most):
+        yield byte * min(most, count - done)
+
+
+def first_difference(left: Chunks, right: Chunks, separator: bytes) -> tuple[int, int] | None:
+    """Where two streams part: after how many separators, and how many bytes after the last."""
+    lefts, rights = filter(None, left), filter(None, right)
+    a = b = b""
+    separators = column = 0
+    while True:
+        a, b = a or next(lefts, b""), b or next(rights, b"")
+        if not a and not b:
+            return None
+        length = min(len(a), len(b))
+        differs = length == 0 or a[:length] != b[:length]
+        if differs:
+            length = common_length(a, b)
+        separators += a.count(separator, 0, length)
+        last = a.rfind(separator, 0, length)
+        column = column + length if last < 0 else length - last - 1
+        if differs:
+            return separators, column
+        a, b = a[length:], b[length:]
+
+
+def common_length(a: bytes, b: bytes) -> int:
+    low, high = 0, min(len(a), len(b))
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if a[low:middle] == b[low:middle] else (low, middle - 1)
+    return low
+
+
+def split(chunks: Chunks, separator: bytes) -> Iterator[list[bytes]]:
+    """Batches of whole pieces, from a stream in which a separator ends every piece."""
+    unfinished: list[bytes] = []
+    for chunk in chunks:
+        *pieces, rest = chunk.split(separator)
+        if pieces:
+            pieces[0] = b"".join([*unfinished, pieces[0]])
+            unfinished = []
+            yield pieces
+        unfinished.append(rest)

@@ -1,0 +1,73 @@
+"""The built-in comparisons. They stream, except that `unordered-lines` keeps the answer's lines."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from judge.checkers import canonical, explain
+from judge.checkers.explain import Source
+from judge.checkers.outcome import ACCEPTED, Outcome
+from judge.core.problem import Compare, Comparison
+from judge.core.verdict import Verdict
+from judge.parsing.text import CHUNK, chunks
+
+
+def compare(rule: Comparison, answer: Source, output: Source, chunk_size: int = CHUNK) -> Outcome:
+    def read(source: Source, *, fold: bool = rule.ignore_case) -> Iterator[bytes]:
+        with source.open() as stream:
+            for chunk in chunks(stream, chunk_size):
+                yield chunk.lower() if fold else chunk
+
+    if all(a == b for a, b in zip_longest(read(answer, fold=False), read(output, fold=False))):
+        return ACCEPTED
+    message = _DIFFERENCES[rule.mode](rule, read(answer), read(output), answer, output)
+    return ACCEPTED if message is None else Outcome(Verdict.WA, message)
+
+
+def _tokens(
+    rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
+) -> str | None:
+    wanted, got = canonical.tokens(wanted), canonical.tokens(got)
+    if rule.has_tolerance:
+        from judge.checkers.tolerance import first_mismatch
+
+        index = first_mismatch(canonical.split(wanted, b" "), canonical.split(got, b" "), rule)
+        place = None if index is None else (index, 0)
+    else:
+        place = canonical.first_difference(wanted, got, b" ")
+    return explain.tokens(rule, answer, output, *place) if place else None
+
+
+def _lines(
+    rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
+) -> str | None:
+    if rule.mode is Compare.LINES:
+        wanted, got = canonical.lines(wanted), canonical.lines(got)
+    place = canonical.first_difference(wanted, got, b"\n")
+    return explain.lines(rule, answer, output, *place) if place else None
+
+
+def _unordered_lines(
+    _rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], _answer: Source, _out: Source
+) -> str | None:
+    unseen: Counter[bytes] = Counter()
+    for batch in canonical.split(canonical.lines(wanted), b"\n"):
+        unseen.update(batch)
+    expected, number = unseen.total(), 0
+    for batch in canonical.split(canonical.lines(got), b"\n"):
+        for line in batch:
+            number += 1
+            if not unseen[line]:
+                return explain.unexpected_line(line, number, unseen)
+            unseen[line] -= 1
+    if number < expected:
+        return explain.missing_lines(next(unseen.elements()), number, expected)
+    return None
+
+
+_DIFFERENCES = {
+    Compare.TOKENS: _tokens,
+    Compare.LINES: _lines,
+    Compare.EXACT: _lines,
+    Compare.UNORDERED_LINES: _unordered_lines,
+}

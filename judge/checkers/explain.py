@@ -1,0 +1,163 @@
+"""Saying briefly how an output differs from its answer, once a comparison has found where."""
+
+import codecs
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import BinaryIO, Protocol
+
+from judge.checkers import canonical
+from judge.core.problem import Compare, Comparison
+from judge.core.wording import counted, quoted
+from judge.parsing.text import MARKS, chunks
+
+CONTEXT = 20
+WIDTH = 60
+
+
+class Source(Protocol):
+    def open(self) -> BinaryIO: ...
+
+
+def tokens(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> str:
+    """The difference is in the token after `index` others, `offset` bytes into it."""
+    wanted_at, wanted_count = _find_token(answer, index)
+    got_at, got_count = _find_token(output, index)
+    counts = f"the output has {counted(got_count, 'token')}, the answer {wanted_count:,}"
+    offset = offset if offset > WIDTH - CONTEXT else 0
+    wanted = _excerpt(answer, wanted_at, offset, rb"\S*")
+    got = _excerpt(output, got_at, offset, rb"\S*")
+    if got_at is None:
+        if not got_count:
+            return f"the output is empty; expected {wanted[1]}"
+        return f"the output ends too soon: expected {wanted[1]} next ({counts})"
+    line, column = _position(output, got_at + offset)
+    text = f"line {line}, column {column}: expected {wanted[1]}, got {got[1]}"
+    notes = [_remark(wanted[0], got[0]) or _numeric_remark(rule, wanted[0], got[0])]
+    if wanted_count != got_count:
+        notes.append(counts)
+    elif got_count > index + 1:
+        notes.append(f"{counted(got_count - index - 1, 'later token')} not compared")
+    return _with_notes(text, notes)
+
+
+def lines(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> str:
+    """The difference is in the line after `index` others, `offset` bytes into it."""
+    wanted_at, wanted_count = _find_line(answer, index)
+    got_at, got_count = _find_line(output, index)
+    shape = rb"[^\n]*\n?" if rule.mode is Compare.EXACT else rb"[^\n]*"
+    wanted = _excerpt(answer, wanted_at, offset, shape)
+    got = _excerpt(output, got_at, offset, shape)
+    if not got_count:
+        return f"the output is empty; expected {wanted[1]}"
+    text = f"line {index + 1}, column {offset + 1}: expected {wanted[1]}, got {got[1]}"
+    notes = [_remark(wanted[0], got[0])]
+    if wanted_count != got_count:
+        notes.append(f"the output has {counted(got_count, 'line')}, the answer {wanted_count:,}")
+    elif got_count > index + 1:
+        notes.append(f"{counted(got_count - index - 1, 'later line')} not compared")
+    return _with_notes(text, notes)
+
+
+def unexpected_line(line: bytes, number: int, expected: Collection[bytes]) -> str:
+    if line in expected:
+        return f"line {number}: {quoted(line)} is there more often than in the answer"
+    similar = next((other for other in expected if other.lower() == line.lower()), b"")
+    remark = _remark(similar, line[:WIDTH])
+    return _with_notes(f"line {number}: {quoted(line)} is not in the answer", [remark])
+
+
+def missing_lines(example: bytes, found: int, expected: int) -> str:
+    counts = f"the output has {counted(found, 'line')}, the answer {expected:,}"
+    return f"{quoted(example)} is missing ({counts})"
+
+
+def _with_notes(text: str, notes: list[str]) -> str:
+    return f"{text} ({'; '.join(filter(None, notes))})" if any(notes) else text
+
+
+def _remark(wanted: bytes, got: bytes) -> str:
+    if got.startswith(MARKS):
+        return "the output has a byte-order mark"
+    if wanted != got and wanted.lower() == got.lower():
+        return "only the case differs"
+    if wanted != got and wanted.split() == got.split():
+        return "only the white space differs"
+    try:  # an excerpt may begin or end inside a character
+        whole = got.lstrip(bytes(range(0x80, 0xC0))) if len(got) > CONTEXT else got
+        codecs.getincrementaldecoder("utf-8")().decode(whole, final=len(got) < WIDTH)
+    except UnicodeDecodeError:
+        return "the output has bytes that are not UTF-8"
+    return ""
+
+
+def _numeric_remark(rule: Comparison, wanted: bytes, got: bytes) -> str:
+    from judge.checkers.tolerance import as_number
+
+    expected, actual = as_number(wanted), as_number(got)
+    if expected is None or max(len(wanted), len(got)) > WIDTH:
+        return ""
+    if not rule.has_tolerance:
+        return "the same number, written differently" if expected == actual else ""
+    if actual is None:
+        return "that is not a finite decimal number"
+    error = abs(float(expected) - float(actual))
+    relative = f", relative {error / abs(float(expected)):.2g}" if float(expected) else ""
+    return f"absolute error {error:.2g}{relative}"
+
+
+def _excerpt(source: Source, start: int | None, offset: int, shape: bytes) -> tuple[bytes, str]:
+    """The bytes round `offset` of the token or line at `start`, and how to show them."""
+    if start is None:
+        return b"", "the end of the output"
+    skipped = offset - CONTEXT if offset > WIDTH - CONTEXT else 0
+    with source.open() as stream:
+        stream.seek(start + skipped)
+        data = re.findall(shape, stream.read(WIDTH + 1))[0]
+    return data, ("..." if skipped else "") + quoted(data, WIDTH)
+
+
+def _read(source: Source) -> Iterator[tuple[int, bytes]]:
+    """Each chunk, after its offset."""
+    offset = 0
+    with source.open() as stream:
+        for chunk in chunks(stream):
+            yield offset, chunk
+            offset += len(chunk)
+
+
+_SHAPES = bytes(32 if byte in canonical.WHITESPACE else 120 for byte in range(256))
+
+
+def _find_token(source: Source, index: int) -> tuple[int | None, int]:
+    """Where the token starts, if there is one, and the number of tokens."""
+    start, total, previous = None, 0, b" "
+    for offset, chunk in _read(source):
+        shapes = previous + chunk.translate(_SHAPES)  # a space or an x for each byte
+        count = shapes.count(b" x")
+        if total <= index < total + count:
+            start = offset + next(islice(re.finditer(b" x", shapes), index - total, None)).start()
+        total, previous = total + count, shapes[-1:]
+    return start, total
+
+
+def _find_line(source: Source, index: int) -> tuple[int | None, int]:
+    """Where the line starts, if there is one, and the number of lines."""
+    start, total, previous = None, 0, b"\n"
+    for offset, chunk in _read(source):
+        before = previous + chunk[:-1]  # the byte before each byte
+        count = before.count(b"\n")
+        if total <= index < total + count:
+            start = offset + next(islice(re.finditer(b"\n", before), index - total, None)).start()
+        total, previous = total + count, chunk[-1:]
+    return start, total
+
+
+def _position(source: Source, place: int) -> tuple[int, int]:
+    line, line_start = 1, 0
+    for offset, chunk in _read(source):
+        if offset >= place:
+            break
+        if (last := chunk.rfind(b"\n", 0, place - offset)) >= 0:
+            line, line_start = line + chunk.count(b"\n", 0, last + 1), offset + last + 1
+    return line, place - line_start + 1

@@ -1,0 +1,77 @@
+"""Comparing tokens of which some are numbers, within a tolerance."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from itertools import compress, count
+from math import inf
+from operator import ne, sub
+
+from judge.core.problem import Comparison
+
+_NUMBER = re.compile(rb"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
+_NUMERALS = b"0123456789+-.eE"
+_ROUNDING = 1e-15
+"""More than the relative error of reading two doubles and subtracting them."""
+_EXACT = Context(prec=1000, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
+
+
+def as_number(token: bytes) -> Decimal | None:
+    """Only decimal notation counts, within the range of a double: not `inf`, `0x10` or `1_6`."""
+    if not _NUMBER.fullmatch(token) or abs(float(token)) == inf:
+        return None
+    return _EXACT.create_decimal(token.decode())
+
+
+def is_close(expected: bytes, actual: bytes, rule: Comparison) -> bool:
+    """Decided in decimal, so that an error of exactly the tolerance is within it."""
+    if expected == actual:
+        return True
+    wanted, got = as_number(expected), as_number(actual)
+    if wanted is None or got is None:
+        return False
+    absolute = Decimal(repr(rule.absolute_tolerance or 0))
+    relative = _EXACT.multiply(Decimal(repr(rule.relative_tolerance or 0)), wanted.copy_abs())
+    return _EXACT.subtract(wanted, got).copy_abs() <= max(absolute, relative)
+
+
+def first_mismatch(
+    expected: Iterable[list[bytes]], actual: Iterable[list[bytes]], rule: Comparison
+) -> int | None:
+    """The index of the first token that is too far off, missing or extra."""
+    lefts, rights = iter(expected), iter(actual)
+    a: list[bytes] = []
+    b: list[bytes] = []
+    done = 0
+    while True:
+        a, b = a or next(lefts, []), b or next(rights, [])
+        length = min(len(a), len(b))
+        if length == 0:
+            return done if a or b else None
+        for index in _doubtful(a[:length], b[:length], rule):
+            if not is_close(a[index], b[index], rule):
+                return done + index
+        a, b, done = a[length:], b[length:], done + length
+
+
+def _doubtful(expected: list[bytes], actual: list[bytes], rule: Comparison) -> Sequence[int]:
+    """The positions that doubles cannot show to be within the tolerance, rounding and all."""
+    differs = list(map(ne, expected, actual))
+    positions = list(compress(count(), differs))
+    if len(positions) < len(differs):
+        expected, actual = list(compress(expected, differs)), list(compress(actual, differs))
+    if not positions or (b"".join(expected) + b"".join(actual)).translate(None, _NUMERALS):
+        return positions
+    try:
+        wanted, got = list(map(float, expected)), list(map(float, actual))
+    except ValueError:
+        return positions
+    absolute = (rule.absolute_tolerance or 0) * (1 - _ROUNDING)
+    relative = (rule.relative_tolerance or 0) * (1 - _ROUNDING) - _ROUNDING
+    return [
+        position
+        for position, size, error in zip(
+            positions, map(abs, wanted), map(abs, map(sub, wanted, got)), strict=True
+        )
+        if not (error < absolute - size * _ROUNDING or 1e-290 < size * relative > error)
+    ]

@@ -1,0 +1,98 @@
+"""Where reports go, and making sure that they destroy nothing on the way."""
+
+import os
+import stat
+import sys
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+from judge.cli.options import Options
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal
+from judge.formats.workspace import find_workspace
+from judge.languages.catalog import built_in, load_catalog
+from judge.languages.imports import SCANNERS
+from judge.reports.report import Report
+from judge.store.atomic import write_atomically
+
+STDOUT = "-"
+
+_FORMATS = {"json": ("json_report", b"{"), "junit": ("junit", b"<")}
+"""By option: the module in `judge.reports`, and how such a report begins."""
+_PRECIOUS_ENDINGS = (
+    ".in",
+    ".ans",
+    ".out",
+    ".a",
+    ".yaml",
+    ".yml",
+    ".md",
+    ".db",
+    *SCANNERS["c"].endings,
+)
+
+
+class Destinations:
+    def __init__(self) -> None:
+        self._paths: dict[str, str] = {}
+
+    def choose(self, options: Options) -> None:
+        """Keeps the paths that are safe, and then refuses any that is not."""
+        refusals: list[Diagnostic] = []
+        for name in _FORMATS:
+            try:
+                if options.get(name) is not None:
+                    self._paths[name] = self._checked(name, options[name])
+            except Refusal as refusal:
+                refusals += refusal.diagnostics
+        if refusals:
+            raise Refusal(refusals)
+
+    def write(self, report: Report) -> None:
+        for name, path in self._paths.items():
+            data = import_module(f"judge.reports.{_FORMATS[name][0]}").render(report)
+            try:
+                _write(path, data)
+            except OSError as problem:
+                raise BadInput(f"cannot write the report: {problem.strerror}", file=path) from None
+
+    def _checked(self, name: str, path: str) -> str:
+        fix = f"give --{name} a file of its own, or - for standard output"
+        if os.path.abspath(path) in map(os.path.abspath, self._paths.values()):
+            raise BadInput(f"two reports cannot both go to {path}", fix)
+        if path == STDOUT:
+            return path
+        if os.path.isdir(path) or not path:
+            raise BadInput(f"--{name} was given a folder", fix, path)
+        if path.startswith("-"):
+            raise BadInput(f"--{name} was given `{path}`, which looks like an option", fix)
+        if _is_precious(Path(path)) or _is_precious(Path(os.path.realpath(path))):
+            raise BadInput(f"--{name} will not write to a source, a test or a spec", fix, path)
+        return path
+
+
+def uses_stdout(options: Options) -> bool:
+    return any(options.get(name) in (STDOUT, "/dev/stdout") for name in _FORMATS)
+
+
+def _is_precious(path: Path) -> bool:
+    endings = {*_PRECIOUS_ENDINGS, *built_in().extensions}
+    with suppress(Refusal):
+        endings |= set(load_catalog(find_workspace(path).config).extensions)
+    if path.suffix.lower() in endings or path.name in ("lock.json", "problem.xml"):
+        return True
+    if path.suffix in (".json", ".xml") or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:  # tests are also called 01 or in1.txt
+        return file.read(1) not in (b"", *(start for _, start in _FORMATS.values()))
+    return False
+
+
+def _write(path: str, data: bytes) -> None:
+    if path in (STDOUT, "/dev/stdout"):
+        with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.write(data)
+    elif os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode):
+        Path(path).write_bytes(data)  # a pipe or a device must not be replaced
+    else:
+        write_atomically(Path(path), data)

@@ -1,0 +1,44 @@
+"""judge doctor"""
+
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.invocation import Invocation, JudgingCommand
+from judge.core.diagnostics import Status, error, warning
+from judge.engine.diagnosis import diagnose
+from judge.formats.workspace import find_workspace
+from judge.languages.catalog import load_catalog
+from judge.reports import diagnosis as showing
+
+
+@click.command("doctor", cls=JudgingCommand)
+@options.sandbox
+@options.strict
+@options.json
+def command(**given: Any) -> None:
+    """Show what this machine can run and enforce.
+
+    Builds and runs a self-test in each language. A language that is not installed is no failure,
+    except under --strict.
+
+    \b
+    Example:
+      judge doctor
+    """
+    Invocation(given).run(_doctor)
+
+
+def _doctor(invocation: Invocation) -> None:
+    catalog = load_catalog(find_workspace().config)
+    with invocation.engine() as engine:
+        diagnosis = diagnose(engine, catalog)
+    invocation.terminal.print(*showing.lines(invocation.terminal.out, diagnosis))
+    invocation.report.extras |= showing.as_json(diagnosis)
+    for health in diagnosis.languages:
+        if health.status == "failed":
+            cause = f"{health.name} is installed, but fails its self-test"
+            invocation.emit(error(cause, status=Status.JUDGE_ERROR))
+        elif health.status == "missing" and invocation.report.strict:
+            invocation.emit(warning(health.detail))

@@ -1,0 +1,32 @@
+"""judge lock"""
+
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.invocation import Invocation, JudgingCommand
+from judge.cli.problems import load_all
+from judge.engine.locking import lock_problem
+
+
+@click.command("lock", cls=JudgingCommand)
+@click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
+@options.judging
+def command(**given: Any) -> None:
+    """Write missing answers, and record the tests' hashes.
+
+    An answer that you stored or edited is never overwritten: the reference is held against it.
+
+    \b
+    Example:
+      judge lock crack-free-walls
+    """
+    Invocation(given).run(_lock)
+
+
+def _lock(invocation: Invocation) -> None:
+    if problems := load_all(invocation, invocation.options["problems"]):
+        with invocation.engine() as engine:
+            for loaded in problems:
+                lock_problem(engine, loaded)

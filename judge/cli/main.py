@@ -1,0 +1,65 @@
+"""The `judge` command. A subcommand's module is imported only when it is used."""
+
+import gc
+import io
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from judge import __version__
+
+COMMANDS = ("verify", "submit", "test", "lock", "doctor", "clean")
+JUDGE_ERROR = 3
+
+
+class Interrupted(BaseException):
+    def __init__(self, signal_number: int) -> None:
+        self.exit_code = 128 + signal_number
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"judge.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="judge %(version)s")
+def judge() -> None:
+    """Judge competitive-programming solutions, in a sandbox, on this machine.
+
+    Exits 0 if everything held, 1 if a solution or a lock did not, 2 for bad usage or data, and
+    3 for a judge error.
+    """
+
+
+def main() -> NoReturn:
+    gc.disable()  # importing makes no garbage, and looking for some takes a tenth of the start-up
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
+            signal.signal(number, _interrupt)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        judge.main(prog_name="judge")
+    except Interrupted as interruption:
+        click.echo("interrupted", err=True)
+        sys.exit(interruption.exit_code)
+    except Exception:  # Python would exit 1, which blames a solution
+        sys.excepthook(*sys.exc_info())
+        sys.exit(JUDGE_ERROR)
+
+
+def _interrupt(number: int, _frame: object) -> NoReturn:
+    for other in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(other, lambda *_: None)  # let the cleaning up finish
+    raise Interrupted(number)

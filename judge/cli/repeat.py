@@ -1,0 +1,52 @@
+"""The command that runs one failed test again, under the same conditions."""
+
+import os
+import sys
+
+from judge.cli.options import Options
+from judge.core.results import CaseResult, Submission
+from judge.core.wording import shown
+from judge.formats.workspace import find_workspace, problem_around
+from judge.sandbox.host import which
+
+
+def repeat_command(submission: Submission, result: CaseResult, options: Options) -> str:
+    import shlex
+
+    program, problem = submission.program, submission.problem
+    source = shown(program.path)
+    words = [*_own_name(), "test", f"./{source}" if source.startswith("-") else source]
+    if problem.name and problem_around(program.path) != problem.folder:
+        is_listed = problem.folder in find_workspace().problems
+        words += ["-p", problem.id if is_listed else shown(problem.folder)]
+    words += ["--only", result.name]
+    carried = {
+        "tests": options.get("tests"),
+        "checker": options.get("checker"),
+        "tolerance": options.get("tolerance"),
+        "language": program.language,
+        "time-limit": options.get("time_limit") and f"{options['time_limit']:g}s",
+        "memory-limit": _size(options.get("memory_limit")),
+        "output-limit": _size(options.get("output_limit")),
+        "time-scale": options.get("time_scale"),
+        "sandbox": options["sandbox"] if options["sandbox"] != "auto" else None,
+    }
+    for name, value in carried.items():
+        words += [] if value is None else [f"--{name}", str(value)]
+    return shlex.join(words)
+
+
+def _own_name() -> list[str]:
+    script = sys.argv[0]
+    if script.endswith("__main__.py"):
+        return [shown(sys.executable), "-m", "judge"]
+    on_path = which("judge")
+    if on_path and os.path.realpath(on_path) == os.path.realpath(script):
+        return ["judge"]
+    return [shown(script) if os.sep in shown(script) else f"./{shown(script)}"]
+
+
+def _size(count: int | None) -> str | None:
+    if count is None:
+        return None
+    return f"{count}B" if count % 2**20 else f"{count >> 20}MiB"

@@ -1,0 +1,43 @@
+"""judge verify"""
+
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from judge.cli import options
+from judge.cli.invocation import Invocation, JudgingCommand
+from judge.cli.problems import load_all
+from judge.core.selection import check_patterns, narrow
+from judge.engine.verify import verify
+
+
+@click.command("verify", cls=JudgingCommand)
+@click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
+@options.only
+@options.limits
+@options.judging
+def command(**given: Any) -> None:
+    """Check problems' tests, locks and solutions.
+
+    Builds and validates the tests, holds them against the lock, and holds every solution against
+    its expected verdict. With no PROBLEM, does so for the whole workspace.
+
+    \b
+    Example:
+      judge verify domino-tiling --strict --junit report.xml
+    """
+    Invocation(given).run(_verify)
+
+
+def _verify(invocation: Invocation) -> None:
+    problems = load_all(invocation, invocation.options["problems"])
+    if not problems:
+        return
+    patterns = invocation.options["only"]
+    check_patterns([loaded.problem for loaded in problems], patterns)
+    with invocation.engine() as engine:
+        for loaded in problems:
+            problem = narrow(loaded.problem, patterns)
+            if problem.groups:
+                verify(engine, replace(loaded, problem=problem))

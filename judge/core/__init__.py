@@ -1,0 +1,1 @@
+"""Frozen data types, errors, and the pure rules of verdicts, scores and expectations."""

@@ -1,0 +1,74 @@
+"""The results of judging: of one test, one group and one submission."""
+
+from msgspec import Struct
+
+from judge.core.limits import Limits
+from judge.core.problem import Expectation, Problem, Program
+from judge.core.verdict import Verdict
+
+
+class CaseResult(Struct, frozen=True, omit_defaults=True):
+    name: str
+    verdict: Verdict
+    fraction: float = 0.0
+    """The share of the test's score, from 0 to 1."""
+    cpu_time: float | None = None
+    wall_time: float | None = None
+    memory: int | None = None
+    message: str = ""
+    output: str = ""
+    """How the output began, if the test failed."""
+    stderr: str = ""
+    """How standard error ended, if the test failed."""
+    borderline: bool = False
+    cached: bool = False
+
+
+class GroupResult(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    score: float | None
+    cases: tuple[CaseResult, ...]
+
+
+class Assessment(Struct, frozen=True):
+    """A submission held against what was expected of it."""
+
+    expectation: Expectation
+    misses: tuple[str, ...] = ()
+    surprise: CaseResult | None = None
+    """The first test whose verdict was not permitted."""
+    excused: bool = False
+    """Whether it only missed a TLE, under a time limit that was scaled up."""
+
+
+class Submission(Struct, frozen=True):
+    problem: Problem
+    program: Program
+    language: str | None
+    limits: Limits
+    verdict: Verdict
+    score: float | None
+    groups: tuple[GroupResult, ...]
+    message: str = ""
+    """The compiler's output, or why nothing ran."""
+    assessment: Assessment | None = None
+
+    @property
+    def name(self) -> str:
+        return self.problem.name_of(self.program)
+
+    @property
+    def cases(self) -> list[CaseResult]:
+        return [case for group in self.groups for case in group.cases]
+
+    @property
+    def has_judge_error(self) -> bool:
+        return self.verdict is Verdict.JE or any(c.verdict is Verdict.JE for c in self.cases)
+
+    @property
+    def failed(self) -> bool:
+        """Whether it missed its expectation or, having none, was not accepted."""
+        if self.assessment:
+            return bool(self.assessment.misses) and not self.assessment.excused
+        return self.verdict.failed

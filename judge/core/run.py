@@ -1,0 +1,145 @@
+"""The measured facts of one run of a program, and what they amount to."""
+
+import io
+import signal
+from enum import IntEnum
+from typing import BinaryIO
+
+from msgspec import Struct
+
+from judge.core.limits import BORDERLINE_FACTOR, Limits
+from judge.core.verdict import Verdict
+from judge.core.wording import duration, size
+
+MOST_TASKS = 2048
+"""Threads and processes that one run may have at a time."""
+
+
+class Stop(IntEnum):
+    """The limit at which a run was killed. The numbers are the launcher's."""
+
+    NONE = 0
+    CPU = 1
+    WALL = 2
+    MEMORY = 3
+    OUTPUT = 4
+    FILES = 5
+    TASKS = 6
+
+
+class Output(Struct, frozen=True):
+    size: int
+    head: bytes
+    """The first bytes, which are all of a short output."""
+    path: str = ""
+    """Where a longer one can be read, until its runner runs something else."""
+
+    def open(self) -> BinaryIO:
+        return open(self.path, "rb") if self.path else io.BytesIO(self.head)
+
+
+class Run(Struct, frozen=True):
+    exit_code: int
+    """Minus the signal's number, if one ended the run."""
+    stopped_by: Stop
+    cpu_time: float
+    wall_time: float
+    queued_time: float
+    """How long it waited for a core. Known only when it was stopped at the wall limit."""
+    memory: int
+    stdout: Output
+    stderr_size: int
+    stderr: bytes
+    """All of it if it is short, or else how it begins and how it ends."""
+    was_starved: bool = False
+    """Whether this repeats a run that the machine was too busy for."""
+
+    @property
+    def starved(self) -> bool:
+        """Whether it reached the wall limit waiting for a core, rather than idling."""
+        return (
+            self.stopped_by is Stop.WALL
+            and self.queued_time > self.wall_time / 4
+            and self.queued_time + self.cpu_time > self.wall_time / 2
+        )
+
+
+class Fault(Struct, frozen=True):
+    verdict: Verdict
+    message: str
+
+
+class Runtime(Struct, frozen=True):
+    """What a language changes about the rules."""
+
+    memory_allowance: int = 0
+    out_of_memory: tuple[str, ...] = ()
+
+
+def find_fault(run: Run, limits: Limits, runtime: Runtime) -> Fault | None:
+    """The limit that stopped the run decides. Otherwise the order is MLE, TLE, OLE, RTE."""
+    if run.stopped_by:
+        return _broken_limit(run.stopped_by, run, limits, runtime)
+    if run.memory > limits.memory + runtime.memory_allowance:
+        return _broken_limit(Stop.MEMORY, run, limits, runtime)
+    if run.exit_code and any(text.encode() in run.stderr for text in runtime.out_of_memory):
+        return Fault(Verdict.MLE, f"ran out of memory; the memory limit is {size(limits.memory)}")
+    if run.cpu_time > limits.time:
+        return _broken_limit(Stop.CPU, run, limits, runtime)
+    if run.stdout.size > limits.output or run.stderr_size > limits.output:
+        return _broken_limit(Stop.OUTPUT, run, limits, runtime)
+    if run.exit_code == -signal.SIGXFSZ:
+        return _broken_limit(Stop.FILES, run, limits, runtime)
+    if run.exit_code:
+        return Fault(Verdict.RTE, describe_exit(run.exit_code))
+    return None
+
+
+def is_borderline(run: Run, limits: Limits) -> bool:
+    """Whether another run might well fall on the other side of the time limit."""
+    finished = run.stopped_by is Stop.NONE
+    return run.was_starved or (finished and run.cpu_time >= BORDERLINE_FACTOR * limits.time)
+
+
+def _broken_limit(limit: Stop, run: Run, limits: Limits, runtime: Runtime) -> Fault:
+    used = "was stopped at" if run.stopped_by else "used"
+    cpu = duration(run.cpu_time)
+    time_limit = f"the time limit is {duration(limits.time)}"
+    if limit is Stop.CPU:
+        return Fault(Verdict.TLE, f"{used} {cpu} of CPU time; {time_limit}")
+    if limit is Stop.WALL:
+        idle = f"was idle, sleeping or waiting for input: after {duration(run.wall_time)}"
+        return Fault(Verdict.TLE, f"{idle} it had used {cpu} of CPU time; {time_limit}")
+    if limit is Stop.MEMORY:
+        text = f"{used} {size(run.memory)}; the memory limit is {size(limits.memory)}"
+        if runtime.memory_allowance:
+            text += f", plus {size(runtime.memory_allowance)} for the runtime"
+        return Fault(Verdict.MLE, text)
+    if limit is Stop.TASKS:
+        return Fault(Verdict.RTE, f"went over the limit of {MOST_TASKS:,} threads and processes")
+    where = "standard output" if run.stdout.size > limits.output else "standard error"
+    where = "files" if limit is Stop.FILES else where
+    return Fault(
+        Verdict.OLE, f"wrote more than the output limit, {size(limits.output)}, to {where}"
+    )
+
+
+_USUAL_CAUSES = {
+    signal.SIGSEGV: "a bad memory access, such as an index out of range",
+    signal.SIGBUS: "a bad memory access",
+    signal.SIGFPE: "an arithmetic error, such as a division by zero",
+    signal.SIGABRT: "a failed assertion or an uncaught exception",
+    signal.SIGILL: "an illegal instruction, as after a missing `return`",
+    signal.SIGSYS: "a system call that the sandbox forbids",
+}
+
+
+def describe_exit(exit_code: int) -> str:
+    if exit_code >= 0:
+        return f"exited with code {exit_code}"
+    try:
+        known = signal.Signals(-exit_code)
+    except ValueError:
+        return f"was killed by signal {-exit_code}"
+    cause = _USUAL_CAUSES.get(known)
+    return f"was killed by {known.name}" + (f": {cause}" if cause else "")

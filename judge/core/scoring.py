@@ -1,0 +1,105 @@
+"""Which tests count, and what they add up to.
+
+Tests finish in any order, and some run before it is known that they were not needed. The
+scorecard ignores those, so the outcome never depends on the number of workers.
+"""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+
+from judge.core.problem import Case, Group, Problem, Scoring
+from judge.core.results import CaseResult, GroupResult
+from judge.core.verdict import Verdict
+
+
+class Skipping(Enum):
+    NEVER = auto()
+    AFTER_TLE = auto()
+    """The rest of a group after a TLE."""
+    AFTER_FAILURE = auto()
+    """The rest of a group after any failure, and groups that require a failed one."""
+
+
+class Scorecard:
+    def __init__(self, problem: Problem, skipping: Skipping) -> None:
+        self._problem = problem
+        self._skipping = skipping
+        self._groups = {group.name: group for group in problem.groups}
+        self._results: dict[str, CaseResult] = {}
+        self._failed: set[str] = set()
+        self._closed: set[str] = set()
+
+    def pending(self) -> Iterator[tuple[Group, Case]]:
+        """The tests in order, but for those that the results so far have made needless."""
+        for group in self._problem.groups:
+            for case in group.cases:
+                if self._failed and (group.name in self._closed or self._is_skipped(group)):
+                    break
+                yield group, case
+
+    def record(self, group: Group, result: CaseResult) -> None:
+        self._results[result.name] = result
+        if result.verdict.failed:
+            self._failed.add(group.name)
+            if self._closes(group, result):
+                self._closed.add(group.name)
+
+    def groups(self) -> tuple[GroupResult, ...]:
+        return tuple(self._settle(group) for group in self._problem.groups)
+
+    def _closes(self, group: Group, result: CaseResult) -> bool:
+        if self._skipping is Skipping.NEVER or not result.verdict.failed:
+            return False
+        if self._skipping is Skipping.AFTER_TLE and result.verdict is not Verdict.TLE:
+            return False
+        if not group.points or group.scoring is Scoring.ALL:
+            return True
+        return group.scoring is Scoring.MIN and result.fraction == 0
+
+    def _is_blocked(self, group: Group) -> bool:
+        """Whether a group that it requires, directly or not, has failed."""
+        required = list(group.requires)
+        for name in required:
+            if name in self._failed:
+                return True
+            if name in self._groups:
+                required += [
+                    other for other in self._groups[name].requires if other not in required
+                ]
+        return False
+
+    def _is_skipped(self, group: Group) -> bool:
+        return self._skipping is Skipping.AFTER_FAILURE and self._is_blocked(group)
+
+    def _settle(self, group: Group) -> GroupResult:
+        results = []
+        closed = self._is_skipped(group)
+        for case in group.cases:
+            result = None if closed else self._results.get(case.name)
+            results.append(result or CaseResult(case.name, Verdict.SKIPPED))
+            closed = closed or (result is not None and self._closes(group, result))
+        score = None
+        if self._problem.scored:
+            score = 0.0 if self._is_blocked(group) else _score(group, results)
+        verdict = first_failure(result.verdict for result in results)
+        return GroupResult(group.name, verdict, score, tuple(results))
+
+
+def first_failure(verdicts: Iterable[Verdict]) -> Verdict:
+    """The first verdict that is a failure; else AC, unless nothing was judged."""
+    overall = Verdict.SKIPPED
+    for verdict in verdicts:
+        if verdict.failed:
+            return verdict
+        if verdict is Verdict.AC:
+            overall = verdict
+    return overall
+
+
+def _score(group: Group, results: list[CaseResult]) -> float:
+    fractions = [result.fraction for result in results]
+    if group.scoring is Scoring.SUM:
+        return group.points * sum(fractions) / len(fractions)
+    if group.scoring is Scoring.MIN:
+        return group.points * min(fractions)
+    return group.points if all(result.verdict is Verdict.AC for result in results) else 0.0

@@ -1,0 +1,21 @@
+"""The verdicts."""
+
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    AC = "AC"
+    PARTIAL = "PARTIAL"
+    WA = "WA"
+    TLE = "TLE"
+    MLE = "MLE"
+    OLE = "OLE"
+    RTE = "RTE"
+    CE = "CE"
+    JE = "JE"
+    SKIPPED = "SKIPPED"
+
+    @property
+    def failed(self) -> bool:
+        """Whether something was judged, and not accepted."""
+        return self is not Verdict.AC and self is not Verdict.SKIPPED

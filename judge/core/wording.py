@@ -1,0 +1,86 @@
+"""Putting quantities, paths and untrusted bytes into messages."""
+
+import os
+from collections.abc import Iterable
+
+from judge.core.diagnostics import StrPath
+from judge.core.limits import GIB, KIB, MIB
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 0.9995 else f"{round(seconds, 2):g} s"
+
+
+def size(count: float) -> str:
+    for unit, name in ((GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")):
+        if count >= unit:
+            return f"{round(count / unit, 1):g} {name}"
+    return counted(int(count), "byte")
+
+
+def points(score: float) -> str:
+    return f"{score:.6f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[str], conjunction: str = "or") -> str:
+    *others, last = list(items) or ["nothing"]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The likely fix for a word that is not one of those known."""
+    from difflib import get_close_matches
+
+    choices = {choice.lower(): choice for choice in known}
+    if close := get_close_matches(word.lower()[:100], choices, n=1):
+        return f"did you mean `{choices[close[0]]}`?"
+    names = list(choices.values())
+    if len(names) > 24:
+        names[24:] = [f"one of {len(names) - 24:,} others"]
+    return f"use {listed(names)}" if names else ""
+
+
+def shown(path: StrPath) -> str:
+    """A path as the user would type it: relative if it is below the current folder."""
+    return os.path.abspath(path).removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def printable(text: str | bytes) -> str:
+    """Text that is safe in a terminal, JSON and XML. Line breaks and tabs stay."""
+    if isinstance(text, bytes):
+        text = text.decode(errors="surrogateescape")
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in "\n\t" else _escaped(c) for c in text)
+
+
+def _escaped(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return character.encode("unicode_escape").decode()
+
+
+def quoted(text: str | bytes, width: int = 60) -> str:
+    """One short line in quotes, with every hidden character made visible."""
+    more = "..." if len(text) > width else ""
+    return '"' + printable(text[:width]).replace("\n", "\\n").replace("\t", "\\t") + f'"{more}'
+
+
+def beginning(data: bytes, lines: int = 40, width: int = 300) -> str:
+    found = data.rstrip().splitlines()
+    kept = [_clipped(line, width) for line in found[:lines]]
+    return "\n".join(kept + ["..."] * (len(found) > lines))
+
+
+def ending(data: bytes, lines: int = 12, width: int = 300) -> str:
+    found = data.rstrip().splitlines()
+    kept = [_clipped(line, width) for line in found[-lines:]]
+    return "\n".join(["..."] * (len(found) > lines) + kept)
+
+
+def _clipped(line: bytes, width: int) -> str:
+    return printable(line[:width]) + ("..." if len(line) > width else "")

@@ -1,0 +1,1 @@
+"""Making tests, holding them against the lock, and judging solutions on them."""

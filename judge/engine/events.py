@@ -1,0 +1,53 @@
+"""What the engine tells whoever listens. Events come one at a time, though from any thread."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from judge.core.diagnostics import Diagnostic
+from judge.core.limits import Limits
+from judge.core.problem import Problem, Program
+from judge.core.results import CaseResult, Submission
+
+
+class ProblemStarted(Struct, frozen=True):
+    problem: Problem
+    limits: Limits
+    programs: tuple[Program, ...]
+    """Those that will be judged."""
+
+
+class StageStarted(Struct, frozen=True):
+    label: str
+    steps: int
+
+
+class StepsDone(Struct, frozen=True):
+    count: int = 1
+
+
+class CaseJudged(Struct, frozen=True):
+    """Also a step. The submission may yet count it as skipped."""
+
+    program: Program
+    result: CaseResult
+
+
+class SubmissionJudged(Struct, frozen=True):
+    submission: Submission
+
+
+class ProblemEnded(Struct, frozen=True):
+    pass
+
+
+Event = (
+    ProblemStarted
+    | StageStarted
+    | StepsDone
+    | CaseJudged
+    | SubmissionJudged
+    | ProblemEnded
+    | Diagnostic
+)
+Listener = Callable[[Event], None]

@@ -1,0 +1,159 @@
+"""Making a problem's tests: reading the stored ones, and generating and answering the others."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from judge.core.diagnostics import Diagnostic, Refusal, Status, error, refuse_if_any_error
+from judge.core.limits import Limits
+from judge.core.problem import Case
+from judge.core.run import find_fault
+from judge.core.wording import ending
+from judge.engine.builds import Builds
+from judge.languages.compiler import CompileError
+from judge.languages.executable import Executable
+from judge.parsing.text import chunks, normalised_chunks
+from judge.sandbox.runner import Runner
+from judge.store.blobs import Blob
+from judge.store.cache import fingerprint
+
+Inputs = list[tuple[Case, Blob]]
+
+
+class Test(Struct, frozen=True):
+    case: Case
+    input: Blob
+    answer: Blob
+
+    @property
+    def key(self) -> str:
+        """The same for tests that must get the same results."""
+        return self.input.digest[:32] + self.answer.digest[:32]
+
+    def is_intact(self) -> bool:
+        return self.input.is_intact() and self.answer.is_intact()
+
+
+class _Recipe(Struct, frozen=True):
+    """A run whose standard output is wanted as a file."""
+
+    executable: Executable
+    limits: Limits
+    args: tuple[str, ...]
+    stdin: Blob | None
+    complain: Callable[[str], Diagnostic]
+
+
+def make_inputs(builds: Builds) -> Inputs:
+    problem = builds.problem
+    limits = builds.engine.settings.jury_limits(problem)
+    recipes = {}
+    for case in problem.cases:
+        if generation := case.generation:
+            complain = partial(_generator_failed, builds, case)
+            generator = builds.jury(generation.generator)
+            recipes[case.name] = _Recipe(generator, limits, generation.args, None, complain)
+    blobs = _stored(builds, {c.name: c.input for c in problem.cases if not c.generation})
+    blobs |= _cook(builds, "generating tests", recipes)
+    return [(case, blobs[case.name]) for case in problem.cases]
+
+
+def make_answers(builds: Builds, inputs: Inputs, status: Status) -> list[Test]:
+    """Stored answers where there are any, and the reference's for the rest."""
+    blobs = _stored(builds, {case.name: case.answer for case, _ in inputs if case.has_answer})
+    blobs |= ask_reference(builds, [pair for pair in inputs if not pair[0].has_answer], status)
+    return [Test(case, blob, blobs[case.name]) for case, blob in inputs]
+
+
+def ask_reference(builds: Builds, inputs: Inputs, status: Status) -> dict[str, Blob]:
+    """The reference's output by test. If it fails, the refusal has this status."""
+    reference = builds.problem.reference
+    if not inputs or reference is None:
+        return {}
+    built = reference_executable(builds, inputs[0][0], status)
+
+    def failed_on(case: Case, cause: str) -> Diagnostic:
+        return error(f"on {case.name}, the reference {cause}", file=reference.path, status=status)
+
+    limits = reference_limits(builds)
+    recipes = {
+        case.name: _Recipe(built, limits, (), blob, partial(failed_on, case))
+        for case, blob in inputs
+    }
+    return _cook(builds, "writing answers", recipes)
+
+
+def reference_executable(builds: Builds, needed_for: Case, status: Status) -> Executable:
+    reference = builds.problem.reference
+    assert reference is not None
+    built = builds.solution(reference)
+    if isinstance(built, CompileError):
+        cause = f"the reference, which {needed_for.name} needs, does not compile:\n{built}"
+        raise Refusal([error(cause, file=reference.path, status=status)])
+    if isinstance(built, Refusal):
+        raise built
+    return built
+
+
+def reference_limits(builds: Builds) -> Limits:
+    """As an author of answers, it is a jury program. Its speed is judged elsewhere."""
+    settings, problem = builds.engine.settings, builds.problem
+    jury, own = settings.jury_limits(problem), problem.limits
+    return Limits(
+        max(jury.time, own.time), max(jury.memory, own.memory), max(jury.output, own.output)
+    )
+
+
+def _generator_failed(builds: Builds, case: Case, cause: str) -> Diagnostic:
+    assert case.generation is not None
+    return error(
+        f"for {case.name}, `{case.generation.command}` {cause}",
+        file=builds.problem.folder / "problem.yaml",
+        line=case.generation.line,
+        status=Status.JUDGE_ERROR,
+    )
+
+
+def _stored(builds: Builds, paths: dict[str, str]) -> dict[str, Blob]:
+    blobs = {}
+    found: list[Diagnostic] = []
+    for name, path in paths.items():
+        try:
+            blobs[name] = builds.engine.blobs.adopt(path, raw=builds.problem.raw_tests)
+        except Refusal as refusal:
+            found += refusal.diagnostics
+    refuse_if_any_error(found)
+    return blobs
+
+
+def _cook(builds: Builds, label: str, recipes: dict[str, _Recipe]) -> dict[str, Blob]:
+    """Reuses outputs where it can. A program that has failed once is not run again."""
+    engine, raw = builds.engine, builds.problem.raw_tests
+    failures: dict[str, Diagnostic] = {}
+
+    def cook(runner: Runner, recipe: _Recipe) -> Blob | None:
+        program, stdin = recipe.executable, recipe.stdin
+        outputs = engine.remembered(fingerprint("outputs", program.key, raw), str)
+        key = fingerprint(recipe.args, stdin and stdin.digest)
+        if (blob := engine.blobs.find(outputs.get(key))) or program.key in failures:
+            return blob
+        run = runner.run(program.command(recipe.limits, recipe.args), stdin.path if stdin else None)
+        if fault := find_fault(run, recipe.limits, program.language.runtime):
+            cause = f"{fault.message}\n{ending(run.stderr)}".strip()
+            failures.setdefault(program.key, recipe.complain(cause))
+            return None
+        try:
+            with run.stdout.open() as stream:
+                blob = engine.blobs.add(chunks(stream) if raw else normalised_chunks(stream))
+        except UnicodeError:
+            cause = "printed a byte-order mark, but no valid text; set `raw_tests: true` for binary"
+            failures.setdefault(program.key, recipe.complain(cause))
+            return None
+        if stdin is None or stdin.is_intact():
+            outputs[key] = blob.digest
+        return blob
+
+    blobs: Sequence[Blob | None] = engine.stage(label, list(recipes.values()), cook)
+    refuse_if_any_error(failures.values())
+    return {name: blob for name, blob in zip(recipes, blobs, strict=True) if blob}

@@ -1,0 +1,1 @@
+"""Turning folders into problems. Nothing here runs a program."""

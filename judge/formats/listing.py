@@ -1,0 +1,55 @@
+"""Listing folders as people mean them: in natural order, and without their tools' litter."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from judge.core.diagnostics import BadInput, StrPath
+
+DEEPEST = 16
+
+_LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
+_NUMBERS = re.compile(r"([0-9]+)")
+
+Entry = os.DirEntry[str]
+
+
+def is_litter(name: str) -> bool:
+    endings = ("~", ".swp", ".swo", ".bak", ".orig", ".pyc", ":Zone.Identifier")
+    return name.startswith((".", "#")) or name.endswith(endings) or name in _LITTER
+
+
+def natural_key(name: str) -> tuple[list[str | int], str]:
+    """Puts 2 before 10."""
+    parts: list[str | int] = list(_NUMBERS.split(name))
+    parts[1::2] = map(int, parts[1::2])
+    return parts, name
+
+
+def entries(folder: StrPath) -> list[Entry]:
+    """Nothing, if there is no such folder."""
+    return sorted(_scan(folder), key=lambda entry: natural_key(entry.name))
+
+
+def files_below(
+    folder: StrPath, depth: int = DEEPEST, prefix: str = ""
+) -> Iterator[tuple[str, str]]:
+    """Each file's name from the folder, and its path, in no order."""
+    for entry in _scan(folder):
+        if not entry.is_dir():
+            yield prefix + entry.name, entry.path
+        elif depth > 1:
+            yield from files_below(entry.path, depth - 1, f"{prefix}{entry.name}/")
+        elif prefix:
+            cause = f"folders are nested deeper than the limit of {DEEPEST}"
+            raise BadInput(cause, "is there a link that loops?", entry.path)
+
+
+def _scan(folder: StrPath) -> list[Entry]:
+    try:
+        with os.scandir(os.fspath(folder)) as found:
+            return [entry for entry in found if not is_litter(entry.name)]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as problem:
+        raise BadInput(f"cannot list the folder: {problem.strerror}", file=folder) from None

@@ -1,0 +1,52 @@
+"""lock.json: the SHA-256 of every test's input and answer."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from judge.core.diagnostics import BadInput
+from judge.parsing.text import normalised
+
+SCHEMA = 1
+
+Digest = Annotated[str, Meta(min_length=64, max_length=64)]
+
+
+class Locked(Struct, frozen=True, omit_defaults=True):
+    input: Digest
+    answer: Digest
+    answer_by: Literal["user", "reference"]
+    """Only an answer that the judge wrote from the reference may be written again."""
+    command: str | None = None
+    """What generates the input, unless it is stored."""
+
+
+Lock = dict[str, Locked]
+
+
+class _Header(Struct):
+    schema: int
+
+
+class _File(_Header):
+    tests: Lock
+
+
+def read_lock(path: Path | None) -> Lock | None:
+    if path is None or not path.exists():
+        return None
+    try:
+        data = normalised(path.read_bytes())
+        schema = msgspec.json.decode(data, type=_Header).schema
+        if schema != SCHEMA:
+            raise BadInput(f"schema {schema} of the lock is not known", "upgrade the judge", path)
+        return msgspec.json.decode(data, type=_File).tests
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as problem:
+        fix = "restore it from version control, or delete it and run `judge lock`"
+        raise BadInput(f"cannot read the lock: {problem}", fix, path) from None
+
+
+def encode_lock(lock: Lock) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(_File(SCHEMA, lock))) + b"\n"

@@ -1,0 +1,101 @@
+"""Tests with no spec: pairs of files under the names that people and their tools give them."""
+
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import BadInput, Diagnostic, error, note
+from judge.core.problem import Case, Group, Problem
+from judge.core.wording import counted, shown
+from judge.formats.listing import DEEPEST, entries, files_below, natural_key
+
+FOLDERS = ("test", "tests", "samples")
+NAMES = "1.in with 1.ans or 1.out, in1.txt with out1.txt, input1.txt with output1.txt, 01 with 01.a"
+
+
+def bare_problem(folder: Path) -> Problem:
+    folder = Path(os.path.abspath(folder))
+    return Problem(id=folder.name, name="", folder=folder, testdata=folder, groups=())
+
+
+def with_tests(problem: Problem, cases: list[Case], found: list[Diagnostic]) -> Problem:
+    """The problem's limits and checker, with these tests instead of its own."""
+    for case in cases:
+        if not case.has_answer and not problem.reference:
+            fix = f"add {os.path.basename(case.answer)}"
+            found.append(error("this input has no answer", fix, case.input))
+    groups = (Group("tests", tuple(cases)),)
+    return replace(problem, groups=groups, scored=False, lock=None, complete=False)
+
+
+def tests_in(folder: Path) -> list[Case]:
+    if not folder.is_dir():
+        raise BadInput("there is no such folder", "give --tests a folder of tests", folder)
+    if cases := _pairs(folder, DEEPEST):
+        return cases
+    raise BadInput("there are no tests in this folder", f"name them like {NAMES}", folder)
+
+
+def tests_near(source: Path, endings: Collection[str], found: list[Diagnostic]) -> list[Case]:
+    """Those beside the source and in its usual folders; or else the current folder's."""
+    for home in (Path(os.path.abspath(source)).parent, Path.cwd()):
+        cases: dict[str, Case] = {}
+        for name in ("", *FOLDERS):
+            for case in _pairs(home / name, 1):
+                unique = f"{name}/{case.name}" if case.name in cases else case.name
+                cases[unique] = replace(case, name=unique)
+        if cases:
+            return _meant_for(source, list(cases.values()), endings, found)
+    raise BadInput(
+        f"there are no tests beside {shown(source)}, or in test/, tests/ or samples/",
+        f"give -p PROBLEM or --tests DIR, or add files like {NAMES}",
+    )
+
+
+def _meant_for(
+    source: Path, cases: list[Case], endings: Collection[str], found: list[Diagnostic]
+) -> list[Case]:
+    """In a contest's folder, a1.in is for a.cpp and b1.in for b.cpp."""
+
+    def is_for(stem: str, case: Case) -> bool:
+        return re.fullmatch(rf"{re.escape(stem)}[-_.]?[0-9]*", case.name, re.IGNORECASE) is not None
+
+    if not any(is_for(source.stem, case) for case in cases):
+        return cases
+    siblings = (os.path.splitext(entry.name) for entry in entries(source.parent))
+    others = [stem for stem, ending in siblings if ending in endings]
+    kept = [c for c in cases if is_for(source.stem, c) or not any(is_for(o, c) for o in others)]
+    if len(kept) < len(cases):
+        found.append(
+            note(f"left out {counted(len(cases) - len(kept), 'test')} named after other sources")
+        )
+    return kept
+
+
+def _pairs(folder: Path, depth: int) -> list[Case]:
+    files = dict(files_below(os.path.abspath(folder), depth))
+    cases: dict[str, Case] = {}
+    for file, path in files.items():
+        name, answers = _answer_names(file)
+        present = [files[answer] for answer in answers if answer in files]
+        if not present and name == file:  # a bare number alone may well be a compiled program
+            continue
+        if name in cases:
+            cause = f"this and {os.path.basename(cases[name].input)} are both the test `{name}`"
+            raise BadInput(cause, "rename one", path)
+        answer = present[0] if present else os.path.join(folder, answers[0])
+        cases[name] = Case(name, path, answer, has_answer=bool(present))
+    return [cases[name] for name in sorted(cases, key=natural_key)]
+
+
+def _answer_names(file: str) -> tuple[str, list[str]]:
+    """For an input, the test's name and what its answer may be called."""
+    if file.endswith(".in"):
+        return file[:-3], [f"{file[:-3]}.ans", f"{file[:-3]}.out"]
+    if match := re.fullmatch(r"(.*/)?in(put)?([-_]?[0-9]+)?\.txt", file):
+        folder, put, number = match.groups("")
+        return file[:-4], [f"{folder}out{put}{number}.txt", f"{folder}ans{number}.txt"]
+    return file, [f"{file}.a"] if file.rpartition("/")[2].isdigit() else []

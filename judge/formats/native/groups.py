@@ -1,0 +1,153 @@
+"""A problem's groups, with their stored and generated tests."""
+
+import os
+import re
+import shlex
+from graphlib import CycleError, TopologicalSorter
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import Diagnostic, error, warning
+from judge.core.problem import Case, Generation, Group, Scoring
+from judge.core.wording import shown
+from judge.formats.listing import entries, files_below, is_litter, natural_key
+from judge.formats.native.programs import Programs
+from judge.parsing import values
+from judge.parsing.braces import MOST_EXPANSIONS, expand_ranges
+from judge.parsing.fields import Field
+
+KEYS = ("points", "score", "requires", "generate", "validator_args")
+COPY = re.compile(r"gen-.+-[0-9a-f]{6,}\.(?:in|ans)")
+"""The name of a generated test's copy."""
+
+
+def read_groups(
+    spec: Field, testdata: Path, programs: Programs, has_reference: bool, found: list[Diagnostic]
+) -> tuple[Group, ...]:
+    stored = _stored_tests(testdata, has_reference, found)
+    declared = spec["groups"].entries()
+    if not declared:
+        if not stored:
+            fix = f"add {shown(testdata)}/sample/01.in with 01.ans, or a group with `generate`"
+            found.append(error("the problem has no tests", fix, spec.file))
+        names = sorted(stored, key=lambda name: name != "sample")
+        return tuple(Group(name, tuple(stored[name])) for name in names)
+
+    for name in (name for name in stored if name not in declared):
+        cause = f"{shown(testdata / name)} has tests, but is not listed"
+        spec["groups"].error(cause, f"add `{name}: {{}}`, or rename the folder")
+    groups = []
+    budget = MOST_EXPANSIONS
+    for name, field in declared.items():
+        generated = _generated_tests(field["generate"], testdata / name, programs, budget)
+        budget -= len(generated)
+        if generated and not has_reference:
+            fix = "add `reference: FILE`, naming a right solution"
+            field["generate"].error("generated tests need a reference to answer them", fix)
+        if not stored.get(name) and field["generate"].is_empty:
+            field.error("the group has no tests", f"put some in {shown(testdata / name)}")
+        groups.append(_group(name, field, stored.get(name, []) + generated, list(declared)))
+    _check_cycles(groups, declared)
+    return tuple(groups)
+
+
+def read_generation(field: Field, programs: Programs) -> list[Generation]:
+    """The commands that one line expands to."""
+    generations = []
+    generator = None
+    for command in field.read(expand_ranges, ()):
+        name, *args = field.convert(command, values.words, None) or [""]
+        if not (generator and generator.path.name == name):
+            generator = programs.find(name, "generators", field) if name else None
+        if generator is None:
+            if not command.strip():
+                field.error("the command is empty", "name a program in generators/")
+            return []
+        generations.append(
+            Generation(generator, tuple(args), shlex.join([name, *args]), field.line)
+        )
+    return generations
+
+
+def _group(name: str, field: Field, cases: list[Case], names: list[str]) -> Group:
+    field.allow(KEYS)
+    if not name or os.sep in name or "\0" in name or is_litter(name):
+        field.error("a group's name must be a plain folder's name", "rename it")
+    if args := field["validator_args"].words():
+        cases = [replace(case, validator_args=args) for case in cases]
+    required = (item.choice(names, None) for item in field["requires"].items())
+    return Group(
+        name,
+        tuple(cases),
+        points=field["points"].read(values.number, 0.0),
+        scoring=field["score"].choice(list(Scoring), Scoring.ALL),
+        requires=tuple(filter(None, required)),
+    )
+
+
+def _check_cycles(groups: list[Group], declared: dict[str, Field]) -> None:
+    try:
+        TopologicalSorter({group.name: group.requires for group in groups}).prepare()
+    except CycleError as problem:
+        cycle = problem.args[1][::-1]
+        cause = f"the groups require each other: {' -> '.join(cycle)}"
+        declared[cycle[0]]["requires"].error(cause, "remove one of the requirements")
+
+
+def _generated_tests(lines: Field, folder: Path, programs: Programs, budget: int) -> list[Case]:
+    cases: dict[str, Case] = {}
+    for field in lines.items():
+        for generation in read_generation(field, programs):
+            digest = sha256(generation.command.encode()).hexdigest()[:8]
+            stem = f"gen-{generation.generator.path.stem}-{digest}"
+            if stem in cases:
+                field.error(f"`{generation.command}` is there twice", "remove one")
+                break
+            if len(cases) >= budget:
+                field.error(f"a problem may generate at most {MOST_EXPANSIONS:,} tests")
+                return list(cases.values())
+            name, path = f"{folder.name}/{stem}", f"{folder}/{stem}"
+            cases[stem] = Case(name, f"{path}.in", f"{path}.ans", False, generation)
+    return list(cases.values())
+
+
+def _stored_tests(
+    testdata: Path, has_reference: bool, found: list[Diagnostic]
+) -> dict[str, list[Case]]:
+    groups = {}
+    for entry in entries(testdata):
+        if entry.is_dir():
+            if cases := _tests_in(entry.name, entry.path, has_reference, found):
+                groups[entry.name] = cases
+        elif entry.name.endswith((".in", ".ans")):
+            fix = f"move it into a folder, such as {shown(testdata / 'sample')}"
+            found.append(error("this test is in no group", fix, entry.path))
+    return groups
+
+
+def _tests_in(group: str, folder: str, has_reference: bool, found: list[Diagnostic]) -> list[Case]:
+    files = dict(files_below(folder))
+    cases = []
+    for file, path in files.items():
+        stem, _, ending = file.rpartition(".")
+        if file.startswith("gen-") and ending in ("in", "ans"):
+            if not COPY.fullmatch(file):
+                fix = "rename it: names that begin with `gen-` are for generated tests"
+                found.append(warning("this file is not read as a test", fix, path))
+        elif ending == "in":
+            case = Case(f"{group}/{stem}", path, f"{path[:-3]}.ans", f"{stem}.ans" in files)
+            cases.append(case)
+            if not case.has_answer and f"{stem}.out" in files:
+                fix = f"rename it to {os.path.basename(case.answer)}"
+                found.append(error("an answer must end in .ans", fix, files[f"{stem}.out"]))
+            elif not case.has_answer and not has_reference:
+                fix = f"add {os.path.basename(case.answer)}, or a `reference` in problem.yaml"
+                found.append(error("this input has no answer", fix, path))
+        elif ending == "ans" and f"{stem}.in" not in files:
+            fix = f"add {os.path.basename(stem)}.in, or remove the answer"
+            found.append(warning("this answer has no input", fix, path))
+        elif ending.lower() == "in" or file.lower().endswith(".in.txt"):
+            found.append(warning("this file is not read as a test", "end its name in .in", path))
+    return sorted(cases, key=lambda case: natural_key(case.name))

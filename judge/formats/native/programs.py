@@ -1,0 +1,91 @@
+"""The programs that a spec names, and its choice of checker."""
+
+import os
+from pathlib import Path
+from typing import get_args
+
+from judge.core.problem import Compare, Comparison, JuryProgram, Program, Protocol
+from judge.core.wording import listed, suggestion
+from judge.formats.listing import entries
+from judge.languages.catalog import Catalog
+from judge.parsing import values
+from judge.parsing.fields import Field
+
+_TOLERANCES = ("tolerance", "absolute_tolerance", "relative_tolerance")
+
+
+class Programs:
+    """Finds files in a problem's folder. What it cannot find, it complains of and gives as None."""
+
+    def __init__(self, folder: Path, catalog: Catalog) -> None:
+        self.folder = folder
+        self.catalog = catalog
+
+    def is_source(self, name: str) -> bool:
+        ending = os.path.splitext(name)[1]
+        return ending in self.catalog.extensions or ending.lower() in self.catalog.extensions
+
+    def find(
+        self, name: str, subfolder: str, blamed: Field, language: str | None = None
+    ) -> Program | None:
+        path = Path(os.path.normpath(self.folder / subfolder / name))
+        if not os.path.isfile(path):
+            known = [entry.name for entry in entries(self.folder / subfolder)]
+            where = f"{subfolder}/" if subfolder else "the problem's folder"
+            fix = suggestion(name, filter(self.is_source, known)) or "create it"
+            blamed.error(f"there is no file `{name}` in {where}", fix)
+        elif not language and not self.is_source(name):
+            fix = f"use {listed(self.catalog.extensions)}, or add the language in judge.yaml"
+            blamed.error(f"no language has the ending of `{name}`", fix)
+        else:
+            return Program(path, language)
+        return None
+
+    def named(
+        self, field: Field, subfolder: str = "", language: str | None = None
+    ) -> Program | None:
+        name = field.read(str, None)
+        return None if name is None else self.find(name, subfolder, field, language)
+
+    def language(self, field: Field) -> str | None:
+        return field.choice(self.catalog.languages, None)
+
+    def jury(self, field: Field) -> JuryProgram | None:
+        """A file's name, or a map of `program`, `protocol` and `language`."""
+        if field.is_map:
+            field.allow(("program", "protocol", "language"))
+            if not field["program"]:
+                field.error("the program is missing", "add `program: FILE`")
+        name = field["program"] if field.is_map else field
+        program = self.named(name, language=self.language(field["language"]))
+        protocol: Protocol = field["protocol"].choice(get_args(Protocol), "testlib")
+        return JuryProgram(program, protocol) if program else None
+
+
+def read_checker(field: Field, programs: Programs) -> Comparison | JuryProgram:
+    if field["program"] or field["protocol"]:
+        return programs.jury(field) or Comparison()
+    if field.is_map:
+        return _comparison(field)
+    name = field.read(str, None)
+    if name and ("." in name or os.sep in name):
+        return programs.jury(field) or Comparison()
+    return (
+        Comparison(field.choice(list(Compare), Compare.TOKENS))
+        if name is not None
+        else Comparison()
+    )
+
+
+def _comparison(field: Field) -> Comparison:
+    field.allow(("compare", "ignore_case", "program", "protocol", *_TOLERANCES))
+    both, absolute, relative = (field[key].read(values.number, None) for key in _TOLERANCES)
+    comparison = Comparison(
+        field["compare"].choice(list(Compare), Compare.TOKENS),
+        field["ignore_case"].read(values.boolean, False),
+        both if absolute is None else absolute,
+        both if relative is None else relative,
+    )
+    if comparison.has_tolerance and comparison.mode is not Compare.TOKENS:
+        field["compare"].error("a tolerance works only with tokens", "write `compare: tokens`")
+    return comparison

@@ -1,0 +1,81 @@
+"""The setter's solutions, and what is expected of each."""
+
+from judge.core.diagnostics import Diagnostic, warning
+from judge.core.problem import Expectation, Group, Program, Rule, Solution
+from judge.core.verdict import Verdict
+from judge.core.wording import listed, points
+from judge.formats.listing import entries
+from judge.formats.native.programs import Programs
+from judge.languages.imports import SCANNERS
+from judge.parsing import values
+from judge.parsing.fields import Field
+
+EXPECTABLE = [verdict for verdict in Verdict if verdict not in (Verdict.JE, Verdict.SKIPPED)]
+
+_NOT_SOURCES = (*SCANNERS["c"].endings, ".md", ".txt", ".class", ".o", ".out", ".exe")
+
+
+def read_solutions(
+    section: Field,
+    programs: Programs,
+    groups: tuple[Group, ...],
+    scored: bool,
+    found: list[Diagnostic],
+) -> tuple[Solution, ...]:
+    """Those listed, in the spec's order, and then the other sources in solutions/."""
+    solutions = []
+    for name, field in section.entries().items():
+        program = programs.find(name, "solutions", field, programs.language(field["language"]))
+        expectation = _expectation(field, groups, scored)
+        if program:
+            solutions.append(Solution(program, expectation))
+    folder = programs.folder / "solutions"
+    for entry in entries(folder):
+        if section[entry.name] or not entry.is_file():
+            continue
+        if programs.is_source(entry.name):
+            solutions.append(Solution(Program(folder / entry.name)))
+        elif "." in entry.name and not entry.name.endswith(_NOT_SOURCES):
+            cause = "this file is not judged, because no language has its ending"
+            found.append(warning(cause, "add the language in judge.yaml", entry.path))
+    return tuple(solutions)
+
+
+def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expectation:
+    if not field.is_map:
+        rule = _rule(field)
+        return Expectation(_text(rule), (rule,))
+
+    field.allow(("verdict", "groups", "score", "language"))
+    score = field["score"].read(values.number, None)
+    if field["score"] and not scored:
+        field["score"].error("the problem has no points", "give its groups `points`")
+    if field["verdict"] and field["groups"]:
+        field.error("`verdict` and `groups` do not go together", "remove one")
+
+    if field["groups"]:
+        field["groups"].allow([group.name for group in groups])
+        rules = [_rule(field["groups"][group.name], group) for group in groups]
+        texts = [f"{_text(rule)} on {rule.scope}" for rule in rules if rule.required]
+    elif field["verdict"] or score is None:
+        rules = [_rule(field["verdict"])]
+        texts = [_text(rules[0])]
+    else:
+        rules, texts = [], []
+    texts += [] if score is None else [f"{points(score)} points"]
+    return Expectation(", ".join(texts) or "AC", tuple(rules), score)
+
+
+def _rule(field: Field, group: Group | None = None) -> Rule:
+    """At least one of the verdicts, and otherwise only AC."""
+    named = tuple(filter(None, (item.choice(EXPECTABLE, None) for item in field.items())))
+    return Rule(
+        permitted=tuple(dict.fromkeys((Verdict.AC, *named))),
+        required=() if named == (Verdict.AC,) else named,
+        cases=frozenset(case.name for case in group.cases) if group else None,
+        scope=group.name if group else "",
+    )
+
+
+def _text(rule: Rule) -> str:
+    return listed(rule.required or rule.permitted)

@@ -1,0 +1,1 @@
+"""Languages as data, their toolchains, and cached builds."""

@@ -1,0 +1,174 @@
+"""Turning a program into an executable, through a cache that goes by content."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from threading import Lock
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import JudgeError
+from judge.core.limits import Limits
+from judge.core.problem import Program
+from judge.core.run import find_fault
+from judge.core.wording import ending, quoted
+from judge.languages import jvm
+from judge.languages.catalog import Catalog
+from judge.languages.compiler import CompileError, Compiler
+from judge.languages.executable import Executable
+from judge.languages.language import Language
+from judge.languages.precompiled import precompiled_header
+from judge.languages.staging import Stage, stage
+from judge.languages.toolchains import Toolchains
+from judge.sandbox import access
+from judge.sandbox.runner import Runner
+from judge.store.cache import Cache, fingerprint
+from judge.store.tables import Tables
+
+_MAIN_CLASS = ".main-class"
+
+
+class Builder:
+    def __init__(
+        self,
+        catalog: Catalog,
+        cache: Cache,
+        tables: Tables,
+        *,
+        protected: Sequence[Path] = (),
+        hidden: Sequence[Path] = (),
+        time_scale: float = 1.0,
+    ) -> None:
+        """No program can read what is `hidden` or `protected`, and no source can have a file
+        staged from what is `protected`, unless it lies there itself."""
+        self.catalog = catalog
+        self.toolchains = Toolchains(catalog, tables)
+        self._cache = cache
+        self._protected = [os.path.realpath(path) for path in (*protected, cache.root)]
+        self._secrets = [*self._protected, *map(str, hidden)]
+        self._time_scale = max(time_scale, 1.0)
+        self._fast_flags = tables.open("fast-flags", tuple[str, ...])
+        self._compilers: dict[str, Compiler] = {}
+        self._lock = Lock()
+
+    def build(self, runner: Runner, program: Program, *, jury: bool = False) -> Executable:
+        """Raises CompileError, or BadInput for a missing file, language or toolchain."""
+        language = self.catalog.language_of(program)
+        compiler = self._compiler(runner, language)
+        files = stage(program.path, language, self.catalog.include, self._protected, jury)
+        return self._build(runner, compiler, files, program.path.name, jury)
+
+    def self_test(self, runner: Runner, language: Language) -> str | None:
+        """Builds and runs the language's program that adds two numbers. Says what went wrong."""
+        return self._self_test(runner, self._compiler(runner, language))
+
+    def _compiler(self, runner: Runner, language: Language) -> Compiler:
+        toolchain = self.toolchains.find(language)
+        with self._lock:
+            if language.id not in self._compilers:
+                compiler = Compiler(
+                    replace(
+                        language, build_time_limit=language.build_time_limit * self._time_scale
+                    ),
+                    toolchain,
+                    access.readable(toolchain.readable, self._secrets),
+                )
+                if any(
+                    "{cache}" in word for word in (*language.build, *language.build_env.values())
+                ):
+                    compiler = replace(compiler, shared_folder=self._shared_folder(compiler))
+                self._compilers[language.id] = self._with_fast_flags(runner, compiler)
+            return self._compilers[language.id]
+
+    def _shared_folder(self, compiler: Compiler) -> Path:
+        key = fingerprint("shared", compiler.toolchain.tools)
+        folder = self._cache.find("builds", key) or self._cache.path("builds", key)
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def _with_fast_flags(self, runner: Runner, compiler: Compiler) -> Compiler:
+        """With the first of the language's fast flags that pass its self-test here."""
+        language = compiler.language
+        if "{fast}" not in language.build or not language.self_test:
+            return compiler
+        key = fingerprint(language.build, language.fast_flags, compiler.toolchain.tools)
+        if key not in self._fast_flags:
+            for flags in (*language.fast_flags, ()):
+                if self._self_test(runner, replace(compiler, fast_flags=flags)) is None:
+                    self._fast_flags[key] = flags
+                    break
+        return replace(compiler, fast_flags=self._fast_flags.get(key, ()))
+
+    def _self_test(self, runner: Runner, compiler: Compiler) -> str | None:
+        language = compiler.language
+        source = runner.folder / f"sum{language.extensions[0] if language.extensions else ''}"
+        source.write_text(language.self_test)
+        stdin = runner.folder / "sum.in"
+        stdin.write_text("40 2\n")
+        try:
+            files = stage(source, language, (), (), jury=False)
+            executable = self._build(runner, compiler, files, source.name, jury=False)
+        except CompileError as problem:
+            return f"it does not compile:\n{problem}"
+        limits = Limits(time=10 * self._time_scale)
+        run = runner.run(executable.command(limits), str(stdin))
+        if fault := find_fault(run, limits, language.runtime):
+            return f"it {fault.message}\n{ending(run.stderr)}".strip()
+        if run.stdout.head.split() != [b"42"]:
+            return f"it printed {quoted(run.stdout.head)} for 40 + 2"
+        return None
+
+    def _build(
+        self, runner: Runner, compiler: Compiler, files: Stage, name: str, jury: bool
+    ) -> Executable:
+        language = compiler.language
+        key = fingerprint(
+            replace(language, build_time_limit=0),
+            compiler.fast_flags,
+            compiler.toolchain.tools,
+            {path: sha256(content).hexdigest() for path, content in sorted(files.files.items())},
+            (files.main, files.include, jury),
+        )
+        folder = self._cache.find("builds", key) or self._compile(runner, compiler, files, key)
+        main_class = (folder / _MAIN_CLASS).read_text() if "{main}" in language.run else ""
+        return Executable(
+            key=key,
+            name=name,
+            language=language,
+            toolchain=compiler.toolchain,
+            folder=str(folder),
+            source=files.main,
+            main_class=main_class,
+            readable=compiler.readable,
+            guarded=jury,
+        )
+
+    def _compile(self, runner: Runner, compiler: Compiler, files: Stage, key: str) -> Path:
+        if header := precompiled_header(compiler, files, self._cache, runner):
+            with suppress(CompileError):  # only a build without it may say that a source is wrong
+                with_header = replace(files, include=(str(header), *files.include))
+                return self._compile_in_draft(runner, compiler, with_header, key)
+        return self._compile_in_draft(runner, compiler, files, key)
+
+    def _compile_in_draft(self, runner: Runner, compiler: Compiler, files: Stage, key: str) -> Path:
+        with self._cache.draft_folder() as draft:
+            files.write(draft)
+            try:
+                if compiler.language.build:
+                    compiler.run(
+                        runner, draft, [files.main], guard=files.guard, include=files.include
+                    )
+            except CompileError as problem:
+                if not draft.exists() or "No space left on device" in str(problem):
+                    raise JudgeError("the cache was deleted, or is full, during a build") from None
+                raise
+            for built in draft.iterdir():  # the sandbox lets no linker do this
+                built.chmod(0o755)
+            if "{main}" in compiler.language.run:
+                main_class = jvm.main_class(draft, Path(files.main).stem)
+                if main_class is None:
+                    raise CompileError("no class has a `public static void main(String[] args)`")
+                (draft / _MAIN_CLASS).write_text(main_class)
+            return self._cache.publish(draft, "builds", key)

@@ -1,0 +1,211 @@
+"""The known languages: those built in, as changed by a workspace's judge.yaml."""
+
+import os
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.core.diagnostics import BadInput, Diagnostic, in_reading_order, refuse_if_any_error
+from judge.core.problem import Program
+from judge.core.wording import listed, suggestion
+from judge.languages.imports import SCANNERS
+from judge.languages.language import PLACEHOLDER, Guard, Language, ToolSpec
+from judge.parsing import values
+from judge.parsing.fields import Field, read_yaml
+
+BUILT_IN = Path(__file__).with_name("languages.yaml")
+
+_BUILD_WORDS = ("source", "binary", "dir", "includes", "guard", "fast", "cache")
+_OPTION_WORDS = ("source", "binary", "dir", "main", "memory", "stack", "stack_kib")
+_RUN_WORDS = (*_OPTION_WORDS, "options")
+
+
+class Catalog(Struct, frozen=True):
+    languages: dict[str, Language]
+    """When two claim an ending, the later one has it."""
+    tools: dict[str, ToolSpec]
+    include: tuple[str, ...] = ()
+
+    @property
+    def extensions(self) -> dict[str, Language]:
+        return {e: language for language in self.languages.values() for e in language.extensions}
+
+    def named(self, name: str) -> Language:
+        if name not in self.languages:
+            raise BadInput(f"no language is called `{name}`", suggestion(name, self.languages))
+        return self.languages[name]
+
+    def language_of(self, program: Program) -> Language:
+        if program.language:
+            return self.named(program.language)
+        ending = program.path.suffix
+        language = self.extensions.get(ending) or self.extensions.get(ending.lower())
+        if language is None:
+            raise BadInput(
+                f"no language has the ending `{ending}`" if ending else "the file has no ending",
+                f"use {listed(self.extensions)}, name the language, or add it in judge.yaml",
+                program.path,
+            )
+        return self._by_shebang(program.path, language)
+
+    def tool_spec(self, name: str) -> ToolSpec:
+        name = os.path.basename(name)
+        specs = (spec for pattern, spec in self.tools.items() if fnmatchcase(name, pattern))
+        return next(specs, ToolSpec())
+
+    def _by_shebang(self, path: Path, usual: Language) -> Language:
+        try:
+            with path.open("rb") as source:
+                first = source.readline(200).decode("utf-8-sig", "replace")
+        except OSError as problem:
+            raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
+        for language in self.languages.values():
+            if first.startswith("#!") and language.shebang and language.shebang in first:
+                return language
+        return usual
+
+
+@cache
+def built_in() -> Catalog:
+    found: list[Diagnostic] = []
+    top = read_yaml(BUILT_IN, found)
+    tools = {pattern: _tool(field) for pattern, field in top["tools"].entries().items()}
+    catalog = Catalog(_languages(top["languages"], {}), tools)
+    refuse_if_any_error(found)
+    return catalog
+
+
+def load_catalog(config: Path | None) -> Catalog:
+    if config is None:
+        return built_in()
+    found: list[Diagnostic] = []
+    top = read_yaml(config, found)
+    top.allow(("judge", "include", "languages"))
+    top["judge"].choice(["1"], None)
+    catalog = replace(
+        built_in(),
+        languages=_languages(top["languages"], built_in().languages),
+        include=tuple(_folder(field) for field in top["include"].items()),
+    )
+    refuse_if_any_error(in_reading_order(found))
+    return catalog
+
+
+def _languages(section: Field, known: dict[str, Language]) -> dict[str, Language]:
+    languages = dict(known)
+    for name, field in section.entries().items():
+        field.allow(("like", *_READERS))
+        base = languages.pop(name, None) or Language(name, name)
+        if like := field["like"].choice(languages, None):
+            base = replace(languages[like], id=name, name=name, extensions=(), shebang="")
+        changes = {key: read(field[key]) for key, read in _READERS.items() if field[key]}
+        if "run" in changes and "guard" not in changes and base.guard.run:
+            changes["guard"] = replace(base.guard, run=_guarded(changes["run"], base))
+        languages[name] = replace(base, **changes)
+        if not languages[name].run:
+            field.error("a language needs a `run` command", "add one, like `run: ruby {source}`")
+    return languages
+
+
+def _guarded(run: tuple[str, ...], base: Language) -> tuple[str, ...]:
+    """A changed `run`, with what the guard adds to the old one put before the program's name."""
+    added = [word for word in base.guard.run if word not in base.run]
+    for index, word in enumerate(run):
+        if word in ("{source}", "{main}"):
+            return (*run[:index], *added, *run[index:])
+    return base.guard.run
+
+
+def _command(field: Field, known: tuple[str, ...]) -> tuple[str, ...]:
+    if field.is_map:
+        field.error("YAML takes this for a map", "put quotes round a command that begins with `{`")
+        return ("",)
+    words = field.words()
+    _check_placeholders(field, " ".join(words), known)
+    if words and os.sep in words[0] and not PLACEHOLDER.match(words[0]):
+        return (_path(field, words[0]), *words[1:])
+    return words
+
+
+def _environment(field: Field, known: tuple[str, ...]) -> dict[str, str]:
+    variables = {name: value.text() for name, value in field.entries().items()}
+    if not all(name.isidentifier() for name in variables):
+        field.error("a variable's name has only letters, digits and underscores")
+    _check_placeholders(field, " ".join(variables.values()), known)
+    return variables
+
+
+def _check_placeholders(field: Field, text: str, known: tuple[str, ...]) -> None:
+    for name in PLACEHOLDER.findall(text):
+        if name not in known:
+            field.error(f"`{{{name}}}` is not known here", suggestion(name, known))
+
+
+def _extensions(field: Field) -> tuple[str, ...]:
+    return tuple("." + ending.removeprefix(".") for ending in field.texts())
+
+
+def _path(field: Field, text: str) -> str:
+    return os.path.join(field.file.parent.absolute(), os.path.expanduser(text))
+
+
+def _folder(field: Field) -> str:
+    path = _path(field, field.text("."))
+    if not os.path.isdir(path):
+        field.error(f"there is no folder {path}", "give a path from the folder of judge.yaml")
+    return os.path.realpath(path)
+
+
+def _guard(field: Field) -> Guard:
+    field.allow(("files", "run", "env"))
+    return Guard(
+        field["files"].texts(),
+        _command(field["run"], _RUN_WORDS),
+        _environment(field["env"], _OPTION_WORDS),
+    )
+
+
+def _file_name(text: str) -> str:
+    if os.sep in text or text.startswith("."):
+        raise values.Invalid(f"`{text}` is not a plain file name", "write it like main.go")
+    return text
+
+
+def _tool(field: Field) -> ToolSpec:
+    return ToolSpec(
+        field["version"].words() or ToolSpec().version,
+        field["locate"].words(),
+        field["after"].text(),
+        field["otherwise"].texts(),
+        field["is_script"].read(values.boolean, False),
+    )
+
+
+_READERS: dict[str, Callable[[Field], Any]] = {
+    "name": Field.text,
+    "extensions": _extensions,
+    "shebang": Field.text,
+    "build": partial(_command, known=_BUILD_WORDS),
+    "run": partial(_command, known=_RUN_WORDS),
+    "options": partial(_command, known=_OPTION_WORDS),
+    "env": partial(_environment, known=_OPTION_WORDS),
+    "build_env": partial(_environment, known=_BUILD_WORDS),
+    "build_time_limit": lambda field: field.read(values.seconds, 0),
+    "build_memory_limit": lambda field: field.read(values.byte_count, 0),
+    "fast_flags": lambda field: tuple(item.words() for item in field.items()),
+    "precompile": lambda field: "" if field.is_empty else field.text(),
+    "imports": lambda field: field.choice(SCANNERS, ""),
+    "rename": lambda field: field.read(_file_name, ""),
+    "memory_allowance": lambda f: 0 if f.text() == "0" else f.read(values.byte_count, 0),
+    "out_of_memory": Field.texts,
+    "processes": lambda field: field.read(values.boolean, False),
+    "read": lambda field: tuple(_path(field, text) for text in field.texts()),
+    "guard": _guard,
+    "install": Field.text,
+    "self_test": Field.text,
+}

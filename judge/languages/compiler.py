@@ -1,0 +1,73 @@
+"""One confined run of a language's build command."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.core.run import Stop, find_fault
+from judge.core.verdict import Verdict
+from judge.core.wording import beginning
+from judge.languages.executable import environment
+from judge.languages.language import Language, fill
+from judge.languages.toolchains import Toolchain
+from judge.sandbox.command import Command
+from judge.sandbox.runner import Runner
+
+
+class CompileError(Exception):
+    """Its text is the compiler's output."""
+
+
+class Compiler(Struct, frozen=True):
+    language: Language
+    toolchain: Toolchain
+    readable: tuple[str, ...]
+    fast_flags: tuple[str, ...] = ()
+    shared_folder: Path | None = None
+    """Where the compiler keeps a cache of its own."""
+
+    def run(
+        self,
+        runner: Runner,
+        folder: Path,
+        sources: Sequence[str],
+        *,
+        binary: str = "main",
+        guard: Sequence[str] = (),
+        include: Sequence[str] = (),
+    ) -> None:
+        """Builds in `folder`. Absolute include folders are made readable."""
+        language, limits = self.language, self.language.build_limits
+        values: dict[str, str | Sequence[str]] = {
+            "dir": str(folder),
+            "source": sources,
+            "binary": binary,
+            "guard": guard,
+            "includes": [f"-I{path}" for path in include],
+            "fast": self.fast_flags,
+            "cache": str(self.shared_folder),
+        }
+        run = runner.run(
+            Command(
+                argv=self.toolchain.resolve(fill(language.build, values)),
+                env=environment(self.toolchain, language.build_env, values),
+                readable=(*self.readable, *filter(os.path.isabs, include)),
+                cpu_time=limits.time,
+                wall_time=limits.wall_time,
+                memory=limits.memory,
+                output=limits.output,
+                may_fork=True,
+                cwd=str(folder),
+                writable=(str(self.shared_folder),) if self.shared_folder else (),
+            )
+        )
+        fault = find_fault(run, limits, language.runtime)
+        if fault is None:
+            return
+        output = (run.stdout.head + run.stderr).replace(os.fsencode(f"{folder}/"), b"")
+        text = beginning(output, lines=60)
+        if fault.verdict is not Verdict.RTE or run.stopped_by is not Stop.NONE or not text:
+            text = f"the compiler {fault.message}\n{text}".strip()
+        raise CompileError(text)

@@ -1,0 +1,69 @@
+"""A program that has been built, and the command that runs it."""
+
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from judge.core.limits import KIB, MIB, Limits
+from judge.languages.language import Language, fill
+from judge.languages.toolchains import Toolchain
+from judge.sandbox.command import Command
+
+LARGEST_STACK_MIB = 1024  # the most that the JVM accepts
+
+
+class Executable(Struct, frozen=True):
+    key: str
+    """Changes with anything that could change how it behaves."""
+    name: str
+    language: Language
+    toolchain: Toolchain
+    folder: str
+    source: str
+    main_class: str
+    readable: tuple[str, ...]
+    guarded: bool
+
+    def command(
+        self,
+        limits: Limits,
+        args: Sequence[str] = (),
+        *,
+        reads: Sequence[str] = (),
+        overtime: float = 1.0,
+    ) -> Command:
+        """`overtime` is how far past the time limit it may run before it is killed."""
+        language, guard = self.language, self.language.guard
+        memory = max(limits.memory // MIB, 4)
+        stack = min(memory, LARGEST_STACK_MIB)
+        values: dict[str, str | Sequence[str]] = {
+            "dir": self.folder,
+            "source": os.path.join(self.folder, self.source),
+            "binary": os.path.join(self.folder, "main"),
+            "main": self.main_class,
+            "memory": str(memory),
+            "stack": str(stack),
+            "stack_kib": str(stack * KIB),
+        }
+        values["options"] = fill(language.options, values)
+        template = guard.run if self.guarded and guard.run else language.run
+        env = language.env | guard.env if self.guarded else language.env
+        return Command(
+            argv=(*self.toolchain.resolve(fill(template, values)), *args),
+            env=environment(self.toolchain, env, values),
+            readable=(*self.readable, self.folder, *reads),
+            cpu_time=limits.time * overtime,
+            wall_time=limits.wall_time,
+            memory=limits.memory + language.memory_allowance,
+            output=limits.output,
+            may_fork=language.processes,
+        )
+
+
+def environment(
+    toolchain: Toolchain, variables: dict[str, str], values: dict[str, str | Sequence[str]]
+) -> tuple[str, ...]:
+    """Nothing comes from the judge's own environment."""
+    variables = toolchain.env | variables
+    return tuple(fill((f"{name}={value}" for name, value in variables.items()), values))

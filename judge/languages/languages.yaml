@@ -1,0 +1,181 @@
+# The built-in languages. docs/languages.md describes the keys; a judge.yaml can change any of them.
+
+languages:
+  c:
+    name: C
+    extensions: [.c]
+    build: gcc -std=gnu17 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread -lm
+    run: "{binary}"
+    fast_flags: [-static]
+    imports: c
+    install: gcc (apt install gcc)
+    self_test: |
+      #include <stdio.h>
+      int main(void) { int a, b; if (scanf("%d %d", &a, &b) == 2) printf("%d\n", a + b); }
+
+  cpp:
+    name: C++
+    extensions: [.cpp, .cc, .cxx, .c++, .C]
+    build: g++ -std=gnu++20 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread
+    run: "{binary}"
+    fast_flags: [-static -fuse-ld=gold, -static]
+    precompile: bits/stdc++.h
+    imports: c
+    out_of_memory: ["std::bad_alloc"]
+    install: g++ 10 or later (apt install g++)
+    # Before glibc 2.34, static linking breaks threads. The self-test finds that out.
+    self_test: |
+      #include <cstdio>
+      #include <thread>
+      int main() {
+        int a, b;
+        if (std::scanf("%d %d", &a, &b) != 2) return 1;
+        std::thread([&] { try { throw a + b; } catch (int sum) { std::printf("%d\n", sum); } }).join();
+      }
+
+  python: &python
+    name: Python
+    extensions: [.py, .py3]
+    build: python3 -I -S -m py_compile {source} {guard}
+    run: python3 {source}
+    env: {PYTHONHASHSEED: 0, PYTHONUTF8: 1, PYTHONDONTWRITEBYTECODE: 1}
+    imports: python
+    out_of_memory: ["MemoryError"]
+    guard:
+      files: [judge_guard.py, judge/__init__.py, judge/kit.py]
+      run: python3 {dir}/judge_guard.py {source}
+    install: Python 3 (apt install python3)
+    self_test: print(sum(map(int, input().split())))
+
+  pypy:
+    <<: *python
+    name: PyPy
+    extensions: []
+    shebang: pypy
+    build: pypy3 -I -S -m py_compile {source} {guard}
+    run: pypy3 {source}
+    env:
+      PYTHONHASHSEED: 0
+      PYTHONUTF8: 1
+      PYTHONDONTWRITEBYTECODE: 1
+      PYPY_GC_MAX: "{memory}MB"
+      PYPY_GC_NURSERY: 4MB  # the default is half of the processor's cache
+    memory_allowance: 96MiB
+    guard:
+      files: [judge_guard.py, judge/__init__.py, judge/kit.py]
+      run: pypy3 {dir}/judge_guard.py {source}
+    install: PyPy 3 (apt install pypy3)
+
+  java:
+    name: Java
+    extensions: [.java]
+    build: >-
+      javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m -encoding UTF-8
+      -proc:none -nowarn -sourcepath . -d {dir}/classes {source} {guard}
+    run: java {options} -cp {dir}/classes {main}
+    # A small young generation leaves nearly all of the heap for one large array.
+    options: &jvm >-
+      -Xms{memory}m -Xmx{memory}m -Xss{stack}m -XX:+UseSerialGC -XX:NewRatio=15
+      -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:disable
+      -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -Djava.io.tmpdir=. -DONLINE_JUDGE=true
+    imports: java
+    memory_allowance: 96MiB
+    out_of_memory: [java.lang.OutOfMemoryError]
+    read: &jvm_files [/etc/java*]
+    guard:
+      files: [JudgeGuard.java]
+      run: java {options} -ea -cp {dir}/classes JudgeGuard {main}
+    install: a JDK, 11 or later (apt install default-jdk-headless)
+    self_test: |
+      public class Sum {
+        public static void main(String[] args) {
+          java.util.Scanner in = new java.util.Scanner(System.in);
+          System.out.println(in.nextInt() + in.nextInt());
+        }
+      }
+
+  kotlin:
+    name: Kotlin
+    extensions: [.kt]
+    build: >-
+      kotlinc -J-Xmx1g -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData
+      -J-Djava.io.tmpdir={dir} -nowarn -include-runtime -d {dir}/main.jar {source} {guard}
+    build_time_limit: 120s
+    run: java {options} -cp {dir}/main.jar {main}
+    options: *jvm
+    rename: Main.kt
+    memory_allowance: 96MiB
+    out_of_memory: [java.lang.OutOfMemoryError]
+    read: *jvm_files
+    guard:
+      files: [JudgeGuard.kt]
+      run: java {options} -ea -cp {dir}/main.jar JudgeGuard {main}
+    install: the Kotlin compiler (sdk install kotlin) and a JDK
+    self_test: |
+      fun main() = println(readLine()!!.split(" ").map { it.toInt() }.sum())
+
+  rust:
+    name: Rust
+    extensions: [.rs]
+    build: rustc --edition 2021 -O --crate-name main -o {binary} {source}
+    run: "{binary}"
+    imports: rust
+    out_of_memory: [memory allocation of]
+    install: Rust 1.56 or later (rustup, or apt install rustc)
+    self_test: |
+      fn main() {
+          let mut line = String::new();
+          std::io::stdin().read_line(&mut line).unwrap();
+          println!("{}", line.split_whitespace().map(|x| x.parse::<i32>().unwrap()).sum::<i32>());
+      }
+
+  go:
+    name: Go
+    extensions: [.go]
+    build: go build -trimpath -o {binary} {source}
+    build_env: {GOCACHE: "{cache}", GO111MODULE: "off", GOTOOLCHAIN: local, CGO_ENABLED: 0}
+    build_time_limit: 120s  # the first build compiles the standard library
+    run: "{binary}"
+    env: {GOMEMLIMIT: "{memory}MiB"}
+    rename: main.go
+    memory_allowance: 32MiB
+    out_of_memory: ["runtime: out of memory", "runtime: cannot allocate memory"]
+    guard:
+      env: {GOTRACEBACK: crash}  # a panic would exit 2, which testlib takes for a wrong answer
+    install: Go 1.19 or later (apt install golang-go)
+    self_test: |
+      package main
+      import "fmt"
+      func main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(a + b) }
+
+  javascript:
+    name: JavaScript
+    extensions: [.js, .mjs, .cjs]
+    build: node --check {source}
+    run: node {options} {source}
+    options: --max-old-space-size={memory} --stack-size={stack_kib}
+    imports: javascript
+    memory_allowance: 96MiB
+    out_of_memory: [JavaScript heap out of memory, Array buffer allocation failed]
+    read: [/etc/ssl/openssl.cnf, /etc/pki/tls/openssl.cnf, /etc/crypto-policies]
+    guard:
+      files: [judge_guard.cjs]
+      run: node {options} --require {dir}/judge_guard.cjs {source}
+    install: Node.js (apt install nodejs)
+    self_test: |
+      const [a, b] = require("fs").readFileSync("/dev/stdin", "utf8").split(" ").map(Number);
+      console.log(a + b);
+
+# How to ask a command about itself, by a pattern for its name. Any other is asked `--version`.
+# `locate` prints the real executable behind a shim, or the folder that it is installed in.
+tools:
+  gcc: {otherwise: [clang, cc]}
+  g++: {otherwise: [clang++, c++]}
+  "py*":
+    locate: [-I, -S, -c, "import sys; print(sys.executable, sys.base_prefix + '/lib', *sys.path, sep='\\n')"]
+  java: {version: -version, locate: "-XshowSettings:properties -version", after: "java.home = "}
+  javac: {version: -version, locate: "-J-XshowSettings:properties -version", after: "java.home = "}
+  kotlinc: {version: -version, is_script: true}
+  rustc: {locate: --print sysroot}
+  go: {version: version, locate: env GOROOT}
+  node: {locate: -p process.execPath, otherwise: [nodejs]}

@@ -1,0 +1,60 @@
+"""Precompiling the one huge header that most C++ solutions begin with."""
+
+import re
+from pathlib import Path
+from threading import Lock
+
+from judge.languages.compiler import CompileError, Compiler
+from judge.languages.staging import Stage
+from judge.sandbox.runner import Runner
+from judge.store.cache import Cache, fingerprint
+
+_BUILDING = Lock()
+
+
+def precompiled_header(
+    compiler: Compiler, stage: Stage, cache: Cache, runner: Runner
+) -> Path | None:
+    """An include folder in which GCC finds the header precompiled, if it is safe to use one."""
+    language = compiler.language
+    header = language.precompile
+    if not (header and "{includes}" in language.build and _is_gcc(compiler)):
+        return None
+    if not _begins_with(stage.files[stage.main], header) or _is_shadowed(stage, header):
+        return None
+    key = fingerprint(
+        "header", language.build, language.build_env, header, compiler.toolchain.tools
+    )
+    with _BUILDING:
+        folder = cache.find("builds", key) or _build(compiler, header, cache, key, runner)
+    return folder if (folder / f"{header}.gch").exists() else None
+
+
+def _is_gcc(compiler: Compiler) -> bool:
+    return any("Free Software" in tool.version for tool in compiler.toolchain.tools.values())
+
+
+def _is_shadowed(stage: Stage, header: str) -> bool:
+    """Whether an include folder may replace the header, or one that it includes."""
+    names = [name.split("/", 2)[2] for name in stage.files if name.startswith(".include/")]
+    return any(name == header or name.isidentifier() for name in names)  # such as <vector>
+
+
+def _begins_with(source: bytes, header: str) -> bool:
+    """A macro or pragma before the header could change its meaning, so only comments may be."""
+    comment = rb"//[^\n\\]*\n|/\*(?:[^*\\]|\*(?!/))*+\*/"
+    line = rb"#[ \t]*include[ \t]*<" + re.escape(header.encode()) + rb">"
+    return re.match(rb"(?:\s|" + comment + rb")*+" + line, source) is not None
+
+
+def _build(compiler: Compiler, header: str, cache: Cache, key: str, runner: Runner) -> Path:
+    with cache.draft_folder() as draft:
+        (draft / header).parent.mkdir(parents=True, exist_ok=True)
+        (draft / "all.hpp").write_text(f"#include <{header}>\n")
+        try:
+            compiler.run(runner, draft, ["-c", "all.hpp"], binary=f"{header}.gch")
+        except CompileError:  # the folder is kept all the same, so that this is not tried again
+            (draft / f"{header}.gch").unlink(missing_ok=True)
+        # For a second #include of it, or flags that do not suit the precompiled one.
+        (draft / header).write_text(f"#pragma GCC system_header\n#include_next <{header}>\n")
+        return cache.publish(draft, "builds", key)

@@ -1,0 +1,146 @@
+"""Collecting what a build may see: the source, and the headers or modules that it names."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput
+from judge.core.limits import MIB
+from judge.core.wording import size
+from judge.languages import jvm
+from judge.languages.imports import SCANNERS
+from judge.languages.language import Language
+from judge.parsing.text import normalised
+from judge.sandbox.access import is_within
+
+LARGEST_SOURCE = 16 * MIB
+MOST_FILES = 1000
+
+_GUARDS = Path(__file__).with_name("jury")
+_KIT = Path(__file__).parents[1] / "kit.py"
+
+
+class Stage(Struct, frozen=True):
+    files: dict[str, bytes]
+    """By their paths in the build's folder."""
+    main: str
+    include: tuple[str, ...] = ()
+    guard: tuple[str, ...] = ()
+
+    def write(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+
+
+def read_source(path: str | Path) -> bytes:
+    try:
+        with open(path, "rb") as source:
+            content = source.read(LARGEST_SOURCE + 1)
+        if len(content) > LARGEST_SOURCE:
+            raise BadInput(f"the source is over the limit of {size(LARGEST_SOURCE)}", file=path)
+        return normalised(content)
+    except OSError as problem:
+        raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
+    except UnicodeError:
+        raise BadInput("the file is not valid UTF-16 or UTF-32", "save it as UTF-8", path) from None
+
+
+def stage(
+    source: Path, language: Language, include: Sequence[str], protected: Sequence[str], jury: bool
+) -> Stage:
+    """`protected` has the real paths that only a source within them may take files from."""
+    main = os.path.join(os.path.realpath(source.parent), source.name)
+    found = _Search(main, language, include, protected).run()
+    local = [path for path, (root, _) in found.items() if root is None]
+    top = os.path.commonpath([os.path.dirname(path) for path in local])
+
+    def place(path: str, root: str | None) -> str:
+        if root is None:
+            return os.path.relpath(path, top)
+        return f".include/{include.index(root)}/{os.path.relpath(path, root)}"
+
+    files = {place(path, root): content for path, (root, content) in found.items()}
+    content = files.pop(place(main, None))
+    name = place(os.path.join(os.path.dirname(main), _file_name(source, language, content)), None)
+    files[name] = content
+    guard = language.guard.files if jury else ()
+    files |= {file: _guard_file(file) for file in guard}
+    if language.imports == "javascript":
+        files["package.json"] = b"{}\n"  # or Node looks for one further up
+    roots = {root for root, _ in found.values()}
+    folders = tuple(f".include/{index}" for index, root in enumerate(include) if root in roots)
+    return Stage(files, name, folders, guard)
+
+
+def _file_name(source: Path, language: Language, content: bytes) -> str:
+    if language.rename:
+        return language.rename
+    if language.imports == "java":
+        return (jvm.public_class(content.decode(errors="replace")) or "Main") + ".java"
+    stem, ending = source.stem, source.suffix
+    if language.extensions and ending not in language.extensions:
+        ending = language.extensions[0]
+    if language.imports == "python" and stem in (*sys.stdlib_module_names, "judge", "judge_guard"):
+        stem += "_"  # or it would import itself
+    return (stem.lstrip("-@") or "main") + ending  # a compiler would take those for an option
+
+
+def _guard_file(name: str) -> bytes:
+    if name == "judge/__init__.py":
+        return b""
+    return read_source(_KIT if name == "judge/kit.py" else _GUARDS / name)
+
+
+class _Search:
+    def __init__(
+        self, main: str, language: Language, include: Sequence[str], protected: Sequence[str]
+    ) -> None:
+        self._main = main
+        self._scanner = SCANNERS.get(language.imports)
+        self._include = include if language.imports == "c" else ()
+        self._protected = protected
+
+    def run(self) -> dict[str, tuple[str | None, bytes]]:
+        """By path: the include folder that it was found in, if any, and its content."""
+        found: dict[str, tuple[str | None, bytes]] = {self._main: (None, read_source(self._main))}
+        queue = [self._main]
+        for path in queue:
+            for named, root in self._named_by(path, *found[path]):
+                if named not in found:
+                    found[named] = (root, read_source(named))
+                    queue.append(named)
+                if len(found) > MOST_FILES:
+                    cause = f"the source names more than the limit of {MOST_FILES:,} files"
+                    raise BadInput(cause, file=self._main)
+        return found
+
+    def _named_by(
+        self, path: str, root: str | None, content: bytes
+    ) -> Iterator[tuple[str, str | None]]:
+        if self._scanner is None:
+            return
+        names = self._scanner.scan(content.decode(errors="replace"), path, self._main)
+        for name, look_beside in sorted(set(names)):
+            places = [(os.path.dirname(path), root)] if look_beside else []
+            for folder, folder_root in places + [(other, other) for other in self._include]:
+                candidate = os.path.normpath(os.path.join(folder, name))
+                if not os.path.isabs(name) and self._may_take(candidate, folder_root):
+                    yield candidate, folder_root
+                    break
+
+    def _may_take(self, path: str, root: str | None) -> bool:
+        if self._scanner is None or not os.path.isfile(path):
+            return False
+        real = os.path.realpath(path)
+        off_limits = [place for place in self._protected if is_within(real, place)]
+        if root is not None and not is_within(path, root):
+            return False
+        if root is not None and not off_limits:
+            return True
+        return real.endswith(self._scanner.endings) and all(
+            is_within(self._main, place) for place in off_limits
+        )

@@ -1,0 +1,166 @@
+"""Finding compilers and interpreters, seeing through shims, and remembering what was found."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput
+from judge.core.wording import beginning, printable
+from judge.languages.catalog import Catalog
+from judge.languages.language import Language, ToolSpec
+from judge.sandbox.host import ask, which
+from judge.store.cache import fingerprint
+from judge.store.tables import Tables
+
+_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg", "release", "build.txt")
+"""What a tool may read of the folder that it is installed in. That may well be a home folder."""
+
+_SHIM_VARIABLES = ("PYENV_", "ASDF_", "MISE_", "RUSTUP_", "NODENV_", "JENV_", "GOENV_", "JAVA_HOME")
+_SHIM_FILES = (
+    *(f".{tool}-version" for tool in ("python", "node", "java", "go")),
+    *(".tool-versions", "mise.toml", "rust-toolchain", "rust-toolchain.toml"),
+)
+
+
+class MissingToolchain(BadInput):
+    pass
+
+
+class Tool(Struct, frozen=True):
+    path: str
+    version: str
+    stamp: str
+    """Changes with the executable, whatever is done to its modification time."""
+    readable: tuple[str, ...]
+
+
+class Toolchain(Struct, frozen=True):
+    tools: dict[str, Tool]
+    readable: tuple[str, ...]
+    env: dict[str, str]
+
+    def resolve(self, argv: list[str]) -> tuple[str, ...]:
+        return (self.tools[argv[0]].path if argv[0] in self.tools else argv[0], *argv[1:])
+
+
+class _Memory(Struct, frozen=True):
+    tool: Tool
+    shim_settings: str | None
+
+
+class Toolchains:
+    def __init__(self, catalog: Catalog, tables: Tables) -> None:
+        self._catalog = catalog
+        self._remembered = tables.open("tools", _Memory)
+        self._found: dict[str, Toolchain] = {}
+        self._lock = Lock()
+
+    def find(self, language: Language) -> Toolchain:
+        """Raises MissingToolchain, which says what to install."""
+        with self._lock:
+            if language.id not in self._found:
+                tools = {name: self._tool(name, language) for name in language.tools}
+                paths = [path for tool in tools.values() for path in tool.readable]
+                for pattern in language.read:
+                    paths += map(str, Path("/").glob(pattern.lstrip("/") or "*"))
+                self._found[language.id] = Toolchain(tools, tuple(paths), _environment(tools))
+            return self._found[language.id]
+
+    def _tool(self, name: str, language: Language) -> Tool:
+        spec = self._catalog.tool_spec(name)
+        paths = [which(candidate) for candidate in (name, *spec.otherwise)]
+        paths += [sys.executable] if name == "python3" else []
+        reason = "is not installed"
+        for path in filter(None, paths):
+            try:
+                return self._recall(path, spec)
+            except OSError as problem:
+                reason = f"does not work ({problem})"
+        raise MissingToolchain(
+            f"{language.name} needs `{name}`, which {reason}", f"install {language.install or name}"
+        )
+
+    def _recall(self, path: str, spec: ToolSpec) -> Tool:
+        key = fingerprint(path, _stamp(path), spec)
+        memory = self._remembered.get(key)
+        with suppress(OSError):
+            if (
+                memory
+                and memory.tool.stamp == _stamp(memory.tool.path)
+                and (memory.shim_settings is None or memory.shim_settings == _shim_settings(path))
+            ):
+                return memory.tool
+        tool = _probe(path, spec)
+        if spec.is_script or not _is_wrapper(tool.path):
+            is_shim = os.path.realpath(tool.path) != os.path.realpath(path)
+            self._remembered[key] = _Memory(tool, _shim_settings(path) if is_shim else None)
+        return tool
+
+
+def _environment(tools: dict[str, Tool]) -> dict[str, str]:
+    folders = [os.path.dirname(tool.path) for tool in tools.values()]
+    search_path = dict.fromkeys([*folders, "/usr/local/bin", "/usr/bin", "/bin"])
+    env = {"PATH": ":".join(search_path), "LANG": "C.UTF-8"}
+    for prefix in map(os.path.dirname, folders):
+        if os.path.isdir(f"{prefix}/conda-meta"):  # conda's start-up scripts go by it
+            env.setdefault("CONDA_PREFIX", prefix)
+    return env
+
+
+def _probe(path: str, spec: ToolSpec) -> Tool:
+    folders = []
+    if spec.locate:
+        answer = ask([path, *spec.locate])
+        if not answer.ok:
+            raise OSError(beginning(answer.stderr, 1))
+        name = os.path.basename(path)
+        for line in os.fsdecode(answer.stdout + answer.stderr).splitlines():
+            place = line.strip().removeprefix(spec.after)
+            if os.path.isabs(place):
+                folders += [place] if os.path.isdir(place) else []
+                path = which(os.path.join(place, "bin", name)) or which(place) or path
+    answer = ask([path, *spec.version])
+    version = printable((answer.stdout + answer.stderr).strip()[:2000]) if answer.ok else ""
+    return Tool(path, version, _stamp(path), (path, *_installation(path), *_link_targets(folders)))
+
+
+def _installation(executable: str) -> list[str]:
+    parts: list[Path] = []
+    for path in {Path(executable), Path(executable).resolve()}:
+        if path.parent.name == "bin":
+            prefix = path.parents[1]
+            parts += [*(prefix / part for part in _PARTS), *prefix.glob("*-linux-*")]
+    return sorted({str(part) for part in parts if part.exists()})
+
+
+def _link_targets(folders: list[str]) -> list[str]:
+    """Debian splits an installation between folders, and joins them with links."""
+    links = (entry for folder in folders for entry in Path(folder).iterdir() if entry.is_symlink())
+    return [*folders, *(str(link) for link in links if link.is_dir())]
+
+
+def _stamp(path: str) -> str:
+    facts = os.stat(path)
+    return f"{facts.st_ino}-{facts.st_size}-{facts.st_ctime_ns}"
+
+
+def _is_wrapper(path: str) -> bool:
+    """Whether what it runs can change while it stays the same."""
+    with open(path, "rb") as executable:
+        return executable.read(2) == b"#!" or os.path.realpath(path).endswith("ccache")
+
+
+def _shim_settings(shim: str) -> str:
+    """All that version managers choose a version by."""
+    here, home = Path.cwd(), os.path.expanduser("~")
+    files = [f"{folder}/{name}" for folder in (here, *here.parents, home) for name in _SHIM_FILES]
+    files.append(f"{os.path.dirname(shim)}/../version")
+    files.append(os.environ.get("RUSTUP_HOME", f"{home}/.rustup") + "/settings.toml")
+    return fingerprint(
+        [(file, _stamp(file)) for file in files if os.path.exists(file)],
+        sorted(item for item in os.environ.items() if item[0].startswith(_SHIM_VARIABLES)),
+    )

@@ -1,0 +1,1 @@
+"""Reading what people write: text encodings, YAML with positions, units, brace ranges."""

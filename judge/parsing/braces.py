@@ -1,0 +1,38 @@
+"""Expanding {1..5} in a command."""
+
+import re
+from itertools import product
+
+from judge.parsing.values import Invalid
+
+MOST_EXPANSIONS = 10_000
+
+_RANGE = re.compile(r"\{(-?[0-9]+)\.\.(-?[0-9]+)\}")
+
+
+def expand_ranges(text: str) -> list[str]:
+    """Every combination, the last range varying fastest. {08..10} keeps its width."""
+    pieces = _RANGE.split(text)
+    ranges = []
+    count = 1
+    for first, last in zip(pieces[1::3], pieces[2::3], strict=True):
+        if max(len(first), len(last)) > 30:
+            raise Invalid("a range's ends may have at most 30 digits", "use smaller numbers")
+        count *= abs(int(last) - int(first)) + 1
+        if count > MOST_EXPANSIONS:
+            raise Invalid(
+                f"the ranges expand to more than the limit of {MOST_EXPANSIONS:,} commands",
+                "narrow them",
+            )
+        ranges.append(_numbers(first, last))
+    return [
+        "".join(fixed + number for fixed, number in zip(pieces[::3], (*numbers, ""), strict=True))
+        for numbers in product(*ranges)
+    ]
+
+
+def _numbers(first: str, last: str) -> list[str]:
+    padded = any(re.match(r"-?0[0-9]", end) for end in (first, last))
+    width = max(len(first), len(last)) if padded else 0
+    step = 1 if int(first) <= int(last) else -1
+    return [str(number).zfill(width) for number in range(int(first), int(last) + step, step)]

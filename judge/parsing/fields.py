@@ -1,0 +1,152 @@
+"""Typed reading of a YAML file, which collects every error instead of stopping at the first."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TypeVar
+
+from judge.core.diagnostics import Diagnostic, error, warning
+from judge.core.limits import MIB
+from judge.core.wording import quoted, size, suggestion
+from judge.parsing import values, yaml_tree
+from judge.parsing.text import normalised
+from judge.parsing.yaml_tree import Node
+
+LARGEST_FILE = MIB
+
+T = TypeVar("T")
+D = TypeVar("D")
+S = TypeVar("S", bound=str)
+
+
+class Field:
+    """A value in a file, or the lack of one. A read that fails complains, and gives a default."""
+
+    def __init__(
+        self, node: Node | None, name: str, line: int | None, file: Path, found: list[Diagnostic]
+    ) -> None:
+        self.node = node
+        self.name = name
+        self.line = line
+        self.file = file
+        self._found = found
+
+    def __bool__(self) -> bool:
+        """Whether the file has it at all."""
+        return self.node is not None
+
+    def __getitem__(self, key: str) -> "Field":
+        value = self.node.value if self.node else None
+        return self._child(value.get(key) if isinstance(value, dict) else None, key)
+
+    @property
+    def is_map(self) -> bool:
+        return self.node is not None and isinstance(self.node.value, dict)
+
+    @property
+    def is_list(self) -> bool:
+        return self.node is not None and isinstance(self.node.value, list)
+
+    @property
+    def is_empty(self) -> bool:
+        return self.node is None or self.node.value is None
+
+    def error(self, cause: str, fix: str = "") -> None:
+        self._found.append(error(self._about(cause), fix, self.file, self.line))
+
+    def warn(self, cause: str, fix: str = "") -> None:
+        self._found.append(warning(self._about(cause), fix, self.file, self.line))
+
+    def read(self, convert: Callable[[str], T], default: D) -> T | D:
+        if self.node is None:
+            return default
+        if self.node.value is None:
+            self.error("the value is missing", "give one, or remove the line")
+        elif not isinstance(self.node.value, str):
+            self.error(f"expected a single value, found {self._kind()}", "give one value")
+        elif "\0" in self.node.value:
+            self.error("the value has a NUL character", "remove it")
+        else:
+            return self.convert(self.node.value, convert, default)
+        return default
+
+    def convert(self, text: str, convert: Callable[[str], T], default: D) -> T | D:
+        """Converts a text that came from this field."""
+        try:
+            return convert(text)
+        except values.Invalid as invalid:
+            self.error(invalid.cause, invalid.fix)
+            return default
+
+    def text(self, default: str = "") -> str:
+        return self.read(str, default)
+
+    def choice(self, options: Collection[S], default: D) -> S | D:
+        def choose(text: str) -> S:
+            for option in options:
+                if option == text:
+                    return option
+            raise values.Invalid(f"{quoted(text)} is not known", suggestion(text, options))
+
+        return self.read(choose, default)
+
+    def words(self) -> tuple[str, ...]:
+        """Arguments, given as a list or as one string to split."""
+        if self.is_list:
+            return self.texts()
+        return () if self.is_empty else tuple(self.read(values.words, ()))
+
+    def texts(self) -> tuple[str, ...]:
+        return tuple(item.text() for item in self.items())
+
+    def items(self) -> list["Field"]:
+        """The items of a list. Anything else counts as a list of one."""
+        if self.node and isinstance(self.node.value, list):
+            return [self._child(node, self.name) for node in self.node.value]
+        return [] if self.is_empty else [self]
+
+    def entries(self) -> dict[str, "Field"]:
+        if self.node and isinstance(self.node.value, dict):
+            return {key: self[key] for key in self.node.value}
+        if not self.is_empty:
+            self.error(f"expected a map, found {self._kind()}", "write lines of `key: value`")
+        return {}
+
+    def allow(self, keys: Collection[str]) -> None:
+        """Complains unless this is a map of none but these keys."""
+        for key, field in self.entries().items():
+            if key not in keys:
+                fix = suggestion(key, keys)
+                self._found.append(error(f"unknown key `{key}`", fix, self.file, field.line))
+
+    def _child(self, node: Node | None, name: str) -> "Field":
+        return Field(node, name, node.line if node else self.line, self.file, self._found)
+
+    def _about(self, cause: str) -> str:
+        return f"{self.name}: {cause}" if self.name else cause
+
+    def _kind(self) -> str:
+        if self.node and isinstance(self.node.value, str):
+            return quoted(self.node.value)
+        return "a map" if self.is_map else "a list"
+
+
+def read_yaml(file: Path, found: list[Diagnostic]) -> Field:
+    """The top of the file, which is false if it could not be read. Complaints go to `found`."""
+
+    def complain(cause: str, fix: str, line: int | None) -> None:
+        found.append(error(cause, fix, file, line))
+
+    node = None
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(LARGEST_FILE + 1)
+        if len(data) > LARGEST_FILE:
+            complain(f"the file is over the limit of {size(LARGEST_FILE)}", "", None)
+        else:
+            node = yaml_tree.parse(normalised(data).decode(), complain)
+    except OSError as problem:
+        complain(f"cannot read the file: {problem.strerror}", "", None)
+    except UnicodeDecodeError as problem:
+        line = problem.object.count(b"\n", 0, problem.start) + 1
+        complain(f"this is not valid {problem.encoding.upper()}", "save the file as UTF-8", line)
+    return Field(node, "", 1, file, found)

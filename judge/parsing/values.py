@@ -1,0 +1,91 @@
+"""Numbers, times and sizes, as written in a spec or on the command line."""
+
+import re
+
+from judge.core.limits import GIB, KIB, MIB
+from judge.core.wording import quoted
+
+LONGEST_TIME = 3600
+LARGEST_SIZE = 1024 * GIB
+
+_QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*([a-zA-Z]*)", re.ASCII)
+_SECONDS = {"": 1.0, "s": 1.0, "sec": 1.0, "second": 1.0, "seconds": 1.0, "ms": 0.001}
+_BYTES = {"": MIB, "b": 1} | {
+    prefix + suffix: unit
+    for prefix, unit in (("k", KIB), ("m", MIB), ("g", GIB))
+    for suffix in ("", "b", "ib")
+}
+
+
+class Invalid(ValueError):
+    def __init__(self, cause: str, fix: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.fix = fix
+
+
+def _quantity(text: str, units: dict[str, float], kind: str, examples: str) -> tuple[float, str]:
+    match = _QUANTITY.fullmatch(text.strip()) if len(text) < 100 else None
+    if not match or match[2].lower() not in units:
+        raise Invalid(f"{quoted(text)} is not {kind}", f"write it like {examples}")
+    return float(match[1]) * units[match[2].lower()], match[2]
+
+
+def number(text: str) -> float:
+    """A number that is not negative."""
+    value, _ = _quantity(text, {"": 1}, "a number", "20, 0.5 or 1e-6")
+    if not 0 <= value <= 1e18:
+        raise Invalid(f"{text} is out of range", "use a number from 0 to 1e18")
+    return value
+
+
+def whole_number(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", text.strip()):
+        raise Invalid(f"{quoted(text)} is not a whole number", "write it like 2")
+    return int(text)
+
+
+def factor(text: str) -> float:
+    value = number(text)
+    if not 0.001 <= value <= 1000:
+        raise Invalid(f"{text} is out of range", "use a factor from 0.001 to 1000")
+    return value
+
+
+def seconds(text: str) -> float:
+    value, unit = _quantity(text, _SECONDS, "a time", "2s or 1500ms")
+    if not unit and value > 60:
+        raise Invalid(
+            f"{text} has no unit, and would be {text} seconds",
+            f"write {text}ms, or {text}s if you mean it",
+        )
+    if not 0.001 <= value <= LONGEST_TIME:
+        raise Invalid(f"{text} is out of range", f"use a time from 1ms to {LONGEST_TIME}s")
+    return value
+
+
+def byte_count(text: str) -> int:
+    value, unit = _quantity(text, dict(_BYTES), "a size", "256MiB or 1GiB")
+    if not unit and value > 64 * GIB:
+        raise Invalid(f"{text} has no unit, and would be {text} MiB", f"write {text}KiB or {text}B")
+    if not 1 <= value <= LARGEST_SIZE:
+        raise Invalid(f"{text} is out of range", "use a size from 1B to 1024GiB")
+    return int(value)
+
+
+def boolean(text: str) -> bool:
+    if text.lower() in ("true", "yes", "on"):
+        return True
+    if text.lower() in ("false", "no", "off"):
+        return False
+    raise Invalid(f"{quoted(text)} is neither true nor false", "write true or false")
+
+
+def words(text: str) -> list[str]:
+    """A command, split as a shell would split it. Nothing is expanded."""
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError:
+        raise Invalid(f"{quoted(text)} has an unclosed quote or escape", "close it") from None

@@ -1,0 +1,140 @@
+"""YAML as a tree of strings that know their lines.
+
+Scalars stay text, so that the schema types them and YAML does not guess: `NO` is not false, nor
+`010` eight. The tree is built from the parser's events, which lets it stop at its limits.
+"""
+
+from collections.abc import Callable, Iterator
+
+import yaml
+from msgspec import Struct
+
+from judge.core.wording import quoted
+
+DEEPEST = 32
+MOST_VALUES = 100_000
+
+Complain = Callable[[str, str, int], None]
+"""Takes the cause, the likely fix and the line."""
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Node(Struct, frozen=True):
+    value: "str | list[Node] | dict[str, Node] | None"
+    line: int
+    """For a value in a map, the line of its key."""
+    weight: int = 1
+    """The number of values in it, with every alias expanded."""
+
+
+class _Unreadable(Exception):
+    """Its arguments are those of `Complain`."""
+
+
+def parse(text: str, complain: Complain) -> Node | None:
+    """Returns None, after complaining, if there is no tree to be had."""
+    complaints: list[tuple[str, str, int]] = []
+    tree = None
+    try:
+        tree = _Builder(text, complaints).document()
+    except _Unreadable as unreadable:
+        complaints.append(unreadable.args)
+    except yaml.YAMLError as problem:
+        if tabs := _lines_indented_with_tabs(text):
+            for line in tabs:
+                complain("this line is indented with a tab", "YAML allows only spaces", line)
+            return parse(text.expandtabs(2), complain)
+        complaints.append(_explain(problem, text))
+    for complaint in complaints:
+        complain(*complaint)
+    return tree
+
+
+def _lines_indented_with_tabs(text: str) -> list[int]:
+    lines = enumerate(text.split("\n"), 1)
+    return [number for number, line in lines if line.lstrip(" ").startswith("\t")]
+
+
+def _explain(problem: yaml.YAMLError, text: str) -> tuple[str, str, int]:
+    if not isinstance(problem, yaml.MarkedYAMLError) or not problem.problem_mark:
+        lines = enumerate(text.split("\n"), 1)
+        line = next((n for n, line in lines if not line.expandtabs().isprintable()), 1)
+        return "this line has a control character", "remove it, and save the file as UTF-8", line
+    mark = problem.problem_mark
+    fix = "check the indentation, and put quotes round text with `: `, `#`, `[` or `{` in it"
+    if problem.context_mark and any(word in str(problem.context) for word in ("flow", "quoted")):
+        mark, fix = problem.context_mark, "close the bracket or quote that opens on this line"
+    elif problem.context_mark and "simple key" in str(problem.context):
+        mark, fix = problem.context_mark, "write `key: value`, with a colon and a space"
+    return f"this is not valid YAML: {problem.problem}", fix, mark.line + 1
+
+
+class _Builder:
+    def __init__(self, text: str, complaints: list[tuple[str, str, int]]) -> None:
+        self._events: Iterator[yaml.Event] = yaml.parse(text, _Loader)
+        self._complaints = complaints
+        self._anchors: dict[str | None, Node] = {}
+        self._values = 0
+
+    def document(self) -> Node:
+        found = None
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                node = self._node(event, 0)
+                if found and node.value is not None:
+                    raise _Unreadable("a second document begins here", "remove `---`", node.line)
+                found = found or node
+        return found or Node(None, 1)
+
+    def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        if depth > DEEPEST:
+            raise _Unreadable(f"this is nested deeper than the limit of {DEEPEST}", "", line)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                fix = "put quotes round text that begins with `*`"
+                raise _Unreadable(f"no anchor is named {quoted(str(event.anchor))}", fix, line)
+            self._count(self._anchors[event.anchor].weight, line)
+            return self._anchors[event.anchor]
+
+        before = self._values
+        self._count(1, line)
+        value: str | list[Node] | dict[str, Node] | None
+        if isinstance(event, yaml.ScalarEvent):
+            value = None if not event.style and event.value in ("", "~", "null") else event.value
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = list(self._children(depth))
+        else:
+            value = self._mapping(self._children(depth))
+        node = Node(value, line, self._values - before)
+        self._anchors[event.anchor] = node
+        return node
+
+    def _count(self, values: int, line: int) -> None:
+        self._values += values
+        if self._values > MOST_VALUES:
+            cause = (
+                f"with its aliases expanded, the file is over the limit of {MOST_VALUES:,} values"
+            )
+            raise _Unreadable(cause, "", line)
+
+    def _children(self, depth: int) -> Iterator[Node]:
+        while isinstance(event := next(self._events), yaml.NodeEvent):
+            yield self._node(event, depth + 1)
+
+    def _mapping(self, children: Iterator[Node]) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key in children:
+            value = next(children)
+            if not isinstance(key.value, str):
+                self._complaints.append(("a key must be text", "put quotes round it", key.line))
+            elif key.value == "<<" and isinstance(value.value, dict):
+                merged |= value.value
+            elif key.value in entries:
+                cause = f"duplicate key `{key.value}`, first on line {entries[key.value].line}"
+                self._complaints.append((cause, "remove one of the two", key.line))
+            else:
+                entries[key.value] = Node(value.value, key.line, value.weight)
+        return merged | entries

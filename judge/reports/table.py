@@ -1,0 +1,93 @@
+"""The table of solutions. Its widths are known beforehand, so each row is printed when it is."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from judge.core.results import CaseResult, Submission
+from judge.core.verdict import Verdict
+from judge.core.wording import counted, duration, points, printable, size
+from judge.engine.events import ProblemStarted
+from judge.reports.screen import Screen, display_width, padded
+
+MOST_TEST_ROWS = 40
+
+Breakdown = Literal["none", "groups", "tests"]
+
+
+class Table:
+    def __init__(self, screen: Screen, started: ProblemStarted, breakdown: Breakdown) -> None:
+        problem = started.problem
+        if breakdown == "tests" and len(problem.cases) > MOST_TEST_ROWS:
+            breakdown = "groups"
+        if breakdown == "groups" and (len(problem.groups) == 1 or len(started.programs) > 1):
+            breakdown = "none"
+        self._screen = screen
+        self._breakdown = breakdown
+        self._scored = problem.scored
+        parts = problem.cases if breakdown == "tests" else problem.groups
+        names = [problem.name_of(program) for program in started.programs]
+        names += [f"  {part.name}" for part in parts if breakdown != "none"]
+        self._width = max(display_width(printable(name)) for name in ["solution", *names])
+
+    def heading(self, last: str) -> str:
+        cells = self._cells("solution", "verdict", "score", "slowest", "memory")
+        return self._screen.paint(f"{cells}  {last}".rstrip(), "dim")
+
+    def rows(self, submission: Submission) -> Iterator[str]:
+        results = submission.cases
+        remark = self._remark(submission)
+        yield self._row(submission.name, submission.verdict, submission.score, results, remark)
+        if submission.message:
+            return
+        if self._breakdown == "groups":
+            for group in submission.groups:
+                remark = self._screen.paint(_tally(group.cases), "dim")
+                yield self._row(f"  {group.name}", group.verdict, group.score, group.cases, remark)
+        elif self._breakdown == "tests":
+            for result in results:
+                yield self._row(f"  {result.name}", result.verdict, None, [result], "")
+
+    def _row(
+        self,
+        name: str,
+        verdict: Verdict,
+        score: float | None,
+        results: Sequence[CaseResult],
+        remark: str,
+    ) -> str:
+        slowest = max((r.cpu_time for r in results if r.cpu_time is not None), default=None)
+        peak = max((r.memory for r in results if r.memory is not None), default=None)
+        cells = self._cells(
+            name,
+            self._screen.verdict(verdict, 7),
+            "" if score is None else points(round(score, 2)),
+            "" if slowest is None else duration(slowest),
+            "" if peak is None else size(peak),
+        )
+        return f"{cells}  {remark}".rstrip()
+
+    def _cells(self, name: str, verdict: str, score: str, time: str, memory: str) -> str:
+        score = f"{score:>7}" if self._scored else ""
+        return f"  {padded(printable(name), self._width)}  {verdict}{score}{time:>9}{memory:>11}"
+
+    def _remark(self, submission: Submission) -> str:
+        paint, assessment = self._screen.paint, submission.assessment
+        if assessment is None:
+            remark = "" if submission.message else paint(_tally(submission.cases), "dim")
+        elif not assessment.misses:
+            remark = (
+                f"{paint('ok', 'green')}  {paint(printable(assessment.expectation.text), 'dim')}"
+            )
+        else:
+            mark = paint("~ ", "yellow") if assessment.excused else paint("NO", "bold", "red")
+            remark = f"{mark}  {printable(assessment.expectation.text)}"
+        if any(result.borderline for result in submission.cases):
+            remark += paint("  (close to the time limit)", "yellow")
+        return remark
+
+
+def _tally(results: Sequence[CaseResult]) -> str:
+    verdicts = [result.verdict for result in results]
+    skipped = verdicts.count(Verdict.SKIPPED)
+    passed = f"{verdicts.count(Verdict.AC):,} of {counted(len(verdicts), 'test')} passed"
+    return f"{passed}, {skipped:,} skipped" if skipped else passed

@@ -1,0 +1,174 @@
+"""What people see: a table for each problem, then its failures, and a last line."""
+
+import time
+from collections.abc import Callable
+
+from judge.core.diagnostics import Diagnostic, Status
+from judge.core.results import CaseResult, Submission
+from judge.core.verdict import Verdict
+from judge.core.wording import counted, duration, listed, printable, shown, size
+from judge.engine import events
+from judge.reports.report import Report
+from judge.reports.screen import Progress, Screen
+from judge.reports.table import Breakdown, Table
+
+MOST_FAILURES = 3
+"""Shown in full for one solution."""
+MOST_ALIKE = 20
+"""Errors shown in a row with one and the same fix."""
+
+Repeat = Callable[[Submission, CaseResult], str]
+"""Gives the command that runs one test again."""
+
+_LEVEL_COLOURS = {"warning": "yellow", "error": "red"}
+
+
+class Terminal:
+    def __init__(self, out: Screen, err: Screen, breakdown: Breakdown, repeat: Repeat) -> None:
+        self.out = out
+        self._err = err
+        self._breakdown = breakdown
+        self._repeat = repeat
+        self._progress = Progress(out)
+        self._began = time.monotonic()
+        self._started: events.ProblemStarted | None = None
+        self._table: Table | None = None
+        self._failed: list[Submission] = []
+        self._fix = ""
+        self._alike = 0
+
+    def listen(self, event: events.Event) -> None:
+        match event:
+            case events.CaseJudged():
+                self._progress.done += 1
+                if self.out.is_live:
+                    self._progress.detail = printable(event.program.path.name)
+            case events.StepsDone():
+                self._progress.done += event.count
+            case events.StageStarted():
+                self._progress.start(event.label, event.steps)
+            case events.ProblemStarted():
+                self._start_problem(event)
+            case events.SubmissionJudged():
+                self._show_row(event.submission)
+            case events.ProblemEnded():
+                self._end_problem()
+            case Diagnostic():
+                self._show_diagnostic(event)
+
+    def close(self) -> None:
+        self._show_fix()
+        self._progress.close()
+
+    def summarise(self, report: Report) -> None:
+        if facts := _facts(report):
+            held = report.status is Status.OK
+            word = self.out.paint(*(("OK", "green") if held else ("FAILED", "red")), "bold")
+            self.print(f"{word}  {', '.join(facts)}, in {duration(time.monotonic() - self._began)}")
+
+    def print(self, *lines: str) -> None:
+        self._show_fix()
+        self._progress.print(self.out, "\n".join(lines))
+
+    def _start_problem(self, started: events.ProblemStarted) -> None:
+        self._started, self._table = started, None
+        problem, limits = started.problem, started.limits
+        facts = (
+            f"{duration(limits.time)}, {size(limits.memory)}, {counted(len(problem.cases), 'test')}"
+        )
+        name = f"  {problem.name}" if problem.name not in ("", problem.id) else ""
+        title = self.out.paint(printable(problem.id), "bold") + printable(name)
+        self.print(f"{title}  {self.out.paint(f'({facts})', 'dim')}")
+
+    def _show_row(self, submission: Submission) -> None:
+        if self._table is None:
+            assert self._started is not None
+            self._table = Table(self.out, self._started, self._breakdown)
+            self.print(self._table.heading("expected" if self._breakdown == "none" else ""))
+        self.print(*self._table.rows(submission))
+        if submission.failed or submission.has_judge_error:
+            self._failed.append(submission)
+
+    def _end_problem(self) -> None:
+        self._progress.start("", 0)
+        self.print("")
+        for submission in self._failed:
+            self._show_failures(submission)
+        self._failed = []
+
+    def _show_failures(self, submission: Submission) -> None:
+        from judge.reports.failures import describe, indented
+
+        name, assessment = printable(submission.name), submission.assessment
+        if assessment:
+            misses = listed(assessment.misses, "and")
+            self.print(printable(f"{name}: expected {assessment.expectation.text}, but {misses}"))
+        if submission.message:
+            self.print(f"{name}: {self.out.verdict(submission.verdict)}")
+            self.print(*indented(submission.message))
+        failures = self._worth_showing(submission)
+        for result in failures[:MOST_FAILURES]:
+            self.print(
+                *describe(self.out, submission, result, self._repeat(submission, result)), ""
+            )
+        if len(failures) > MOST_FAILURES:
+            self.print(f"{name}: {len(failures) - MOST_FAILURES:,} more failed", "")
+        elif not failures:
+            self.print("")
+
+    def _worth_showing(self, submission: Submission) -> list[CaseResult]:
+        failures = [result for result in submission.cases if result.verdict.failed]
+        if self._breakdown == "tests":
+            return sorted(failures, key=lambda result: result.verdict is not Verdict.JE)
+        if errors := [result for result in failures if result.verdict is Verdict.JE]:
+            return errors[:1]
+        if submission.assessment:
+            return list(filter(None, [submission.assessment.surprise]))
+        return failures[:1]
+
+    def _show_diagnostic(self, diagnostic: Diagnostic) -> None:
+        if diagnostic.level == "note":
+            self.print(printable(f"  {diagnostic.message}"))
+            return
+        if diagnostic.fix != self._fix:
+            self._show_fix()
+        self._fix = diagnostic.fix
+        self._alike += 1
+        if self._alike <= MOST_ALIKE or not diagnostic.fix:
+            place = f"{shown(diagnostic.file)}:" if diagnostic.file else ""
+            place += f"{diagnostic.line}:" if diagnostic.file and diagnostic.line else ""
+            level = self._err.paint(
+                f"{diagnostic.level}:", "bold", _LEVEL_COLOURS[diagnostic.level]
+            )
+            message = printable(diagnostic.message).replace("\n", "\n    ")
+            self._progress.print(self._err, f"{printable(place)} {level} {message}".lstrip())
+
+    def _show_fix(self) -> None:
+        """Diagnostics in a row that have the same fix share one line for it."""
+        if self._fix:
+            if self._alike > MOST_ALIKE:
+                self._progress.print(self._err, f"and {self._alike - MOST_ALIKE:,} more like these")
+            self._progress.print(
+                self._err, f"  {self._err.paint('fix:', 'cyan')} {printable(self._fix)}"
+            )
+        self._fix, self._alike = "", 0
+
+
+def _facts(report: Report) -> list[str]:
+    submissions = report.submissions
+    skipped = sum(submission.verdict is Verdict.SKIPPED for submission in submissions)
+    facts = []
+    if judged := len(submissions) - skipped:
+        good = judged - sum(submission.failed for submission in submissions)
+        outcome = "as expected" if any(s.assessment for s in submissions) else "accepted"
+        facts.append(f"{good:,} of {counted(judged, 'solution')} {outcome}")
+    if skipped:
+        facts.append(f"{skipped:,} skipped")
+    results = [r for s in submissions for r in s.cases if r.verdict is not Verdict.SKIPPED]
+    if reused := sum(result.cached for result in results):
+        facts.append(f"{reused:,} of {counted(len(results), 'result')} reused")
+    for level in ("error", "warning") if submissions else ():
+        if count := sum(diagnostic.level == level for diagnostic in report.diagnostics):
+            strict = " (--strict)" if level == "warning" and report.strict else ""
+            facts.append(counted(count, level) + strict)
+    return facts

@@ -1,0 +1,72 @@
+"""What to run, and within which bounds."""
+
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Command(Struct, frozen=True):
+    argv: tuple[str, ...]
+    """The first is the absolute path of the executable."""
+    env: tuple[str, ...]
+    """All of the environment but HOME and TMPDIR, which are the scratch folder."""
+    readable: tuple[str, ...]
+    cpu_time: float
+    wall_time: float
+    memory: int
+    output: int
+    may_fork: bool = False
+    cwd: str | None = None
+    """A folder to work and write in, instead of the scratch folder."""
+    writable: tuple[str, ...] = ()
+
+
+class Mode(StrEnum):
+    AUTO = "auto"
+    STRICT = "strict"
+    PORTABLE = "portable"
+
+
+class Protections(Struct, frozen=True):
+    """What this machine can enforce."""
+
+    landlock: int = 0
+    """The version of its interface, or 0."""
+    seccomp: bool = False
+    no_launcher: str = ""
+    """Why the portable supervisor stands in for the launcher, if it does."""
+
+    @property
+    def level(self) -> Literal["full", "partial", "none"]:
+        if self.landlock and self.seccomp:
+            return "full"
+        return "partial" if self.landlock or self.seccomp else "none"
+
+    def report(self) -> list["Protection"]:
+        no_landlock = self.no_launcher or "the kernel offers no Landlock (Linux 5.13 or later)"
+        no_seccomp = self.no_launcher or "no seccomp filter works here (x86-64 or arm64 Linux)"
+        landlock = f"Landlock version {self.landlock}" if self.landlock else no_landlock
+        seccomp = "seccomp" if self.seccomp else no_seccomp
+        scoped = self.landlock >= 6
+        return [
+            Protection("file access", bool(self.landlock), landlock),
+            Protection("file modes and times", self.seccomp, seccomp),
+            Protection("network", self.seccomp, seccomp),
+            Protection("new processes", self.seccomp, seccomp),
+            Protection("signals", scoped or self.seccomp, landlock if scoped else seccomp),
+            Protection("other processes' memory", bool(self.landlock), landlock),
+            Protection("root's capabilities", not self.no_launcher, self.no_launcher or "dropped"),
+        ]
+
+    def gaps(self) -> str:
+        """What is not restricted, and why."""
+        off = [protection for protection in self.report() if not protection.on]
+        reasons = "; ".join(dict.fromkeys(protection.reason for protection in off))
+        return f"{', '.join(protection.name for protection in off)} ({reasons})" if off else ""
+
+
+class Protection(Struct, frozen=True):
+    name: str
+    on: bool
+    reason: str

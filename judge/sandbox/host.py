@@ -1,0 +1,38 @@
+"""Finding the machine's own tools, and asking them about themselves.
+
+These run unconfined, in the user's environment, so no submitted code ever goes through here.
+"""
+
+import os
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+TIMEOUT = 120
+
+
+class Answer(Struct, frozen=True):
+    ok: bool
+    stdout: bytes
+    stderr: bytes
+
+
+def which(name: str) -> str | None:
+    """The absolute path of an executable, which is looked for on PATH unless it has a slash."""
+    for folder in [""] if os.sep in name else os.get_exec_path():
+        path = os.path.join(folder, name)
+        if os.access(path, os.X_OK) and os.path.isfile(path):
+            return os.path.abspath(path)
+    return None
+
+
+def ask(argv: Sequence[str]) -> Answer:
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT, check=False
+        )
+    except (OSError, subprocess.TimeoutExpired) as problem:
+        return Answer(False, b"", str(problem).encode(errors="replace"))
+    return Answer(done.returncode == 0, done.stdout, done.stderr)

@@ -1,0 +1,92 @@
+/* Usage: launcher FOLDER
+ *
+ * Serves requests from standard input until it closes or SIGTERM arrives. FOLDER/scratch is
+ * emptied before each run, and FOLDER is removed at the end, even if the judge was killed. */
+#include "launcher.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* Whatever the judge inherited from its shell must not reach a program. */
+static void close_inherited_files(void) {
+    DIR *open_files = opendir("/proc/self/fd");
+    if (!open_files) {
+        perror("launcher: /proc/self/fd");
+        exit(1);
+    }
+    for (struct dirent *entry; (entry = readdir(open_files));) {
+        int fd = atoi(entry->d_name);
+        if (fd > STDERR_FILENO && fd != dirfd(open_files)) close(fd);
+    }
+    closedir(open_files);
+}
+
+/* Returns a descriptor that becomes readable when a child ends or the launcher is to stop. */
+static int take_over_signals(void) {
+    sigset_t set;
+    sigfillset(&set);
+    sigprocmask(SIG_SETMASK, &set, NULL);
+    for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    sigaddset(&set, SIGTERM);
+    return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+static bool await_request(int signals) {
+    struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}};
+    do {
+        poll(events, COUNT(events), -1);
+        if (events[1].revents && told_to_stop(signals)) return false;
+    } while (!events[0].revents);
+    return true;
+}
+
+static void serve(int signals, const char *scratch) {
+    struct request request = {0};
+    struct streams streams = {-1, -1, -1};
+    while (await_request(signals) && read_request(&request)) {
+        struct failure failure = {0};
+        struct report report = {0};
+        close_streams(&streams); /* kept until now, for the judge to read a long output */
+        if (!empty_folder(scratch)) {
+            failed(&failure, "empty", scratch);
+        } else if (open_streams(request.input, &streams, &failure)) {
+            int64_t started = now_us();
+            pid_t pid = spawn(&request, &streams, &failure);
+            if (pid > 0 && !watch(pid, &request, &streams, signals, started, &report)) return;
+        }
+        if (failure.step) send_failure(&failure);
+        else send_report(&report, &streams);
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc != 2) return 2;
+    char scratch[PATH_MAX];
+    snprintf(scratch, sizeof scratch, "%s/scratch", argv[1]);
+
+    close_inherited_files();
+    int signals = take_over_signals();
+    if (signals < 0) {
+        perror("launcher: signalfd");
+        return 1;
+    }
+    setsid();                               /* no terminal for a program to reach */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);       /* orphans come here, to be killed */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  /* huge pages would inflate resident memory */
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); /* Landlock and seccomp insist on it */
+
+    dprintf(STDOUT_FILENO, "%d %d\n", landlock_version(), seccomp_available());
+    serve(signals, scratch);
+    empty_folder(argv[1]);
+    rmdir(argv[1]);
+    return 0;
+}

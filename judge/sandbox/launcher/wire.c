@@ -1,0 +1,123 @@
+/* Requests in, replies out. */
+#include "launcher.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { EXCERPT = 16384 }; /* as in ../protocol.py */
+
+struct reply {
+    struct report report;
+    int64_t failure_length, path_length, head_length, ends_length;
+};
+
+static void *resized(void *memory, size_t size) {
+    memory = realloc(memory, size);
+    if (!memory) abort();
+    return memory;
+}
+
+static bool read_exactly(void *buffer, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = read(STDIN_FILENO, (char *)buffer + done, size - done);
+        if (got <= 0) return false;
+        done += (size_t)got;
+    }
+    return true;
+}
+
+static void append(struct list *list, char *item) {
+    if (list->count + 2 > list->capacity) {
+        list->capacity = 2 * list->capacity + 16;
+        list->items = resized(list->items, list->capacity * sizeof *list->items);
+    }
+    list->items[list->count++] = item;
+    list->items[list->count] = NULL;
+}
+
+static void set_field(struct request *request, char tag, char *value) {
+    switch (tag) {
+    case 'a': append(&request->argv, value); break;
+    case 'e': append(&request->env, value); break;
+    case 'r': append(&request->readable, value); break;
+    case 'w': append(&request->writable, value); break;
+    case 'i': request->input = value; break;
+    case 'd': request->cwd = value; break;
+    case 'C': request->cpu_us = atoll(value); break;
+    case 'W': request->wall_us = atoll(value); break;
+    case 'M': request->memory_bytes = atoll(value); break;
+    case 'O': request->output_bytes = atoll(value); break;
+    case 'K': request->stack_bytes = atoll(value); break;
+    case 'T': request->tasks = atoll(value); break;
+    case 'L': request->landlock = atoll(value); break;
+    case 'S': request->seccomp = atoll(value); break;
+    case 'F': request->may_fork = atoll(value); break;
+    default: abort();
+    }
+}
+
+/* The request's strings stay valid until the next call. Returns false at end of file. */
+bool read_request(struct request *request) {
+    static char *buffer;
+    uint32_t size;
+    if (!read_exactly(&size, sizeof size)) return false;
+    buffer = resized(buffer, size);
+    if (!read_exactly(buffer, size)) return false;
+
+    request->argv.count = request->env.count = 0;
+    request->readable.count = request->writable.count = 0;
+    request->input = NULL;
+    for (char *field = buffer; field < buffer + size; field += strlen(field) + 1)
+        set_field(request, field[0], field + 1);
+    return true;
+}
+
+/* Every signal is blocked, so a write is whole unless the judge has gone. */
+static void send_parts(const struct iovec *parts, int count) {
+    ssize_t ignored = writev(STDOUT_FILENO, parts, count);
+    (void)ignored;
+}
+
+/* Reads how a file begins and, if there is more, how it ends. */
+static ssize_t read_ends(int fd, int64_t size, char buffer[2 * EXCERPT]) {
+    ssize_t start = pread(fd, buffer, EXCERPT, 0);
+    if (start < EXCERPT) return start;
+    ssize_t end = pread(fd, buffer + EXCERPT, EXCERPT, size > 2 * EXCERPT ? size - EXCERPT : EXCERPT);
+    return end < 0 ? end : start + end;
+}
+
+void send_report(const struct report *report, const struct streams *streams) {
+    static char head[EXCERPT], ends[2 * EXCERPT];
+    char path[64];
+    struct reply reply = {.report = *report};
+    if (report->stdout_size > EXCERPT)
+        reply.path_length = snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), streams->out);
+    if (report->stdout_size) reply.head_length = pread(streams->out, head, EXCERPT, 0);
+    if (report->stderr_size) reply.ends_length = read_ends(streams->err, report->stderr_size, ends);
+    if (reply.head_length < 0 || reply.ends_length < 0) {
+        struct failure failure;
+        failed(&failure, "read", "the program's output");
+        send_failure(&failure);
+        return;
+    }
+    struct iovec parts[] = {
+        {&reply, sizeof reply},
+        {path, (size_t)reply.path_length},
+        {head, (size_t)reply.head_length},
+        {ends, (size_t)reply.ends_length},
+    };
+    send_parts(parts, COUNT(parts));
+}
+
+void send_failure(const struct failure *failure) {
+    char text[PATH_MAX + 256];
+    snprintf(text, sizeof text, "cannot %s %s: %s", failure->step, failure->subject,
+             strerror(failure->error));
+    struct reply reply = {.failure_length = (int64_t)strlen(text)};
+    struct iovec parts[] = {{&reply, sizeof reply}, {text, strlen(text)}};
+    send_parts(parts, COUNT(parts));
+}

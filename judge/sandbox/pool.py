@@ -1,0 +1,119 @@
+"""A sandbox with several runners, and the loop that keeps them busy."""
+
+import os
+from collections.abc import Callable, Iterable
+from itertools import chain
+from threading import Event, Lock, Thread
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import JudgeError
+from judge.sandbox import supervisors
+from judge.sandbox.command import Mode, Protections
+from judge.sandbox.gate import Gate
+from judge.sandbox.runner import Runner
+from judge.store.cache import Cache
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Pool:
+    def __init__(self, cache: Cache, mode: Mode, size: int) -> None:
+        self.size = size
+        self._cache = cache
+        self._gate = Gate()
+        self._runners: list[Runner] = []
+        try:
+            if mode is Mode.PORTABLE:
+                raise JudgeError("--sandbox portable was asked for")
+            self._supervisor = supervisors.launcher(cache)
+            self.protections = self.runner().protections
+        except JudgeError as reason:
+            self._supervisor = supervisors.portable()
+            self.protections = replace(Protections(), no_launcher=str(reason))
+        if mode is Mode.STRICT and self.protections.level != "full":
+            self.close()
+            raise JudgeError(
+                f"--sandbox strict refuses to run without restricting {self.protections.gaps()}",
+                "use --sandbox auto if you trust the programs",
+            )
+
+    def close(self) -> None:
+        while self._runners:
+            self._runners.pop().close()
+
+    def runner(self, index: int = 0) -> Runner:
+        """The first runner may be used directly whenever `each` is not at work."""
+        while len(self._runners) <= index:
+            self._runners.append(Runner(self._supervisor, self._cache.temporary(), self._gate))
+        return self._runners[index]
+
+    def each(
+        self,
+        jobs: Iterable[Job],
+        work: Callable[[Runner, Job], Result],
+        done: Callable[[Job, Result], None],
+    ) -> None:
+        """Does the jobs in parallel. A job is drawn only when a runner is free, and drawing and
+        `done` take turns under one lock, so results can decide which jobs come next."""
+        queue = iter(jobs)
+        first = [job for _, job in zip(range(self.size), queue, strict=False)]
+        queue = chain(first, queue)
+        lock = Lock()
+        errors: list[BaseException] = []
+
+        def serve(runner: Runner, ended: Event) -> None:
+            try:
+                while True:
+                    with lock:
+                        job = next(queue, None)
+                    if job is None or errors:
+                        return
+                    result = work(runner, job)
+                    with lock:
+                        if not errors:
+                            done(job, result)
+            except BaseException as problem:
+                self._abort(errors, problem)
+            finally:
+                ended.set()
+
+        crew = [(self.runner(index), Event()) for index in range(len(first))]
+        if len(crew) == 1:
+            serve(*crew[0])
+        else:
+            self._in_threads(serve, crew, errors)
+        if errors:
+            self.close()  # the runners were interrupted; new ones start when they are needed
+            raise errors[0]
+
+    def _in_threads(
+        self,
+        serve: Callable[[Runner, Event], None],
+        crew: list[tuple[Runner, Event]],
+        errors: list[BaseException],
+    ) -> None:
+        started = []
+        try:
+            for runner, ended in crew:
+                Thread(target=serve, args=(runner, ended), daemon=True).start()
+                started.append(ended)
+            for ended in started:
+                ended.wait()
+        except BaseException as interruption:
+            self._abort(errors, interruption)
+            for ended in started:
+                ended.wait()
+
+    def _abort(self, errors: list[BaseException], cause: BaseException) -> None:
+        errors.append(cause)
+        for runner in self._runners:
+            runner.interrupt()

@@ -1,0 +1,92 @@
+"""The judge's end of one supervisor process."""
+
+import os
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import JudgeError
+from judge.core.run import Run
+from judge.core.wording import duration
+from judge.sandbox import protocol
+from judge.sandbox.command import Command, Protections
+from judge.sandbox.gate import Gate
+
+PATIENCE = 5
+"""A run that was starved of CPU is repeated with this many times the wall limit."""
+
+
+class Runner:
+    """Runs one command at a time. The supervisor ends, with all it started, when the judge does."""
+
+    def __init__(self, supervisor: Sequence[str], folder: Path, gate: Gate) -> None:
+        self.folder = folder
+        """For files that the judge hands to programs. It is removed with the supervisor."""
+        self.scratch = folder / "scratch"
+        """Where a program may write. It is emptied before each run."""
+        self.scratch.mkdir(parents=True)
+        self._gate = gate
+        self._encoded: tuple[Command | None, bytes] = (None, b"")
+
+        their_input, requests = os.pipe()
+        replies, their_output = os.pipe()
+        self._requests = open(requests, "wb")  # noqa: SIM115
+        self._replies = open(replies, "rb")  # noqa: SIM115
+        pipes = [(os.POSIX_SPAWN_DUP2, their_input, 0), (os.POSIX_SPAWN_DUP2, their_output, 1)]
+        try:
+            argv = [*supervisor, str(folder)]
+            self._pid = os.posix_spawn(argv[0], argv, os.environ, file_actions=pipes)
+        except OSError as problem:
+            self._close_pipes()
+            raise JudgeError(f"cannot start {supervisor[0]}: {problem.strerror}") from None
+        finally:
+            os.close(their_input)
+            os.close(their_output)
+
+        greeting = self._replies.readline().split()
+        if len(greeting) != 2:
+            self.close()
+            raise JudgeError(f"{supervisor[0]} ended as soon as it started")
+        self.protections = Protections(int(greeting[0]), greeting[1] == b"1")
+
+    def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
+        """Raises JudgeError if the program could not be given a fair run."""
+        with self._gate.alone() if alone else self._gate:
+            run = self._exchange(command, stdin)
+        if not run.starved:
+            return run
+        with self._gate.alone():
+            run = self._exchange(replace(command, wall_time=command.wall_time * PATIENCE), stdin)
+        if run.starved:
+            raise JudgeError(
+                f"the machine is too busy to time anything: a program got "
+                f"{duration(run.cpu_time)} of CPU time in {duration(run.wall_time)}",
+                "try again when it is quieter",
+            )
+        return replace(run, was_starved=True)
+
+    def interrupt(self) -> None:
+        """Makes a `run` in another thread end at once."""
+        os.kill(self._pid, signal.SIGTERM)
+
+    def close(self) -> None:
+        self._close_pipes()
+        with suppress(ChildProcessError):  # if the judge was started with SIGCHLD ignored
+            os.waitpid(self._pid, 0)
+
+    def _close_pipes(self) -> None:
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        self._replies.close()
+
+    def _exchange(self, command: Command, stdin: str | None) -> Run:
+        if command is not self._encoded[0]:
+            encoded = protocol.encode_command(command, self.protections, str(self.scratch))
+            self._encoded = (command, encoded)
+        with suppress(BrokenPipeError):  # reading then says that the supervisor has gone
+            self._requests.write(protocol.encode_request(self._encoded[1], stdin))
+            self._requests.flush()
+        return protocol.read_reply(self._replies)

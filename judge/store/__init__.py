@@ -1,0 +1,1 @@
+"""What is kept on disk: the cache, files by content, reusable results, the history."""

@@ -1,0 +1,102 @@
+"""Files known by the SHA-256 of their content."""
+
+import os
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import BinaryIO
+
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput
+from judge.parsing.text import CHUNK, MARKS, chunks, is_normal, normalised_chunks
+from judge.store.cache import Cache
+
+
+class Blob(Struct, frozen=True):
+    digest: str
+    size: int
+    path: str
+    changed_at: int | None = None
+    """For one of the user's own files, its inode's change time when it was hashed."""
+
+    def open(self) -> BinaryIO:
+        return open(self.path, "rb")
+
+    def is_intact(self) -> bool:
+        """False if the user has edited or removed the file since it was hashed."""
+        try:
+            return self.changed_at in (None, os.stat(self.path).st_ctime_ns)
+        except OSError:
+            return False
+
+
+class Blobs:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+
+    def adopt(self, path: str, *, raw: bool) -> Blob:
+        """One of the user's files. It is used where it lies, unless it needs normalising."""
+        try:
+            blob, normal = _survey(path)
+        except OSError as problem:
+            raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
+        if raw or normal:
+            return blob
+        try:
+            with blob.open() as stream:
+                return self.add(normalised_chunks(stream))
+        except UnicodeError:
+            raise BadInput(
+                "the file is not in the encoding that its byte-order mark announces",
+                "save it as UTF-8, or set `raw_tests: true` if it is binary",
+                path,
+            ) from None
+
+    def add(self, content: Iterable[bytes]) -> Blob:
+        draft = self._cache.temporary()
+        digest = sha256()
+        try:
+            with draft.open("xb") as stream:
+                for chunk in content:
+                    digest.update(chunk)
+                    stream.write(chunk)
+                size = stream.tell()
+            path = self._cache.publish(draft, "blobs", digest.hexdigest())
+        finally:
+            draft.unlink(missing_ok=True)
+        return Blob(digest.hexdigest(), size, str(path))
+
+    def find(self, digest: str | None) -> Blob | None:
+        """The cached file, if it is there and still has that content."""
+        path = self._cache.find("blobs", digest) if digest else None
+        if path is None or digest_of(str(path)) != digest:
+            return None
+        return Blob(path.name, path.stat().st_size, str(path))
+
+
+def digest_of(path: str) -> str | None:
+    try:
+        return _survey(path)[0].digest
+    except OSError:
+        return None
+
+
+def _survey(path: str) -> tuple[Blob, bool]:
+    """Hashes a file, and says whether it is normal text. Most tests take one small read."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        facts = os.fstat(descriptor)
+        first = os.read(descriptor, min(facts.st_size, CHUNK))
+        digest = sha256(first)
+        if len(first) == facts.st_size:
+            normal = is_normal(first)
+        else:
+            normal, chunk = not first.startswith(MARKS) and b"\r" not in first, first
+            with open(descriptor, "rb", closefd=False) as rest:
+                for chunk in chunks(rest):
+                    digest.update(chunk)
+                    normal = normal and b"\r" not in chunk
+            normal = normal and chunk.endswith(b"\n")
+    finally:
+        os.close(descriptor)
+    return Blob(digest.hexdigest(), facts.st_size, path, facts.st_ctime_ns), normal
