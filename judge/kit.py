@@ -156,8 +156,8 @@ class Reader:
     def int(self, low: Int | None = None, high: Int | None = None, name: str = "a number") -> Int:
         """An integer written the one plain way: no plus sign, leading zero or `-0`."""
         token = self._take(name)
-        digits = token[1:] if token[0] == 45 else token
-        if not digits.isdigit() or (digits[0] == 48 and token != b"0"):
+        digits = token[1:] if token[0] == _MINUS else token
+        if not digits.isdigit() or (digits[0] == _ZERO and token != b"0"):
             self._bad(f"{name} should be an integer, not {self._last()}")
         if len(digits) > _LONGEST_NUMBER:
             self._bad(f"{name} has more than {_LONGEST_NUMBER} digits")
@@ -171,13 +171,14 @@ class Reader:
     ) -> list[Int]:
         """Like `count` calls of `int`, but much faster for numbers on one line. A `{}` in `name`
         stands for the number's position, from 1."""
-        if count > 2 and self._has_token() and self._is_plain():
+        if count == 1:
+            return [self.int(low, high, name.replace("{}", "1"))]
+        if count > 0 and self._has_token() and self._is_plain():
             start, tokens = self._next, self._tokens
+            if start or count != len(tokens):
+                tokens = tokens[start : start + count]
             try:
-                whole_line = count == len(tokens) and not start
-                values = [
-                    *map(builtins.int, tokens if whole_line else tokens[start : start + count])
-                ]
+                values = [*map(builtins.int, tokens)]
             except ValueError:
                 values = []
             if (
@@ -256,11 +257,13 @@ class Reader:
     def _is_plain(self) -> bool:
         """Whether Python's `int` accepts no token on this line that `self.int` would reject."""
         if self._plain is None:
-            shapes = b" " + self._line.translate(_SHAPES)
-            self._plain = not (
-                b"?" in shapes
-                or (b"-" in shapes and b"-0" in shapes)
-                or (b" 0" in shapes and (b" 00" in shapes or b" 01" in shapes))
+            shapes = self._line.translate(_SHAPES)
+            self._plain = _OTHER not in shapes and not (
+                _ZERO in shapes
+                and (
+                    (_MINUS in shapes and shapes.count(b"-0"))
+                    or (b" " + shapes).count(b" 0") != self._tokens.count(b"0")
+                )
             )
         return self._plain
 
@@ -316,12 +319,10 @@ class Reader:
         self.reject(f"{message} ({self._name} line {self._line_number}, column {column + 1})")
 
 
-_VISIBLE = bytes(byte for byte in range(256) if not bytes([byte]).isspace())
-_SHAPES = bytes(
-    byte if byte in b"-0" else 49 if byte in b"123456789" else 63 if byte in _VISIBLE else 32
-    for byte in range(256)
-)
-"""Turns white space into a space, the digits above 0 into 1, and all but those and `-` into `?`."""
+_SPACE, _MINUS, _ZERO, _ONE, _OTHER = b" -01?"
+_VISIBLE = bytes(range(256)).translate(None, b" \t\n\r\v\f")
+_KINDS = {_MINUS: _MINUS, _ZERO: _ZERO, **dict.fromkeys(b"123456789", _ONE)}
+_SHAPES = bytes(_KINDS.get(byte, _OTHER) if byte in _VISIBLE else _SPACE for byte in range(256))
 
 
 def _shown(data: bytes) -> str:

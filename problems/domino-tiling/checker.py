@@ -5,6 +5,7 @@ from __future__ import annotations
 from judge import kit
 
 IMPOSSIBLE = "Impossible!"
+CELL_NAMES = [f"the label at row {row}, column {{}}" for row in range(1, 101)]
 
 
 def check(test: kit.Reader, output: kit.Reader, answer: kit.Reader) -> None:
@@ -20,16 +21,12 @@ def check(test: kit.Reader, output: kit.Reader, answer: kit.Reader) -> None:
             if jury_has_tiling:
                 output.reject(f"a tiling exists, but the output says {IMPOSSIBLE}")
             continue
-        board = [read_row(output, row, columns, rows * columns) for row in range(1, rows + 1)]
+        board = [output.ints(columns, 1, rows * columns, name) for name in CELL_NAMES[:rows]]
         if fault := bad_label(board) or cross(board):
             output.reject(fault)
         if not jury_has_tiling:
             kit.fail(f"{output.context}: the tiling is valid, but the answer says {IMPOSSIBLE}")
     output.context = f"after {output.context}"
-
-
-def read_row(output: kit.Reader, row: int, columns: int, largest: int) -> list[int]:
-    return output.ints(columns, 1, largest, f"the label at row {row}, column {{}}")
 
 
 def bad_label(board: list[list[int]]) -> str | None:

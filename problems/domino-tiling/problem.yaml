@@ -4,6 +4,7 @@ source: ZJCPC 2017, problem I (Codeforces Gym 104461)
 time_limit: 2s
 memory_limit: 64MiB
 checker: checker.py
+jury_time_limit: 60s  # checking a million cases takes some seconds
 validator: validator.py
 reference: rings.py
 
@@ -14,8 +15,8 @@ groups:
       - sizes.py --cases 20 --max-side 5 --seed {1..2}
   large:
     generate:
-      - all_sizes.py --part {1..13} --parts 13
       - repeat.py 1000000 2 1
+      - all_sizes.py --part {1..13} --parts 13
 
 stress:
   - sizes.py --cases 10 --max-side 14 --seed {seed}

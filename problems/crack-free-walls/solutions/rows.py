@@ -23,10 +23,13 @@ def main() -> None:
     rows = rows_avoiding(0, width)
     index = {row: i for i, row in enumerate(rows)}
     neighbours = [[index[other] for other in rows_avoiding(row, width)] for row in rows]
-    walls = [1] * len(rows)
-    for _ in range(height - 1):
-        walls = [sum(map(walls.__getitem__, below)) % MODULUS for below in neighbours]
-    print(sum(walls) % MODULUS)
+    lower = walls = [1] * len(rows)
+    for _ in range(height // 2):
+        lower, count_on = walls, walls.__getitem__
+        walls = [sum(map(count_on, below)) % MODULUS for below in neighbours]
+    # Two halves that share their middle row make the whole wall.
+    halves = zip(walls, walls if height % 2 else lower)
+    print(sum(down * up for down, up in halves) % MODULUS)
 
 
 main()

@@ -7,7 +7,7 @@ from rings import answer_all, tiling
 
 def mirrored(rows: int, columns: int) -> list[list[int]] | None:
     board = tiling(rows, columns)
-    return board and [[2 * label for label in reversed(row)] for row in board]
+    return board and [[2 * label - 1 for label in reversed(row)] for row in board]
 
 
 answer_all(mirrored)
