@@ -4,6 +4,7 @@ All of it works on whole chunks with the methods of `bytes`, so it runs at the s
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 Chunks = Iterable[bytes]
 
@@ -101,3 +102,9 @@ def split(chunks: Chunks, separator: bytes) -> Iterator[list[bytes]]:
             unfinished = []
             yield pieces
         unfinished.append(rest)
+
+
+def token_batches(chunks: Chunks) -> Iterator[list[bytes]]:
+    """Like splitting `tokens`, in fewer passes."""
+    spaced = (chunk.translate(_TO_SPACES) for chunk in chain(chunks, [b" "]))
+    return filter(None, (list(filter(None, batch)) for batch in split(spaced, b" ")))

@@ -27,14 +27,13 @@ def compare(rule: Comparison, answer: Source, output: Source, chunk_size: int = 
 def _tokens(
     rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
 ) -> str | None:
-    wanted, got = canonical.tokens(wanted), canonical.tokens(got)
     if rule.has_tolerance:
         from judge.checkers.tolerance import first_mismatch
 
-        index = first_mismatch(canonical.split(wanted, b" "), canonical.split(got, b" "), rule)
+        index = first_mismatch(canonical.token_batches(wanted), canonical.token_batches(got), rule)
         place = None if index is None else (index, 0)
     else:
-        place = canonical.first_difference(wanted, got, b" ")
+        place = canonical.first_difference(canonical.tokens(wanted), canonical.tokens(got), b" ")
     return explain.tokens(rule, answer, output, *place) if place else None
 
 

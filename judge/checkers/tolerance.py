@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from itertools import compress, count
-from math import inf
+from itertools import compress
+from math import hypot, inf
 from operator import ne, sub
 
 from judge.core.problem import Comparison
@@ -56,22 +56,33 @@ def first_mismatch(
 
 def _doubtful(expected: list[bytes], actual: list[bytes], rule: Comparison) -> Sequence[int]:
     """The positions that doubles cannot show to be within the tolerance, rounding and all."""
-    differs = list(map(ne, expected, actual))
-    positions = list(compress(count(), differs))
-    if len(positions) < len(differs):
-        expected, actual = list(compress(expected, differs)), list(compress(actual, differs))
-    if not positions or (b"".join(expected) + b"".join(actual)).translate(None, _NUMERALS):
+    numbers = _doubles(expected), _doubles(actual)
+    positions: Sequence[int] = range(len(expected))
+    if None in numbers:  # there are words too, but most of those will be the same on both sides
+        positions = list(compress(positions, map(ne, expected, actual)))
+        numbers = (
+            _doubles([expected[i] for i in positions]),
+            _doubles([actual[i] for i in positions]),
+        )
+    wanted, got = numbers
+    if not wanted or not got:
         return positions
-    try:
-        wanted, got = list(map(float, expected)), list(map(float, actual))
-    except ValueError:
-        return positions
+
     absolute = (rule.absolute_tolerance or 0) * (1 - _ROUNDING)
     relative = (rule.relative_tolerance or 0) * (1 - _ROUNDING) - _ROUNDING
+    errors = list(map(abs, map(sub, wanted, got)))
+    if max(errors) < absolute - hypot(*wanted) * _ROUNDING:  # hypot: at least the largest size
+        return ()
     return [
         position
-        for position, size, error in zip(
-            positions, map(abs, wanted), map(abs, map(sub, wanted, got)), strict=True
-        )
+        for position, size, error in zip(positions, map(abs, wanted), errors, strict=True)
         if not (error < absolute - size * _ROUNDING or 1e-290 < size * relative > error)
     ]
+
+
+def _doubles(tokens: list[bytes]) -> list[float] | None:
+    """None unless all are in decimal notation."""
+    try:
+        return None if b"".join(tokens).translate(None, _NUMERALS) else list(map(float, tokens))
+    except ValueError:
+        return None

@@ -12,6 +12,7 @@ from judge.core.diagnostics import BadInput, Diagnostic, Refusal
 from judge.formats.workspace import find_workspace
 from judge.languages.catalog import built_in, load_catalog
 from judge.languages.imports import SCANNERS
+from judge.parsing.yaml_files import YamlReader
 from judge.reports.report import Report
 from judge.store.atomic import write_atomically
 
@@ -76,9 +77,10 @@ def uses_stdout(options: Options) -> bool:
 
 
 def _is_precious(path: Path) -> bool:
-    endings = {*_PRECIOUS_ENDINGS, *built_in().extensions}
+    reader = YamlReader()
+    endings = {*_PRECIOUS_ENDINGS, *built_in(reader).extensions}
     with suppress(Refusal):
-        endings |= set(load_catalog(find_workspace(path).config).extensions)
+        endings |= set(load_catalog(find_workspace(path).config, reader).extensions)
     if path.suffix.lower() in endings or path.name in ("lock.json", "problem.xml"):
         return True
     if path.suffix in (".json", ".xml") or not path.is_file():

@@ -31,9 +31,8 @@ def command(**given: Any) -> None:
 
 
 def _doctor(invocation: Invocation) -> None:
-    catalog = load_catalog(find_workspace().config)
-    with invocation.engine() as engine:
-        diagnosis = diagnose(engine, catalog)
+    engine = invocation.engine
+    diagnosis = diagnose(engine, load_catalog(find_workspace().config, engine.yaml))
     invocation.terminal.print(*showing.lines(invocation.terminal.out, diagnosis))
     invocation.report.extras |= showing.as_json(diagnosis)
     for health in diagnosis.languages:

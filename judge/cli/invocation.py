@@ -4,7 +4,8 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import NoReturn
 
 import click
@@ -24,6 +25,7 @@ from judge.reports.terminal import Terminal
 class Invocation:
     def __init__(self, options: Options, breakdown: Breakdown = "none") -> None:
         self.options = options
+        self._resources = ExitStack()
         self.report = Report(strict=options.get("strict", False))
         self.terminal = Terminal(
             Screen(sys.stderr if uses_stdout(options) else sys.stdout),
@@ -37,7 +39,7 @@ class Invocation:
         gc.enable()
         destinations = Destinations()
         try:
-            with self.reporting():
+            with self.reporting(), self._resources:
                 destinations.choose(self.options)
                 work(self)
             with self.reporting():
@@ -55,8 +57,9 @@ class Invocation:
         for diagnostic in diagnostics:
             self.emit(diagnostic)
 
+    @cached_property
     def engine(self) -> Engine:
-        engine = Engine(settings(self.options), self.emit)
+        engine = self._resources.enter_context(Engine(settings(self.options), self.emit))
         self.report.sandbox = engine.pool.protections.level
         return engine
 

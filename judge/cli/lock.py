@@ -26,7 +26,5 @@ def command(**given: Any) -> None:
 
 
 def _lock(invocation: Invocation) -> None:
-    if problems := load_all(invocation, invocation.options["problems"]):
-        with invocation.engine() as engine:
-            for loaded in problems:
-                lock_problem(engine, loaded)
+    for loaded in load_all(invocation, invocation.options["problems"]):
+        lock_problem(invocation.engine, loaded)

@@ -2,8 +2,10 @@
 
 import gc
 import io
+import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -51,12 +53,22 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     try:
         judge.main(prog_name="judge")
+    except SystemExit as end:
+        _exit_at_once(end.code if isinstance(end.code, int) else JUDGE_ERROR)
     except Interrupted as interruption:
         click.echo("interrupted", err=True)
         sys.exit(interruption.exit_code)
     except Exception:  # Python would exit 1, which blames a solution
         sys.excepthook(*sys.exc_info())
         sys.exit(JUDGE_ERROR)
+
+
+def _exit_at_once(code: int) -> NoReturn:
+    """All is closed by now, and taking the interpreter apart would only cost time."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)
 
 
 def _interrupt(number: int, _frame: object) -> NoReturn:

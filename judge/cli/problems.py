@@ -22,6 +22,6 @@ def load_all(invocation: Invocation, names: Sequence[str]) -> list[Loaded]:
 
 
 def load(invocation: Invocation, folder: Path) -> Loaded:
-    loaded = load_problem(folder)
+    loaded = load_problem(folder, invocation.engine.yaml)
     invocation.emit_all(loaded.warnings)
     return loaded

@@ -49,14 +49,11 @@ def _submit(invocation: Invocation) -> None:
                 fix = "add -p PROBLEM, or keep it under solutions/<problem>/"
                 raise BadInput("there is no telling which problem this solves", fix, program.path)
             programs.setdefault(folder, []).append(program)
-    if not programs:
-        return
-    with invocation.engine() as engine:
-        for folder, batch in programs.items():
-            with invocation.reporting():
-                loaded = load(invocation, folder)
-                recorder = _Recorder(invocation, loaded)
-                submit(engine, loaded, batch, Skipping.AFTER_FAILURE, recorder.record)
+    for folder, batch in programs.items():
+        with invocation.reporting():
+            loaded = load(invocation, folder)
+            recorder = _Recorder(invocation, loaded)
+            submit(invocation.engine, loaded, batch, Skipping.AFTER_FAILURE, recorder.record)
 
 
 class _Recorder:

@@ -60,8 +60,7 @@ def _test(invocation: Invocation) -> None:
     problem = replace(loaded.problem, checker=_checker(given, loaded.problem.checker))
     check_patterns([problem], given["only"])
     problem = narrow(problem, given["only"])
-    with invocation.engine() as engine:
-        submit(engine, replace(loaded, problem=problem), [program], Skipping.NEVER)
+    submit(invocation.engine, replace(loaded, problem=problem), [program], Skipping.NEVER)
 
 
 def _load(invocation: Invocation, program: Program) -> Loaded:
@@ -74,7 +73,7 @@ def _load(invocation: Invocation, program: Program) -> Loaded:
     else:
         workspace = find_workspace()
         problem = loose.bare_problem(tests or program.path.parent)
-        loaded = Loaded(problem, workspace, load_catalog(workspace.config))
+        loaded = Loaded(problem, workspace, load_catalog(workspace.config, invocation.engine.yaml))
 
     found: list[Diagnostic] = []
     endings = loaded.catalog.extensions

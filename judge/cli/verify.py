@@ -36,8 +36,7 @@ def _verify(invocation: Invocation) -> None:
         return
     patterns = invocation.options["only"]
     check_patterns([loaded.problem for loaded in problems], patterns)
-    with invocation.engine() as engine:
-        for loaded in problems:
-            problem = narrow(loaded.problem, patterns)
-            if problem.groups:
-                verify(engine, replace(loaded, problem=problem))
+    for loaded in problems:
+        problem = narrow(loaded.problem, patterns)
+        if problem.groups:
+            verify(invocation.engine, replace(loaded, problem=problem))

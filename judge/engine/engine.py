@@ -8,16 +8,19 @@ from typing import Self, TypeVar
 
 from msgspec import Struct
 
+from judge import __version__
 from judge.core.diagnostics import Refusal, note, warning
 from judge.core.limits import Limits
 from judge.core.problem import Problem
 from judge.core.wording import size
 from judge.engine.events import Listener, StageStarted, StepsDone
+from judge.parsing.tree import Node
+from judge.parsing.yaml_files import YamlReader
 from judge.sandbox.command import Mode
 from judge.sandbox.pool import Pool, usable_cores
 from judge.sandbox.runner import Runner
 from judge.store.blobs import Blobs
-from judge.store.cache import DEFAULT_SIZE, Cache, default_location
+from judge.store.cache import DEFAULT_SIZE, Cache, default_location, fingerprint
 from judge.store.tables import Tables
 
 T = TypeVar("T")
@@ -61,6 +64,9 @@ class Engine:
             self.blobs = Blobs(self.cache)
             self.tables = Tables(self.cache)
             stack.callback(self.tables.save)
+            self.yaml = YamlReader(
+                lambda text: self.tables.open(fingerprint("yaml", __version__, text), Node)
+            )
             self.pool = Pool(self.cache, settings.sandbox, settings.jobs or usable_cores())
             stack.callback(self.pool.close)
             if gaps := self.pool.protections.gaps():

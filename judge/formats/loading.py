@@ -14,7 +14,7 @@ from judge.core.diagnostics import (
 from judge.core.problem import Problem
 from judge.formats.workspace import SPEC, Workspace, find_workspace
 from judge.languages.catalog import Catalog, load_catalog
-from judge.parsing.fields import read_yaml
+from judge.parsing.yaml_files import YamlReader
 
 
 class Loaded(Struct, frozen=True):
@@ -24,7 +24,7 @@ class Loaded(Struct, frozen=True):
     warnings: tuple[Diagnostic, ...] = ()
 
 
-def load_problem(folder: Path) -> Loaded:
+def load_problem(folder: Path, reader: YamlReader) -> Loaded:
     """Raises a Refusal that has all the errors at once."""
     from judge.formats.native.spec import read_problem
 
@@ -33,9 +33,9 @@ def load_problem(folder: Path) -> Loaded:
             f"this is not a problem: it has no {SPEC}", "add one with `judge: 1`", folder
         )
     workspace = find_workspace(folder)
-    catalog = load_catalog(workspace.config)
+    catalog = load_catalog(workspace.config, reader)
     found: list[Diagnostic] = []
-    spec = read_yaml(folder / SPEC, found)
+    spec = reader.read(folder / SPEC, found)
     if not spec:
         raise Refusal(found)
     problem = read_problem(spec, workspace, catalog, found)

@@ -19,7 +19,7 @@ from judge.languages.catalog import Catalog
 from judge.languages.compiler import CompileError, Compiler
 from judge.languages.executable import Executable
 from judge.languages.language import Language
-from judge.languages.precompiled import precompiled_header
+from judge.languages.precompiled import precompiled_header, tuned
 from judge.languages.staging import Stage, stage
 from judge.languages.toolchains import Toolchains
 from judge.sandbox import access
@@ -149,7 +149,7 @@ class Builder:
         if header := precompiled_header(compiler, files, self._cache, runner):
             with suppress(CompileError):  # only a build without it may say that a source is wrong
                 with_header = replace(files, include=(str(header), *files.include))
-                return self._compile_in_draft(runner, compiler, with_header, key)
+                return self._compile_in_draft(runner, tuned(compiler), with_header, key)
         return self._compile_in_draft(runner, compiler, files, key)
 
     def _compile_in_draft(self, runner: Runner, compiler: Compiler, files: Stage, key: str) -> Path:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ from judge.core.wording import listed, suggestion
 from judge.languages.imports import SCANNERS
 from judge.languages.language import PLACEHOLDER, Guard, Language, ToolSpec
 from judge.parsing import values
-from judge.parsing.fields import Field, read_yaml
+from judge.parsing.fields import Field
+from judge.parsing.yaml_files import YamlReader
 
 BUILT_IN = Path(__file__).with_name("languages.yaml")
 
@@ -70,26 +71,26 @@ class Catalog(Struct, frozen=True):
         return usual
 
 
-@cache
-def built_in() -> Catalog:
+@lru_cache(maxsize=1)
+def built_in(reader: YamlReader) -> Catalog:
     found: list[Diagnostic] = []
-    top = read_yaml(BUILT_IN, found)
+    top = reader.read(BUILT_IN, found)
     tools = {pattern: _tool(field) for pattern, field in top["tools"].entries().items()}
     catalog = Catalog(_languages(top["languages"], {}), tools)
     refuse_if_any_error(found)
     return catalog
 
 
-def load_catalog(config: Path | None) -> Catalog:
+def load_catalog(config: Path | None, reader: YamlReader) -> Catalog:
     if config is None:
-        return built_in()
+        return built_in(reader)
     found: list[Diagnostic] = []
-    top = read_yaml(config, found)
+    top = reader.read(config, found)
     top.allow(("judge", "include", "languages"))
     top["judge"].choice(["1"], None)
     catalog = replace(
-        built_in(),
-        languages=_languages(top["languages"], built_in().languages),
+        built_in(reader),
+        languages=_languages(top["languages"], built_in(reader).languages),
         include=tuple(_folder(field) for field in top["include"].items()),
     )
     refuse_if_any_error(in_reading_order(found))

@@ -18,7 +18,7 @@ languages:
     extensions: [.cpp, .cc, .cxx, .c++, .C]
     build: g++ -std=gnu++20 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread
     run: "{binary}"
-    fast_flags: [-static -fuse-ld=gold, -static]
+    fast_flags: ["-static -s -fuse-ld=gold -Wl,--build-id=none", -static]
     precompile: bits/stdc++.h
     imports: c
     out_of_memory: ["std::bad_alloc"]

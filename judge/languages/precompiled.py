@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from threading import Lock
 
+from msgspec.structs import replace
+
 from judge.languages.compiler import CompileError, Compiler
 from judge.languages.staging import Stage
 from judge.sandbox.runner import Runner
@@ -28,6 +30,11 @@ def precompiled_header(
     with _BUILDING:
         folder = cache.find("builds", key) or _build(compiler, header, cache, key, runner)
     return folder if (folder / f"{header}.gch").exists() else None
+
+
+def tuned(compiler: Compiler) -> Compiler:
+    """GCC's garbage collector would walk all of the precompiled header. Put that off."""
+    return replace(compiler, fast_flags=(*compiler.fast_flags, "--param=ggc-min-heapsize=524288"))
 
 
 def _is_gcc(compiler: Compiler) -> bool:

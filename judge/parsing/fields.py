@@ -5,13 +5,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from judge.core.diagnostics import Diagnostic, error, warning
-from judge.core.limits import MIB
-from judge.core.wording import quoted, size, suggestion
-from judge.parsing import values, yaml_tree
-from judge.parsing.text import normalised
-from judge.parsing.yaml_tree import Node
-
-LARGEST_FILE = MIB
+from judge.core.wording import quoted, suggestion
+from judge.parsing import values
+from judge.parsing.tree import Node
 
 T = TypeVar("T")
 D = TypeVar("D")
@@ -128,25 +124,3 @@ class Field:
         if self.node and isinstance(self.node.value, str):
             return quoted(self.node.value)
         return "a map" if self.is_map else "a list"
-
-
-def read_yaml(file: Path, found: list[Diagnostic]) -> Field:
-    """The top of the file, which is false if it could not be read. Complaints go to `found`."""
-
-    def complain(cause: str, fix: str, line: int | None) -> None:
-        found.append(error(cause, fix, file, line))
-
-    node = None
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            complain(f"the file is over the limit of {size(LARGEST_FILE)}", "", None)
-        else:
-            node = yaml_tree.parse(normalised(data).decode(), complain)
-    except OSError as problem:
-        complain(f"cannot read the file: {problem.strerror}", "", None)
-    except UnicodeDecodeError as problem:
-        line = problem.object.count(b"\n", 0, problem.start) + 1
-        complain(f"this is not valid {problem.encoding.upper()}", "save the file as UTF-8", line)
-    return Field(node, "", 1, file, found)

@@ -83,6 +83,8 @@ def boolean(text: str) -> bool:
 
 def words(text: str) -> list[str]:
     """A command, split as a shell would split it. Nothing is expanded."""
+    if text.isprintable() and not any(character in text for character in "'\"\\"):
+        return text.split()
     import shlex
 
     try:

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,9 +26,10 @@ def fingerprint(*parts: object) -> str:
 def default_location() -> Path:
     if chosen := os.environ.get("JUDGE_CACHE_DIR"):
         return Path(chosen)
-    from platformdirs import user_cache_path
-
-    return user_cache_path("judge")
+    # Importing platformdirs for these three lines would add a tenth to the start-up.
+    usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
+    chosen = os.environ.get("XDG_CACHE_HOME", "")
+    return Path(chosen if os.path.isabs(chosen) else os.path.expanduser(usual), "judge")
 
 
 class Cache:

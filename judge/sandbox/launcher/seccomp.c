@@ -28,6 +28,7 @@ bool seccomp_enter(const struct request *request, struct failure *failure) {
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -36,7 +37,7 @@ bool seccomp_enter(const struct request *request, struct failure *failure) {
 /* From 424 on, every architecture has the same numbers. A program can do without all of those
  * calls (io_uring, pidfd, clone3, openat2, fchmodat2...), since it must also run on kernels that
  * lack them. So they are said not to exist, like any added later, and those of the x32 ABI. */
-enum { FIRST_MODERN_CALL = 424, CLOSE_RANGE = 436, FACCESSAT2 = 439 };
+enum { FIRST_MODERN_CALL = 424 };
 enum { TCGETS2_NUMBER = 0x802c542a };
 
 #define ALLOW SECCOMP_RET_ALLOW
@@ -71,100 +72,136 @@ static const int signalling[] = {
     SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo,
 };
 
-struct filter {
-    struct sock_filter code[400];
-    unsigned short length;
+/* What to answer a call: `listed` if one masked argument is among `values`, else `otherwise`.
+ * The kernel reads only the low 32 bits of each argument that is tested here. */
+struct rule {
+    uint32_t listed, otherwise;
+    unsigned argument;
+    uint32_t mask;
+    size_t count;
+    const int *values;
 };
 
-static void emit(struct filter *f, uint16_t operation, uint32_t value, uint8_t yes, uint8_t no) {
-    f->code[f->length++] = (struct sock_filter){operation, yes, no, value};
+#define VALUES(...) COUNT(((const int[]){__VA_ARGS__})), (const int[]){__VA_ARGS__}
+#define ALWAYS(action) (&(const struct rule){.otherwise = action})
+#define ONLY(argument, mask, error, ...) \
+    (&(const struct rule){ALLOW, FAIL(error), argument, mask, VALUES(__VA_ARGS__)})
+#define EXCEPT(argument, mask, error, ...) \
+    (&(const struct rule){FAIL(error), ALLOW, argument, mask, VALUES(__VA_ARGS__)})
+
+/* The filter is written from its end backwards, so that every jump's target is known. Places in
+ * it count instructions from the end. It stays under 256 of them, which any jump can span. */
+struct filter {
+    struct sock_filter code[256];
+    unsigned length;
+    const struct rule *rules[FIRST_MODERN_CALL + 1]; /* NULL allows the call */
+    struct {
+        const struct rule *rule;
+        unsigned place;
+    } written[32];
+};
+
+static unsigned emit(struct filter *f, uint16_t operation, uint32_t value) {
+    if (f->length == COUNT(f->code)) abort();
+    f->code[COUNT(f->code) - ++f->length] = (struct sock_filter){operation, 0, 0, value};
+    return f->length;
 }
 
-static void load(struct filter *f, size_t offset) {
-    emit(f, BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset, 0, 0);
+static unsigned jump(struct filter *f, uint16_t test, uint32_t value, unsigned yes, unsigned no) {
+    unsigned place = emit(f, BPF_JMP | test | BPF_K, value);
+    f->code[COUNT(f->code) - place].jt = (uint8_t)(place - 1 - yes);
+    f->code[COUNT(f->code) - place].jf = (uint8_t)(place - 1 - no);
+    return place;
 }
 
-static void answer(struct filter *f, uint32_t action) { emit(f, BPF_RET | BPF_K, action, 0, 0); }
-
-static void answer_if(struct filter *f, uint16_t test, uint32_t value, uint32_t action) {
-    emit(f, BPF_JMP | test | BPF_K, value, 0, 1);
-    answer(f, action);
+static unsigned load(struct filter *f, size_t offset) {
+    return emit(f, BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset);
 }
 
-static void answer_each(struct filter *f, const int *calls, size_t count, uint32_t action) {
-    for (size_t i = 0; i < count; i++)
-        emit(f, BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)calls[i], (uint8_t)(count - 1 - i),
-             i == count - 1);
-    answer(f, action);
+static unsigned write_rule(struct filter *f, const struct rule *rule) {
+    unsigned place = emit(f, BPF_RET | BPF_K, rule ? rule->otherwise : ALLOW);
+    if (!rule || !rule->count) return place;
+    unsigned listed = emit(f, BPF_RET | BPF_K, rule->listed);
+    for (size_t i = 0; i < rule->count; i++)
+        place = jump(f, BPF_JEQ, (uint32_t)rule->values[i], listed, place);
+    if (~rule->mask) emit(f, BPF_ALU | BPF_AND | BPF_K, rule->mask);
+    return load(f, offsetof(struct seccomp_data, args) + sizeof(uint64_t) * rule->argument);
 }
 
-/* For `call`: `listed` if the masked argument is one of `values`, else `otherwise`. The kernel
- * reads only the low 32 bits of each argument that is tested here. */
-static void by_argument(struct filter *f, int call, int argument, uint32_t mask, const int *values,
-                        size_t count, uint32_t listed, uint32_t otherwise) {
-    emit(f, BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)call, 0, (uint8_t)(count + 4));
-    load(f, offsetof(struct seccomp_data, args) + sizeof(uint64_t) * (size_t)argument);
-    emit(f, BPF_ALU | BPF_AND | BPF_K, mask, 0, 0);
-    answer_each(f, values, count, listed);
-    answer(f, otherwise);
+static unsigned place_of(struct filter *f, const struct rule *rule) {
+    size_t i = 0;
+    while (f->written[i].place && f->written[i].rule != rule) i++;
+    if (!f->written[i].place) {
+        f->written[i].rule = rule;
+        f->written[i].place = write_rule(f, rule);
+    }
+    return f->written[i].place;
 }
 
-#define VALUES(...) (const int[]){__VA_ARGS__}, COUNT(((const int[]){__VA_ARGS__}))
-#define ONLY(call, argument, mask, error, ...) \
-    by_argument(f, call, argument, mask, VALUES(__VA_ARGS__), ALLOW, FAIL(error))
-#define EXCEPT(call, argument, mask, error, ...) \
-    by_argument(f, call, argument, mask, VALUES(__VA_ARGS__), FAIL(error), ALLOW)
-
-static void refuse_processes(struct filter *f) {
-    ONLY(SYS_clone, 0, CLONE_THREAD, EPERM, CLONE_THREAD);
-#ifdef SYS_fork
-    answer_each(f, VALUES(SYS_fork, SYS_vfork), FAIL(EPERM));
-#endif
+/* A binary search among the calls at which the rule changes. The kernel tries a new filter on
+ * every call number, so a chain of tests would take longer to install than a test takes to run. */
+static unsigned search(struct filter *f, const unsigned *starts, size_t count) {
+    if (count == 1) return place_of(f, f->rules[*starts]);
+    unsigned upper = search(f, starts + count / 2, count - count / 2);
+    unsigned lower = search(f, starts, count / 2);
+    return jump(f, BPF_JGE, starts[count / 2], upper, lower);
 }
 
-/* Before version 3, Landlock lets any file be truncated: by name, or by opening it with O_TRUNC
- * but not for writing. */
-static void refuse_truncation(struct filter *f) {
-    answer_if(f, BPF_JEQ, SYS_truncate, FAIL(EACCES));
-    EXCEPT(SYS_openat, 2, O_ACCMODE | O_TRUNC, EACCES, O_TRUNC, O_ACCMODE | O_TRUNC);
-#ifdef SYS_open
-    EXCEPT(SYS_open, 1, O_ACCMODE | O_TRUNC, EACCES, O_TRUNC, O_ACCMODE | O_TRUNC);
-#endif
+static void write_filter(struct filter *f) {
+    unsigned starts[FIRST_MODERN_CALL + 1] = {0};
+    size_t count = 1;
+    for (unsigned call = 1; call <= FIRST_MODERN_CALL; call++)
+        if (f->rules[call] != f->rules[call - 1]) starts[count++] = call;
+    unsigned foreign = emit(f, BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
+    search(f, starts, count);
+    jump(f, BPF_JEQ, ARCHITECTURE, load(f, offsetof(struct seccomp_data, nr)), foreign);
+    load(f, offsetof(struct seccomp_data, arch));
 }
 
-/* Before version 6, Landlock lets signals out. A program may still signal itself and its group. */
-static void refuse_signals(struct filter *f) {
-    int self = getpid();
-    for (size_t i = 0; i < COUNT(signalling); i++) ONLY(signalling[i], 0, ~0u, EPERM, 0, self, -self);
+static void apply(struct filter *f, size_t count, const int *calls, const struct rule *rule) {
+    for (size_t i = 0; i < count; i++) f->rules[calls[i]] = rule;
 }
 
 static void compile(struct filter *f, const struct request *request) {
-    load(f, offsetof(struct seccomp_data, arch));
-    emit(f, BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0);
-    answer(f, SECCOMP_RET_KILL_PROCESS);
-    load(f, offsetof(struct seccomp_data, nr));
+    const struct rule **rules = f->rules;
+    const struct rule *refuse = ALWAYS(FAIL(EPERM));
+    const struct rule *only_itself = ONLY(0, ~0u, EPERM, 0);
 
-    answer_each(f, VALUES(CLOSE_RANGE, FACCESSAT2), ALLOW);
-    answer_if(f, BPF_JGE, FIRST_MODERN_CALL, FAIL(ENOSYS));
-    answer_each(f, refused, COUNT(refused), FAIL(EPERM));
+    rules[FIRST_MODERN_CALL] = ALWAYS(FAIL(ENOSYS)); /* the last rule covers all higher numbers */
+    apply(f, COUNT(refused), refused, refuse);
     /* Linkers and build scripts give up when chmod fails, so for them it does nothing instead. */
-    answer_each(f, changing_metadata, COUNT(changing_metadata), FAIL(request->may_fork ? 0 : EPERM));
-    answer_if(f, BPF_JEQ, SYS_fallocate, FAIL(EOPNOTSUPP)); /* it can pass the file size limit */
+    apply(f, COUNT(changing_metadata), changing_metadata, request->may_fork ? ALWAYS(FAIL(0)) : refuse);
+    rules[SYS_fallocate] = ALWAYS(FAIL(EOPNOTSUPP)); /* it can pass the file size limit */
 
-    ONLY(SYS_ioctl, 1, ~0u, ENOTTY, TCGETS, (int)TCGETS2_NUMBER, TIOCGWINSZ, FIONREAD, FIONBIO,
-         FIOCLEX, FIONCLEX);
+    rules[SYS_ioctl] = ONLY(1, ~0u, ENOTTY, TCGETS, (int)TCGETS2_NUMBER, TIOCGWINSZ, FIONREAD,
+                            FIONBIO, FIOCLEX, FIONCLEX);
     /* A datagram pair could be aimed at another socket. */
-    ONLY(SYS_socketpair, 1, 0xf, EPERM, SOCK_STREAM, SOCK_SEQPACKET);
-    ONLY(SYS_prlimit64, 0, ~0u, EPERM, 0);
-    ONLY(SYS_sched_setaffinity, 0, ~0u, EPERM, 0);
-    EXCEPT(SYS_fcntl, 1, ~0u, EPERM, F_SETOWN, F_SETOWN_EX, F_SETLEASE);
-    EXCEPT(SYS_prctl, 0, ~0u, EPERM, PR_SET_PDEATHSIG, PR_SET_DUMPABLE);
+    rules[SYS_socketpair] = ONLY(1, 0xf, EPERM, SOCK_STREAM, SOCK_SEQPACKET);
+    rules[SYS_prlimit64] = rules[SYS_sched_setaffinity] = only_itself;
+    rules[SYS_fcntl] = EXCEPT(1, ~0u, EPERM, F_SETOWN, F_SETOWN_EX, F_SETLEASE);
+    rules[SYS_prctl] = EXCEPT(0, ~0u, EPERM, PR_SET_PDEATHSIG, PR_SET_DUMPABLE);
+    rules[SYS_clone] = request->may_fork ? ONLY(0, CLONE_NEWUSER, EPERM, 0)
+                                         : ONLY(0, CLONE_THREAD, EPERM, CLONE_THREAD);
+#ifdef SYS_fork
+    rules[SYS_fork] = rules[SYS_vfork] = request->may_fork ? NULL : refuse;
+#endif
 
-    if (request->may_fork) ONLY(SYS_clone, 0, CLONE_NEWUSER, EPERM, 0);
-    else refuse_processes(f);
-    if (request->landlock < 3) refuse_truncation(f);
-    if (request->landlock < 6) refuse_signals(f);
-    answer(f, ALLOW);
+    /* Before version 3, Landlock lets any file be truncated: by name, or by opening it with
+     * O_TRUNC but not for writing. */
+    bool truncates = request->landlock < 3;
+    int mode = O_ACCMODE | O_TRUNC;
+    rules[SYS_truncate] = truncates ? refuse : NULL;
+    rules[SYS_openat] = truncates ? EXCEPT(2, (uint32_t)mode, EACCES, O_TRUNC, mode) : NULL;
+#ifdef SYS_open
+    rules[SYS_open] = truncates ? EXCEPT(1, (uint32_t)mode, EACCES, O_TRUNC, mode) : NULL;
+#endif
+
+    /* Before version 6, it lets signals out. A program may still signal itself and its group. */
+    int self = getpid();
+    const struct rule *signals = request->landlock < 6 ? ONLY(0, ~0u, EPERM, 0, self, -self) : NULL;
+    apply(f, COUNT(signalling), signalling, signals);
+
+    write_filter(f); /* while the rules, which live in this block, are still there */
 }
 
 /* A kernel that has filters looks at the pointer, and finds it bad. */
@@ -175,7 +212,8 @@ bool seccomp_available(void) {
 bool seccomp_enter(const struct request *request, struct failure *failure) {
     struct filter filter = {.length = 0};
     compile(&filter, request);
-    struct sock_fprog program = {filter.length, filter.code};
+    struct sock_fprog program = {(unsigned short)filter.length,
+                                 filter.code + COUNT(filter.code) - filter.length};
     /* Without SPEC_ALLOW, kernels before 5.16 slow a filtered program down, and so its time. */
     return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0 ||
            failed(failure, "install", "the seccomp filter");

@@ -1,15 +1,11 @@
-"""YAML as a tree of strings that know their lines.
-
-Scalars stay text, so that the schema types them and YAML does not guess: `NO` is not false, nor
-`010` eight. The tree is built from the parser's events, which lets it stop at its limits.
-"""
+"""Building a tree from the YAML parser's events, which lets it stop at its limits."""
 
 from collections.abc import Callable, Iterator
 
 import yaml
-from msgspec import Struct
 
 from judge.core.wording import quoted
+from judge.parsing.tree import Node
 
 DEEPEST = 32
 MOST_VALUES = 100_000
@@ -18,14 +14,6 @@ Complain = Callable[[str, str, int], None]
 """Takes the cause, the likely fix and the line."""
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-
-class Node(Struct, frozen=True):
-    value: "str | list[Node] | dict[str, Node] | None"
-    line: int
-    """For a value in a map, the line of its key."""
-    weight: int = 1
-    """The number of values in it, with every alias expanded."""
 
 
 class _Unreadable(Exception):
