@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from uuid import uuid4
 
 from benchmarks.peers import BAPCTOOLS, OJ, PROBLEMTOOLS
 from benchmarks.timing import Contender
@@ -18,7 +19,6 @@ _LEGACY = "name: Work\nlimits: {memory: 1024, output: 256}\n"
 _CURRENT = """\
 problem_format_version: 2025-09
 name: Work
-uuid: 5d5e4c0a-7b0e-4a53-9d55-0b6f0c1d2e3f
 limits: {time_limit: 10, memory: 1024, output: 256}
 """
 
@@ -41,7 +41,7 @@ class Workload:
         self._write("problems/work/problem.yaml", f"{_NATIVE}checker: {checker}\n")
         self._write("legacy/work/problem.yaml", _LEGACY)
         self._write("legacy/work/problem_statement/problem.en.tex", "\\problemname{Work}\n")
-        self._write("current/work/problem.yaml", _CURRENT)
+        self._write("current/work/problem.yaml", f"{_CURRENT}uuid: {uuid4()}\n")
         self._write("current/work/statement/problem.en.tex", "\\problemname{}\n")
         for package in ("legacy", "current"):
             self._write(f"{package}/work/submissions/accepted/solution.cpp", source)

@@ -53,11 +53,12 @@ def lock_problem(engine: Engine, loaded: Loaded) -> None:
         updates = {test.case.name: _updated(test, refreshed.get(test.case.name)) for test in tests}
         user_names = {test.case.name for test in users}
         new = {name: _entry(test, name in user_names) for name, test in updates.items()}
+        encoded = encode_lock(new)
         with _uninterrupted():
             for test in tests:
                 _store_answer(builds, test, updates[test.case.name])
             if list(new.items()) != list(old.items()):
-                write_atomically(problem.lock, encode_lock(new))
+                write_atomically(problem.lock, encoded)
         for line in _changes(problem, old, new):
             engine.emit(note(line))
     engine.emit(ProblemEnded())

@@ -49,4 +49,7 @@ def read_lock(path: Path | None) -> Lock | None:
 
 
 def encode_lock(lock: Lock) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(_File(SCHEMA, lock))) + b"\n"
+    try:
+        return msgspec.json.format(msgspec.json.encode(_File(SCHEMA, lock))) + b"\n"
+    except UnicodeEncodeError as problem:
+        raise BadInput(f"the name {problem.object} is not UTF-8", "rename the test") from None

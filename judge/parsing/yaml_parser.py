@@ -13,6 +13,7 @@ MOST_VALUES = 100_000
 Complain = Callable[[str, str, int], None]
 """Takes the cause, the likely fix and the line."""
 
+_TOO_DEEP = f"this is nested deeper than the limit of {DEEPEST}"
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -50,6 +51,8 @@ def _explain(problem: yaml.YAMLError, text: str) -> tuple[str, str, int]:
         line = next((n for n, line in lines if not line.expandtabs().isprintable()), 1)
         return "this line has a control character", "remove it, and save the file as UTF-8", line
     mark = problem.problem_mark
+    if "nesting" in str(problem.problem):  # the scanner looks ahead, and has a limit of its own
+        return _TOO_DEEP, "", mark.line + 1
     fix = "check the indentation, and put quotes round text with `: `, `#`, `[` or `{` in it"
     if problem.context_mark and any(word in str(problem.context) for word in ("flow", "quoted")):
         mark, fix = problem.context_mark, "close the bracket or quote that opens on this line"
@@ -78,7 +81,7 @@ class _Builder:
     def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
         line = event.start_mark.line + 1 if event.start_mark else 1
         if depth > DEEPEST:
-            raise _Unreadable(f"this is nested deeper than the limit of {DEEPEST}", "", line)
+            raise _Unreadable(_TOO_DEEP, "", line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 fix = "put quotes round text that begins with `*`"

@@ -1,0 +1,72 @@
+import os
+import shutil
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from judge.engine.engine import Engine, Settings
+from judge.languages.catalog import built_in
+from judge.languages.toolchains import MissingToolchain, Toolchains
+from tests.support import Workspace
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=300,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require",
+        default="",
+        help="comma-separated languages, `launcher` or `containment`: fail, not skip, without them",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "needs(*names): languages, `launcher` or `containment`")
+    if hasattr(config, "workerinput"):
+        return
+    folder = tempfile.mkdtemp(prefix="judge-tests-")
+    config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+    for name in ("JUDGE_TIME_SCALE", "JUDGE_CACHE_SIZE", "NO_COLOR", "FORCE_COLOR"):
+        os.environ.pop(name, None)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["JUDGE_CACHE_DIR"] = folder
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+@cache
+def is_available(name):
+    with Engine(Settings(), lambda event: None) as engine:
+        if name == "launcher":
+            return not engine.pool.protections.no_launcher
+        if name == "containment":
+            return engine.pool.protections.level == "full"
+        catalog = built_in(engine.yaml)
+        try:
+            return bool(Toolchains(catalog, engine.tables).find(catalog.named(name)))
+        except MissingToolchain:
+            return False
+
+
+def pytest_runtest_setup(item):
+    for name in (name for mark in item.iter_markers("needs") for name in mark.args):
+        if not is_available(name):
+            required = name in item.config.getoption("require").split(",")
+            (pytest.fail if required else pytest.skip)(f"needs {name}")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """Where the sandbox is not whole, asking for the portable one spares every test a warning."""
+    return Workspace(tmp_path / "work", "auto" if is_available("containment") else "portable")

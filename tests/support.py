@@ -1,0 +1,133 @@
+"""A workspace to test in, and the real `judge` command to run there."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+ROOT = Path(__file__).parents[1]
+JUDGE = [sys.executable, "-m", "judge"]
+
+SUM = "print(sum(map(int, input().split())))\n"
+SUM_C = """#include <stdio.h>
+int main(void) { int a, b; if (scanf("%d %d", &a, &b) == 2) printf("%d\\n", a + b); }
+"""
+
+
+@dataclass
+class Outcome:
+    code: int
+    text: str
+    report: dict
+
+    @property
+    def submission(self):
+        assert len(self.report["submissions"]) == 1, self.text
+        return self.report["submissions"][0]
+
+    @property
+    def verdict(self):
+        return self.submission["verdict"]
+
+    @property
+    def test(self):
+        return self.submission["tests"][0]
+
+    @property
+    def verdicts(self):
+        return {test["name"]: test["verdict"] for test in self.submission["tests"]}
+
+    def of(self, name):
+        (found,) = [s for s in self.report["submissions"] if s["source"].endswith("/" + name)]
+        return found
+
+    def messages(self, level):
+        return [d["message"] for d in self.report["diagnostics"] if d["level"] == level]
+
+    @property
+    def errors(self):
+        return "\n".join(self.messages("error"))
+
+    @property
+    def warnings(self):
+        return "\n".join(self.messages("warning"))
+
+
+class Workspace:
+    def __init__(self, root, sandbox):
+        self.root = root
+        self.sandbox = sandbox
+        root.mkdir(parents=True, exist_ok=True)
+
+    def __truediv__(self, name):
+        return self.root / name
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
+        return self
+
+    def edit(self, name, old, new):
+        """Changes a file and puts its times back, so that only its content tells."""
+        path = self.root / name
+        before = path.stat()
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def problem(self, spec="", files=None, tests=None):
+        """The problem `sum`, with a right solution. `tests` maps names to inputs and answers."""
+        self.write({"problems/sum/problem.yaml": "judge: 1\n" + dedent(spec)})
+        self.write({"problems/sum/solutions/sum.py": SUM})
+        self.write({f"problems/sum/{name}": text for name, text in (files or {}).items()})
+        for name, (given, answer) in (
+            {"sample/1": ("1 2", "3")} if tests is None else tests
+        ).items():
+            self.write({f"testdata/sum/{name}.in": f"{given}\n"})
+            if answer is not None:
+                self.write({f"testdata/sum/{name}.ans": f"{answer}\n"})
+        return self
+
+    def command(self, *args):
+        takes_sandbox = args[0] not in ("clean", "new") and "--sandbox" not in args
+        return [*JUDGE, *map(str, args), *(["--sandbox", self.sandbox] if takes_sandbox else [])]
+
+    def run(self, *args, env=None, cwd=".", prefix=()):
+        return subprocess.run(
+            [*prefix, *self.command(*args)],
+            cwd=self.root / cwd,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=240,
+        )
+
+    def judge(self, *args, **options):
+        done = self.run(*args, "--json", "-", **options)
+        assert done.stdout, done.stderr
+        assert f'File "{ROOT}/judge/' not in done.stderr, done.stderr
+        outcome = Outcome(done.returncode, done.stderr, json.loads(done.stdout))
+        assert outcome.report["ok"] == (outcome.code == 0)
+        return outcome
+
+    def attempt(self, name, source, *args, given="1 2\n", answer="3\n", **options):
+        """Judges one source on one loose test."""
+        self.write({name: source, "1.in": given, "1.ans": answer})
+        return self.judge("test", name, *args, **options)
+
+
+def eventually(condition, seconds=60):
+    """Waits for something that must happen. The bound only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen"
+        time.sleep(0.02)
+    return result
