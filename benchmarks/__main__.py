@@ -22,7 +22,7 @@ def _row(figure: Figure) -> str:
 
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(SCENARIOS)))
-@click.option("--rounds", default=5, type=click.IntRange(1), help="Timed runs of each command.")
+@click.option("--rounds", default=3, type=click.IntRange(1), help="Timed runs of each command.")
 def main(names: tuple[str, ...], rounds: int) -> None:
     """Needs Linux, g++, GNU time and an otherwise idle machine."""
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")

@@ -152,8 +152,9 @@ def test_the_number_of_workers_makes_no_difference(data, skipping, workers):
 
     def judged(workers):
         card, running = Scorecard(problem, skipping), []
-        for group, case in card.pending():
-            running.append((group, truth[case.name]))
+        for group, n in ((group, n) for group in groups for n in range(3)):
+            if card.is_needed(group, n):
+                running.append((group, n, truth[group.cases[n].name]))
             if len(running) == workers:
                 card.record(*running.pop(data.draw(st.integers(0, workers - 1))))
         for job in running:
@@ -161,3 +162,26 @@ def test_the_number_of_workers_makes_no_difference(data, skipping, workers):
         return card.groups()
 
     assert judged(workers) == judged(1)
+
+
+@pytest.mark.needs("c")
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_many_tiny_tests_keep_their_own_results(workspace, jobs):
+    """Quick tests go to the launcher in batches, which the odd ones cut short."""
+    source = r"""
+        #include <stdio.h>
+        #include <unistd.h>
+        int main(void) {
+            int n;
+            if (scanf("%d", &n) != 1 || n == 100 || access("left", F_OK) == 0) return 1;
+            if (n == 150) usleep(50000);
+            fopen("left", "w");
+            printf("%*d", n == 200 ? 99999 : 1, n == 250 ? 0 : n);
+        }
+    """
+    workspace.problem(tests={f"all/{n}": (n, n) for n in range(400)}).write({"a.c": source})
+    outcome = workspace.judge("submit", "a.c", "-p", "sum", "--all", "-j", jobs)
+    odd = {name: verdict for name, verdict in outcome.verdicts.items() if verdict != "AC"}
+    assert odd == {"all/100": "RTE", "all/250": "WA"}
+    outcome = workspace.judge("submit", "a.c", "-p", "sum", "-j", jobs)
+    assert list(outcome.verdicts.values()) == ["AC"] * 100 + ["RTE"] + ["SKIPPED"] * 299

@@ -4,10 +4,10 @@ Tests finish in any order, and some run before it is known that they were not ne
 scorecard ignores those, so the outcome never depends on the number of workers.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import Enum, auto
 
-from judge.core.problem import Case, Group, Problem, Scoring
+from judge.core.problem import Group, Problem, Scoring
 from judge.core.results import CaseResult, GroupResult
 from judge.core.verdict import Verdict
 
@@ -27,22 +27,24 @@ class Scorecard:
         self._groups = {group.name: group for group in problem.groups}
         self._results: dict[str, CaseResult] = {}
         self._failed: set[str] = set()
-        self._closed: set[str] = set()
+        self._last_needed: dict[str, int] = {}
 
-    def pending(self) -> Iterator[tuple[Group, Case]]:
-        """The tests in order, but for those that the results so far have made needless."""
-        for group in self._problem.groups:
-            for case in group.cases:
-                if self._failed and (group.name in self._closed or self._is_skipped(group)):
-                    break
-                yield group, case
+    def is_needed(self, group: Group, position: int) -> bool:
+        """False for a test that the results so far have made needless."""
+        if not self._failed:
+            return True
+        return position <= self._last_needed.get(group.name, position) and not self._is_skipped(
+            group
+        )
 
-    def record(self, group: Group, result: CaseResult) -> None:
+    def record(self, group: Group, position: int, result: CaseResult) -> None:
         self._results[result.name] = result
         if result.verdict.failed:
             self._failed.add(group.name)
             if self._closes(group, result):
-                self._closed.add(group.name)
+                self._last_needed[group.name] = min(
+                    position, self._last_needed.get(group.name, position)
+                )
 
     def groups(self) -> tuple[GroupResult, ...]:
         return tuple(self._settle(group) for group in self._problem.groups)

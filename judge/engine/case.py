@@ -1,6 +1,7 @@
 """Judging one test: run, then the verdict of the run, then the check of its output."""
 
 import os
+from collections.abc import Sequence
 from hashlib import sha256
 
 from msgspec import Struct
@@ -38,15 +39,31 @@ class Trial(Struct, frozen=True):
 
 
 def judge_case(runner: Runner, trial: Trial, test: Test) -> CaseResult:
+    return judge_cases(runner, trial, [test])[0]
+
+
+def judge_cases(runner: Runner, trial: Trial, tests: Sequence[Test]) -> list[CaseResult]:
+    """The results of the first test, and of as many more as the runner took in its stride."""
     try:
-        return _judge(runner, trial, test)
-    except (JudgeError, OSError) as failure:
-        return CaseResult(test.case.name, Verdict.JE, message=printable(str(failure)))
+        runs = runner.run_several(trial.command, [test.input.path for test in tests])
+    except JudgeError as failure:
+        return [_judge_error(tests[0], failure)]
+    results = []
+    # The last comes first, because a long output lasts only until the runner is used again.
+    for test, run in reversed(list(zip(tests, runs, strict=False))):
+        try:
+            results.append(_judge(runner, trial, test, run))
+        except (JudgeError, OSError) as failure:
+            results.append(_judge_error(test, failure))
+    return results[::-1]
 
 
-def _judge(runner: Runner, trial: Trial, test: Test) -> CaseResult:
+def _judge_error(test: Test, failure: Exception) -> CaseResult:
+    return CaseResult(test.case.name, Verdict.JE, message=printable(str(failure)))
+
+
+def _judge(runner: Runner, trial: Trial, test: Test, run: Run) -> CaseResult:
     limits, runtime = trial.limits, trial.solution.language.runtime
-    run = runner.run(trial.command, test.input.path)
     fault = find_fault(run, limits, runtime)
     borderline = is_borderline(run, limits)
     if borderline and fault and fault.verdict is Verdict.TLE:

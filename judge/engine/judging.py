@@ -1,22 +1,32 @@
 """Judging solutions on a problem's tests, with every runner kept busy."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from typing import Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError, Refusal
-from judge.core.problem import Group, Program
+from judge.core.problem import Comparison, Group, Program
 from judge.core.results import CaseResult, Submission
 from judge.core.scoring import Scorecard, Skipping, first_failure
 from judge.core.verdict import Verdict
 from judge.engine.builds import Builds
-from judge.engine.case import Trial, judge_case
+from judge.engine.case import Trial, judge_cases
 from judge.engine.events import CaseJudged, StageStarted, StepsDone
 from judge.engine.reuse import EarlierResults
 from judge.engine.testset import Test
 from judge.languages.compiler import CompileError
 from judge.languages.executable import Executable
+from judge.sandbox.runner import Runner
+
+LARGEST_BATCH = 32
+QUICK = 0.005
+"""Tests that take fewer seconds than this are handed to a runner several at a time."""
+
+_Slot = tuple[Group, int, Test]
+"""A test, with its group and its position there."""
 
 
 class _Entry:
@@ -28,13 +38,21 @@ class _Entry:
         self.language = _language(builds, program)
         self.limits = builds.engine.settings.limits(builds.problem, self.language)
         self.scorecard = Scorecard(builds.problem, skipping)
+        self.trial: Trial | None = None
         self.earlier: EarlierResults | None = None
-        self.judged = 0
+        self.to_do: deque[_Slot] = deque()
         self.running = 0
-        self.all_started = False
+        self.judged = 0
+        self.quick_streak = 0
 
 
-_Job = tuple[_Entry, Trial, Group, Test]
+class _Job(Struct, frozen=True):
+    entry: _Entry
+    trial: Trial
+    slots: list[_Slot]
+
+    def run(self, runner: Runner) -> list[CaseResult]:
+        return judge_cases(runner, self.trial, [test for _, _, test in self.slots])
 
 
 class Judging:
@@ -50,57 +68,89 @@ class Judging:
         self._builds = builds
         self._engine = builds.engine
         self._checker = builds.checker()
-        self._tests = {test.case.name: test for test in tests}
+        by_name = {test.case.name: test for test in tests}
+        self._slots = [
+            (group, position, by_name[case.name])
+            for group in builds.problem.groups
+            for position, case in enumerate(group.cases)
+        ]
         self._skipping = Skipping.NEVER if self._engine.settings.skip_nothing else skipping
         self._deliver = deliver
         self._reuse = reuse
-        self._waiting: deque[_Entry] = deque()
+        self._programs: deque[Program] = deque()
+        self._started: deque[_Entry] = deque()
 
     def judge(self, programs: Sequence[Program]) -> None:
         """Delivers a submission for each program, in order."""
         self._builds.prepare(solutions=programs)
-        self._engine.emit(StageStarted("judging", len(programs) * len(self._tests)))
-        jobs = (job for program in programs for job in self._jobs(program))
-        self._engine.pool.each(
-            jobs, lambda runner, job: judge_case(runner, job[1], job[3]), self._done
-        )
+        self._engine.emit(StageStarted("judging", len(programs) * len(self._slots)))
+        self._programs += programs
+        self._engine.pool.each(self, lambda runner, job: job.run(runner), self._done)
 
-    def _jobs(self, program: Program) -> Iterator[_Job]:
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> _Job:
+        """There may be a job again after there was none, if a batch comes back unfinished."""
+        while True:
+            for entry in self._started:
+                if entry.trial and (slots := self._take(entry)):
+                    entry.running += 1
+                    return _Job(entry, entry.trial, slots)
+            self._deliver_finished()
+            if not self._programs:
+                raise StopIteration
+            self._started.append(self._start(self._programs.popleft()))
+
+    def _start(self, program: Program) -> _Entry:
         entry = _Entry(self._builds, program, self._skipping)
-        self._waiting.append(entry)
         if isinstance(entry.built, Executable):
             self._engine.check_stack(entry.limits)
-            trial = Trial.of(entry.built, entry.limits, self._checker)
+            entry.to_do += self._slots
+            entry.trial = Trial.of(entry.built, entry.limits, self._checker)
             if self._reuse:
-                entry.earlier = EarlierResults(self._engine, trial)
-                trial = replace(trial, outcomes=entry.earlier.outcomes)
-            for group, case in entry.scorecard.pending():
-                test = self._tests[case.name]
-                if result := entry.earlier and entry.earlier.get(test):
-                    self._record(entry, group, result)
-                else:
-                    entry.running += 1
-                    yield entry, trial, group, test
-        entry.all_started = True
-        self._deliver_finished()
+                entry.earlier = EarlierResults(self._engine, entry.trial)
+                entry.trial = replace(entry.trial, outcomes=entry.earlier.outcomes)
+        return entry
 
-    def _done(self, job: _Job, result: CaseResult) -> None:
-        entry, _, group, test = job
+    def _take(self, entry: _Entry) -> list[_Slot]:
+        """Batches shrink towards the end, so that the runners finish together."""
+        size = min(
+            LARGEST_BATCH, entry.quick_streak, len(entry.to_do) // (2 * self._engine.pool.size)
+        )
+        slots: list[_Slot] = []
+        while entry.to_do and len(slots) < max(size, 1):
+            group, position, test = slot = entry.to_do.popleft()
+            if not entry.scorecard.is_needed(group, position):
+                continue
+            if result := entry.earlier and entry.earlier.get(test):
+                self._record(entry, slot, result)
+            else:
+                slots.append(slot)
+        return slots
+
+    def _done(self, job: _Job, results: list[CaseResult]) -> None:
+        entry = job.entry
         entry.running -= 1
-        if entry.earlier:
-            entry.earlier.keep(test, result)
-        self._record(entry, group, result)
+        entry.to_do.extendleft(reversed(job.slots[len(results) :]))
+        for slot, result in zip(job.slots, results, strict=False):
+            is_quick = result.verdict is Verdict.AC and (result.cpu_time or 0) < QUICK
+            batches = is_quick and isinstance(self._checker, Comparison)
+            entry.quick_streak = entry.quick_streak + 1 if batches else 0
+            if entry.earlier:
+                entry.earlier.keep(slot[2], result)
+            self._record(entry, slot, result)
         self._deliver_finished()
 
-    def _record(self, entry: _Entry, group: Group, result: CaseResult) -> None:
+    def _record(self, entry: _Entry, slot: _Slot, result: CaseResult) -> None:
         entry.judged += 1
-        entry.scorecard.record(group, result)
+        entry.scorecard.record(slot[0], slot[1], result)
         self._engine.emit(CaseJudged(entry.program, result))
 
     def _deliver_finished(self) -> None:
-        while self._waiting and self._waiting[0].all_started and not self._waiting[0].running:
-            entry = self._waiting.popleft()
-            self._engine.emit(StepsDone(len(self._tests) - entry.judged))
+        while self._started and not (self._started[0].to_do or self._started[0].running):
+            entry = self._started.popleft()
+            self._engine.emit(StepsDone(len(self._slots) - entry.judged))
             self._deliver(self._submission(entry))
 
     def _submission(self, entry: _Entry) -> Submission:

@@ -44,8 +44,10 @@ class Protections(Struct, frozen=True):
         return "partial" if self.landlock or self.seccomp else "none"
 
     def report(self) -> list["Protection"]:
-        no_landlock = self.no_launcher or "the kernel offers no Landlock (Linux 5.13 or later)"
-        no_seccomp = self.no_launcher or "no seccomp filter works here (x86-64 or arm64 Linux)"
+        no_landlock = (
+            self.no_launcher or "the kernel offers no Landlock, which came with Linux 5.13"
+        )
+        no_seccomp = self.no_launcher or "the seccomp filter needs Linux on x86-64 or arm64"
         landlock = f"Landlock version {self.landlock}" if self.landlock else no_landlock
         seccomp = "seccomp" if self.seccomp else no_seccomp
         scoped = self.landlock >= 6

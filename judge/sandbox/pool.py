@@ -1,8 +1,9 @@
 """A sandbox with several runners, and the loop that keeps them busy."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
-from itertools import chain
+from itertools import islice
 from threading import Event, Lock, Thread
 from typing import TypeVar
 
@@ -65,8 +66,7 @@ class Pool:
         """Does the jobs in parallel. A job is drawn only when a runner is free, and drawing and
         `done` take turns under one lock, so results can decide which jobs come next."""
         queue = iter(jobs)
-        first = [job for _, job in zip(range(self.size), queue, strict=False)]
-        queue = chain(first, queue)
+        first = deque(islice(queue, self.size))
         lock = Lock()
         errors: list[BaseException] = []
 
@@ -74,7 +74,7 @@ class Pool:
             try:
                 while True:
                     with lock:
-                        job = next(queue, None)
+                        job = first.popleft() if first else next(queue, None)
                     if job is None or errors:
                         return
                     result = work(runner, job)

@@ -43,7 +43,7 @@ def serve(folder: str) -> None:
                 reply = _Supervision(request, Path(folder), woken).run()
             except OSError as problem:
                 text = f"cannot run {request['a'][0]}: {problem}".encode(errors="replace")
-                reply = REPLY.pack(*[0] * 8, len(text), 0, 0, 0) + text
+                reply = REPLY.pack(*[0] * 8, True, len(text), 0, 0, 0) + text
             _send(reply)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -95,7 +95,7 @@ class _Supervision:
         for stream in (self._stdin, self._stdout, self._stderr):
             stream.unlink(missing_ok=True)
             stream.touch()
-        if "i" in self._request:
+        if self._request["i"][0]:
             shutil.copyfile(self._request["i"][0], self._stdin)
 
     def _spawn(self) -> int:
@@ -189,7 +189,7 @@ class _Supervision:
             err.seek(max(EXCERPT, err_size - EXCERPT))
             path = bytes(self._stdout) if out_size > EXCERPT else b""
             strings = [b"", path, out.read(EXCERPT), start + err.read(EXCERPT)]
-        return REPLY.pack(*facts, out_size, err_size, *map(len, strings)) + b"".join(strings)
+        return REPLY.pack(*facts, out_size, err_size, True, *map(len, strings)) + b"".join(strings)
 
 
 def _limit(kind: int, value: int) -> None:

@@ -1,7 +1,9 @@
 """How the judge talks to a supervisor, which is the C launcher or its portable stand-in.
 
 The supervisor first writes one line: the kernel's Landlock version, and 1 if it has seccomp.
-It then answers each request on its standard input with one reply on its standard output.
+It then answers each request on its standard input with replies on its standard output: one for
+each input that it ran the program on. It runs the first, and may go on while the runs are trivial:
+quick, successful and short of output. That spares tiny tests a round trip each.
 
 A request is a 32-bit length, then fields of a tag letter, a value and a NUL. A reply is `REPLY`,
 then four strings whose lengths end it: the supervisor's own failure, if any; where to read a
@@ -10,6 +12,7 @@ long standard output; how standard output begins; how standard error begins and 
 
 import os
 import struct
+from collections.abc import Sequence
 from typing import BinaryIO
 
 from judge.core.diagnostics import JudgeError
@@ -18,8 +21,9 @@ from judge.sandbox.command import Command, Protections
 
 EXCERPT = 16384
 LENGTH = struct.Struct("=I")
-REPLY = struct.Struct("=12q")
-"""Wait status, `Stop`, CPU, wall and queued microseconds, peak KiB, two sizes, four lengths."""
+REPLY = struct.Struct("=13q")
+"""The wait status; a `Stop`; CPU, wall and queued microseconds; the peak in KiB; the sizes of the
+two outputs; whether this is the request's last reply; four lengths."""
 
 _STOPS = list(Stop)
 
@@ -45,8 +49,8 @@ def encode_command(command: Command, protections: Protections, scratch: str) -> 
     return os.fsencode("\0".join(fields))
 
 
-def encode_request(command: bytes, stdin: str | None) -> bytes:
-    fields = command if stdin is None else b"%bi%b\0" % (command, os.fsencode(stdin))
+def encode_request(command: bytes, inputs: Sequence[str]) -> bytes:
+    fields = command + os.fsencode("".join(f"i{path}\0" for path in inputs))
     return LENGTH.pack(len(fields)) + fields
 
 
@@ -61,25 +65,21 @@ def read_request(stream: BinaryIO) -> dict[str, list[str]] | None:
     return request
 
 
-def read_reply(stream: BinaryIO) -> Run:
-    header = stream.read(REPLY.size)
-    if len(header) < REPLY.size:
-        raise JudgeError("the sandbox's supervisor ended unexpectedly")
-    status, stop, cpu, wall, queued, peak, out, err, failure, path, head, ends = REPLY.unpack(
-        header
-    )
-    if failure:
-        reason = stream.read(failure).decode(errors="replace")
-        raise JudgeError(f"the sandbox {reason}")
-    location = os.fsdecode(stream.read(path)) if path else ""
-    return Run(
-        os.waitstatus_to_exitcode(status),
-        _STOPS[stop],
-        cpu / 1e6,
-        wall / 1e6,
-        queued / 1e6,
-        peak * 1024,
-        Output(out, stream.read(head), location),
-        err,
-        stream.read(ends),
-    )
+def read_replies(stream: BinaryIO) -> list[Run]:
+    """A failure is raised if it is the first reply. Otherwise its input counts as not run."""
+    runs: list[Run] = []
+    is_last = False
+    while not is_last:
+        header = stream.read(REPLY.size)
+        if len(header) < REPLY.size:
+            raise JudgeError("the sandbox's supervisor ended unexpectedly")
+        status, stop, cpu, wall, queued, peak, out, err, is_last, *lengths = REPLY.unpack(header)
+        failure, path, head, ends = map(stream.read, lengths)
+        if failure and not runs:
+            raise JudgeError(f"the sandbox {failure.decode(errors='replace')}")
+        if not failure:
+            times = cpu / 1e6, wall / 1e6, queued / 1e6
+            stdout = Output(out, head, os.fsdecode(path) if path else "")
+            exit_code = os.waitstatus_to_exitcode(status)
+            runs.append(Run(exit_code, _STOPS[stop], *times, peak * 1024, stdout, err, ends))
+    return runs

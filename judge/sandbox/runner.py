@@ -55,11 +55,22 @@ class Runner:
     def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
         """Raises JudgeError if the program could not be given a fair run."""
         with self._gate.alone() if alone else self._gate:
-            run = self._exchange(command, stdin)
-        if not run.starved:
-            return run
+            (run,) = self._exchange(command, [stdin or ""])
+        return self._repeated(command, stdin or "") if run.starved else run
+
+    def run_several(self, command: Command, inputs: Sequence[str]) -> list[Run]:
+        """Runs it on the first input, and on more of them as long as the runs are trivial."""
+        with self._gate:
+            runs = self._exchange(command, inputs)
+        if runs[-1].starved:
+            runs[-1] = self._repeated(command, inputs[len(runs) - 1])
+        return runs
+
+    def _repeated(self, command: Command, stdin: str) -> Run:
         with self._gate.alone():
-            run = self._exchange(replace(command, wall_time=command.wall_time * PATIENCE), stdin)
+            (run,) = self._exchange(
+                replace(command, wall_time=command.wall_time * PATIENCE), [stdin]
+            )
         if run.starved:
             raise JudgeError(
                 f"the machine is too busy to time anything: a program got "
@@ -82,11 +93,11 @@ class Runner:
             self._requests.close()
         self._replies.close()
 
-    def _exchange(self, command: Command, stdin: str | None) -> Run:
+    def _exchange(self, command: Command, inputs: Sequence[str]) -> list[Run]:
         if command is not self._encoded[0]:
             encoded = protocol.encode_command(command, self.protections, str(self.scratch))
             self._encoded = (command, encoded)
         with suppress(BrokenPipeError):  # reading then says that the supervisor has gone
-            self._requests.write(protocol.encode_request(self._encoded[1], stdin))
+            self._requests.write(protocol.encode_request(self._encoded[1], inputs))
             self._requests.flush()
-        return protocol.read_reply(self._replies)
+        return protocol.read_replies(self._replies)

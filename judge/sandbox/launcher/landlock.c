@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CREATE_RULESET = 444, ADD_RULE = 445, RESTRICT_SELF = 446 }; /* on every architecture */
 enum { GET_VERSION = 1, RULE_PATH_BENEATH = 1 };
 
 enum {
@@ -41,7 +40,7 @@ struct path_rule {
 } __attribute__((packed));
 
 int landlock_version(void) {
-    long version = syscall(CREATE_RULESET, NULL, 0, GET_VERSION);
+    long version = syscall(LANDLOCK_CREATE_RULESET, NULL, 0, GET_VERSION);
     return version < 0 ? 0 : (int)version;
 }
 
@@ -52,7 +51,7 @@ static bool allow(int rules, const char *path, uint64_t rights) {
     bool added = fstat(fd, &facts) == 0;
     if (added) {
         struct path_rule rule = {S_ISDIR(facts.st_mode) ? rights : rights & FILE_RIGHTS, fd};
-        added = syscall(ADD_RULE, rules, RULE_PATH_BENEATH, &rule, 0) == 0;
+        added = syscall(LANDLOCK_ADD_RULE, rules, RULE_PATH_BENEATH, &rule, 0) == 0;
     }
     close(fd);
     return added;
@@ -76,7 +75,7 @@ int landlock_rules(const struct request *request, struct failure *failure) {
         .scopes = version >= 6 ? ABSTRACT_SOCKETS_AND_SIGNALS : 0,
     };
     /* An older kernel takes the longer struct as long as the fields it lacks are zero. */
-    int rules = (int)syscall(CREATE_RULESET, &handled, sizeof handled, 0);
+    int rules = (int)syscall(LANDLOCK_CREATE_RULESET, &handled, sizeof handled, 0);
     if (rules < 0) {
         failed(failure, "create", "a Landlock ruleset");
         return -1;
@@ -92,5 +91,5 @@ int landlock_rules(const struct request *request, struct failure *failure) {
 bool landlock_enter(int rules, struct failure *failure) {
     if (!allow(rules, "/proc/self", READ_FILE | READ_DIR))
         return failed(failure, "grant access to", "/proc/self");
-    return syscall(RESTRICT_SELF, rules, 0) == 0 || failed(failure, "enter", "the Landlock domain");
+    return syscall(LANDLOCK_RESTRICT_SELF, rules, 0) == 0 || failed(failure, "enter", "the Landlock domain");
 }

@@ -20,7 +20,7 @@ struct list {
 struct request {
     struct list argv, env;
     struct list readable, writable;
-    const char *input; /* a file to copy to standard input, or NULL for none */
+    struct list inputs; /* for each run, a file to copy to standard input; "" for none */
     const char *cwd;
     int64_t cpu_us, wall_us, memory_bytes, output_bytes, stack_bytes, tasks;
     int64_t landlock; /* the Landlock version to use, or 0 */
@@ -55,7 +55,7 @@ struct usage {
 
 /* wire.c */
 bool read_request(struct request *request);
-void send_report(const struct report *report, const struct streams *streams);
+bool send_report(const struct report *report, const struct streams *streams, bool is_last);
 void send_failure(const struct failure *failure);
 
 /* spawn.c */
@@ -64,13 +64,14 @@ bool open_streams(const char *input, struct streams *streams, struct failure *fa
 void close_streams(struct streams *streams);
 pid_t spawn(const struct request *request, const struct streams *streams, struct failure *failure);
 
-/* landlock.c */
+/* landlock.c. Its system calls have these numbers on every architecture. */
+enum { LANDLOCK_CREATE_RULESET = 444, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF };
 int landlock_version(void);
 int landlock_rules(const struct request *request, struct failure *failure);
 bool landlock_enter(int rules, struct failure *failure);
 
 /* seccomp.c */
-bool seccomp_available(void);
+bool seccomp_start(void);
 bool seccomp_enter(const struct request *request, struct failure *failure);
 
 /* watch.c */

@@ -14,6 +14,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+enum { TRIVIAL_US = 20000, TRIVIAL_BYTES = 1024 };
+
 /* Whatever the judge inherited from its shell must not reach a program. */
 static void close_inherited_files(void) {
     DIR *open_files = opendir("/proc/self/fd");
@@ -49,22 +51,32 @@ static bool await_request(int signals) {
     return true;
 }
 
-static void serve(int signals, const char *scratch) {
-    struct request request = {0};
-    struct streams streams = {-1, -1, -1};
-    while (await_request(signals) && read_request(&request)) {
+/* Only then does the launcher go on to a request's next input without asking the judge. */
+static bool was_trivial(const struct report *report) {
+    return report->status == 0 && report->wall_us < TRIVIAL_US &&
+           report->stdout_size + report->stderr_size <= TRIVIAL_BYTES;
+}
+
+/* Returns false if the launcher is to stop. */
+static bool serve(const struct request *request, struct streams *streams, int signals,
+                  const char *scratch) {
+    for (char **input = request->inputs.items;; input++) {
         struct failure failure = {0};
         struct report report = {0};
-        close_streams(&streams); /* kept until now, for the judge to read a long output */
+        close_streams(streams); /* kept until now, for the judge to read a long output */
         if (!empty_folder(scratch)) {
             failed(&failure, "empty", scratch);
-        } else if (open_streams(request.input, &streams, &failure)) {
+        } else if (open_streams(*input, streams, &failure)) {
             int64_t started = now_us();
-            pid_t pid = spawn(&request, &streams, &failure);
-            if (pid > 0 && !watch(pid, &request, &streams, signals, started, &report)) return;
+            pid_t pid = spawn(request, streams, &failure);
+            if (pid > 0 && !watch(pid, request, streams, signals, started, &report)) return false;
         }
-        if (failure.step) send_failure(&failure);
-        else send_report(&report, &streams);
+        if (failure.step) {
+            send_failure(&failure);
+            return true;
+        }
+        bool is_last = !input[1] || !was_trivial(&report);
+        if (!send_report(&report, streams, is_last) || is_last) return true;
     }
 }
 
@@ -84,8 +96,13 @@ int main(int argc, char **argv) {
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  /* huge pages would inflate resident memory */
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); /* Landlock and seccomp insist on it */
 
-    dprintf(STDOUT_FILENO, "%d %d\n", landlock_version(), seccomp_available());
-    serve(signals, scratch);
+    dprintf(STDOUT_FILENO, "%d %d\n", landlock_version(), seccomp_start());
+    static char replies[1 << 16];
+    setvbuf(stdout, replies, _IOFBF, sizeof replies);
+    struct request request = {0};
+    struct streams streams = {-1, -1, -1};
+    while (await_request(signals) && read_request(&request))
+        if (!serve(&request, &streams, signals, scratch)) break;
     empty_folder(argv[1]);
     rmdir(argv[1]);
     return 0;

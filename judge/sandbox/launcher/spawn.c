@@ -37,7 +37,7 @@ static bool copy_file(const char *path, int target) {
 static int sealed_copy(const char *path) {
     int copy = memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING), reopened = -1;
     if (copy < 0) return -1;
-    if ((!path || copy_file(path, copy)) &&
+    if ((!*path || copy_file(path, copy)) &&
         fcntl(copy, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) == 0) {
         char name[32];
         snprintf(name, sizeof name, "/proc/self/fd/%d", copy);
@@ -49,7 +49,7 @@ static int sealed_copy(const char *path) {
 
 bool open_streams(const char *input, struct streams *streams, struct failure *failure) {
     if ((streams->in = sealed_copy(input)) < 0)
-        return failed(failure, "read", input ? input : "an empty input");
+        return failed(failure, "read", *input ? input : "an empty input");
     if ((streams->out = memfd_create("stdout", MFD_CLOEXEC)) < 0 ||
         (streams->err = memfd_create("stderr", MFD_CLOEXEC)) < 0)
         return failed(failure, "create", "the output streams");

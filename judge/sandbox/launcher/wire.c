@@ -12,6 +12,7 @@ enum { EXCERPT = 16384 }; /* as in ../protocol.py */
 
 struct reply {
     struct report report;
+    int64_t is_last;
     int64_t failure_length, path_length, head_length, ends_length;
 };
 
@@ -45,7 +46,7 @@ static void set_field(struct request *request, char tag, char *value) {
     case 'e': append(&request->env, value); break;
     case 'r': append(&request->readable, value); break;
     case 'w': append(&request->writable, value); break;
-    case 'i': request->input = value; break;
+    case 'i': append(&request->inputs, value); break;
     case 'd': request->cwd = value; break;
     case 'C': request->cpu_us = atoll(value); break;
     case 'W': request->wall_us = atoll(value); break;
@@ -70,16 +71,16 @@ bool read_request(struct request *request) {
 
     request->argv.count = request->env.count = 0;
     request->readable.count = request->writable.count = 0;
-    request->input = NULL;
+    request->inputs.count = 0;
     for (char *field = buffer; field < buffer + size; field += strlen(field) + 1)
         set_field(request, field[0], field + 1);
     return true;
 }
 
-/* Every signal is blocked, so a write is whole unless the judge has gone. */
-static void send_parts(const struct iovec *parts, int count) {
-    ssize_t ignored = writev(STDOUT_FILENO, parts, count);
-    (void)ignored;
+/* Replies wait in the buffer, so that the judge wakes once for all of a request's runs. */
+static void send_parts(const struct iovec *parts, size_t count, bool is_last) {
+    for (size_t i = 0; i < count; i++) fwrite(parts[i].iov_base, 1, parts[i].iov_len, stdout);
+    if (is_last) fflush(stdout);
 }
 
 /* Reads how a file begins and, if there is more, how it ends. */
@@ -90,10 +91,11 @@ static ssize_t read_ends(int fd, int64_t size, char buffer[2 * EXCERPT]) {
     return end < 0 ? end : start + end;
 }
 
-void send_report(const struct report *report, const struct streams *streams) {
+/* Returns false if it had to send a failure instead. */
+bool send_report(const struct report *report, const struct streams *streams, bool is_last) {
     static char head[EXCERPT], ends[2 * EXCERPT];
     char path[64];
-    struct reply reply = {.report = *report};
+    struct reply reply = {.report = *report, .is_last = is_last};
     if (report->stdout_size > EXCERPT)
         reply.path_length = snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), streams->out);
     if (report->stdout_size) reply.head_length = pread(streams->out, head, EXCERPT, 0);
@@ -102,7 +104,7 @@ void send_report(const struct report *report, const struct streams *streams) {
         struct failure failure;
         failed(&failure, "read", "the program's output");
         send_failure(&failure);
-        return;
+        return false;
     }
     struct iovec parts[] = {
         {&reply, sizeof reply},
@@ -110,14 +112,15 @@ void send_report(const struct report *report, const struct streams *streams) {
         {head, (size_t)reply.head_length},
         {ends, (size_t)reply.ends_length},
     };
-    send_parts(parts, COUNT(parts));
+    send_parts(parts, COUNT(parts), is_last);
+    return true;
 }
 
 void send_failure(const struct failure *failure) {
     char text[PATH_MAX + 256];
     snprintf(text, sizeof text, "cannot %s %s: %s", failure->step, failure->subject,
              strerror(failure->error));
-    struct reply reply = {.failure_length = (int64_t)strlen(text)};
+    struct reply reply = {.is_last = true, .failure_length = (int64_t)strlen(text)};
     struct iovec parts[] = {{&reply, sizeof reply}, {text, strlen(text)}};
-    send_parts(parts, COUNT(parts));
+    send_parts(parts, COUNT(parts), true);
 }
