@@ -86,6 +86,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("groups: {sample: {points: -1}}", 2, "out of range", "from 0"),
         ("name: [a\n\nsource: b", 2, "not valid YAML", "close the bracket"),
         ("name: a: b", 2, "not valid YAML", "quotes"),
+        ("name:\xa0a\nsource: b", 2, "U+00A0", "plain space"),
         ("name: a\x01", 2, "control character", "remove"),
         (GENERATED + "make.py {1..99999999999}", 6, "limit of 10,000", "narrow"),
         (GENERATED + "make.py {1..200} {1..200}", 6, "limit of 10,000", "narrow"),

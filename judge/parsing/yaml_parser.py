@@ -1,5 +1,6 @@
 """Building a tree from the YAML parser's events, which lets it stop at its limits."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import yaml
@@ -53,6 +54,12 @@ def _explain(problem: yaml.YAMLError, text: str) -> tuple[str, str, int]:
     mark = problem.problem_mark
     if "nesting" in str(problem.problem):  # the scanner looks ahead, and has a limit of its own
         return _TOO_DEEP, "", mark.line + 1
+    for number, row in enumerate(text.split("\n")[: mark.line + 1], 1):
+        if odd := re.search(r"(?:^ *|:|-)([\xa0\u2000-\u200b\u202f\u3000])", row):
+            cause = (
+                f"this line has the character U+{ord(odd[1]):04X}, which only looks like a space"
+            )
+            return cause, "type a plain space instead", number
     fix = "check the indentation, and put quotes round text with `: `, `#`, `[` or `{` in it"
     if problem.context_mark and any(word in str(problem.context) for word in ("flow", "quoted")):
         mark, fix = problem.context_mark, "close the bracket or quote that opens on this line"
