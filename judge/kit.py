@@ -1,4 +1,4 @@
-"""Checkers, validators and generators in a few lines. See docs/checkers.md.
+"""Checkers, interactors, validators and generators in a few lines. See docs/checkers.md.
 
 This file stands alone. It needs only the standard library of Python 3.8 or later, and imports
 next to nothing, because a checker starts once for every test. It speaks the testlib protocol.
@@ -18,9 +18,23 @@ if TYPE_CHECKING:
     Int = builtins.int  # the classes below have methods of these names
     Float = builtins.float
 
-__all__ = ["Random", "Reader", "check", "fail", "option", "partial", "reject", "validate"]
+__all__ = [
+    "Random",
+    "Reader",
+    "check",
+    "fail",
+    "interact",
+    "kept",
+    "next_pass",
+    "option",
+    "partial",
+    "reject",
+    "send",
+    "validate",
+]
 
 _OK, _WRONG, _FAIL, _POINTS = 0, 1, 3, 7
+_KEPT = "kept.txt"
 _LONGEST_NUMBER = 4300  # the most digits that Python converts
 
 
@@ -30,6 +44,10 @@ class _Verdict(BaseException):
     def __init__(self, code: int, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+class _NextPass(BaseException):
+    """Its arguments are the next input, and what to keep."""
 
 
 def reject(message: str) -> NoReturn:
@@ -62,6 +80,58 @@ def check(checker: Callable[[Reader, Reader, Reader], object]) -> NoReturn:
     _exit_after(run)
 
 
+def interact(interactor: Callable[[Reader, Reader], object]) -> NoReturn:
+    """Calls `interactor(test, solution)`, and exits. It talks to the solution with `send`. The
+    solution is accepted if that returns, and it then says no more."""
+
+    def run() -> None:
+        if len(sys.argv) < 2:
+            fail(f"usage: {sys.argv[0]} INPUT")
+        with open(sys.argv[1], "rb") as test:
+            solution = Reader(sys.stdin.buffer, "output")
+            _judge(lambda: talk(Reader(test, "input"), solution), solution)
+
+    def talk(test: Reader, solution: Reader) -> object:
+        try:
+            returned = interactor(test, solution)
+        except (_NextPass, _Verdict) as end:
+            if isinstance(end, _NextPass) or end.code == _POINTS:
+                _hang_up()
+            raise
+        _hang_up()
+        return returned
+
+    _exit_after(run)
+
+
+def _hang_up() -> None:
+    """A solution may be reading until the end of its input, while the kit waits for it to end."""
+    import os
+
+    sys.stdout.flush()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def send(*words: object) -> None:
+    """Sends one line to the solution, at once."""
+    print(*words, flush=True)
+
+
+def next_pass(text: str, keep: str = "") -> NoReturn:
+    """The output is right so far. The solution is run again, with this text as its input; in an
+    interactive problem, as the interactor's. In that pass, `kept` gives what is in `keep`."""
+    raise _NextPass(text if text.endswith("\n") else text + "\n", keep)
+
+
+def kept() -> str | None:
+    """What the pass before this one kept, or None in the first pass."""
+    try:
+        with open(_KEPT, encoding="utf-8") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
 def validate(validator: Callable[[Reader], object]) -> NoReturn:
     """Calls `validator(test)` on standard input, and exits. The reader is strict: tokens are
     parted by single spaces, `end_line` must end each line, and nothing may be left over."""
@@ -72,6 +142,12 @@ def validate(validator: Callable[[Reader], object]) -> NoReturn:
 def _judge(program: Callable[[], object], judged: Reader) -> None:
     try:
         returned = program()
+    except _NextPass as request:
+        judged.end()
+        for name, text in zip(("nextpass.in", _KEPT), request.args):
+            with open(name, "w", encoding="utf-8") as file:
+                file.write(text)
+        return
     except _Verdict as verdict:
         if verdict.code == _POINTS:
             judged.end()

@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, settings
 
 from judge.engine.engine import Engine, Settings
 from judge.languages.catalog import built_in
-from judge.languages.toolchains import MissingToolchain, Toolchains
+from judge.languages.language import MissingToolchain
+from judge.languages.toolchains import Toolchains
 from tests.support import Workspace
 
 settings.register_profile(
@@ -54,7 +55,7 @@ def is_available(name):
             return engine.pool.protections.level == "full"
         catalog = built_in(engine.yaml)
         try:
-            return bool(Toolchains(catalog, engine.tables).find(catalog.named(name)))
+            return bool(Toolchains(catalog.tool_spec, engine.tables).find(catalog.named(name)))
         except MissingToolchain:
             return False
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.checkers.comparison import compare
-from judge.core.problem import Compare, Comparison
+from judge.core.programs import Compare, Comparison
 from judge.core.run import Output
 
 TOKENS, LINES, UNORDERED, EXACT = map(Comparison, Compare)

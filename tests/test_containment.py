@@ -15,7 +15,7 @@ import pytest
 from msgspec.structs import replace
 
 from judge.core.limits import Limits
-from judge.core.problem import Program
+from judge.core.programs import Program
 from judge.engine.engine import Engine, Settings
 from judge.languages.builder import Builder
 from judge.languages.catalog import built_in

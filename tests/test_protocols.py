@@ -9,7 +9,7 @@ ARGS = "import sys\n"
 
 def check(workspace, source, name="check.py", protocol="testlib"):
     spec = f"checker: {{program: {name}, protocol: {protocol}}}\n"
-    spec += "jury_time_limit: 300ms\njury_memory_limit: 128" if "# strictly" in source else ""
+    spec += "jury_time_limit: 500ms" if "# hurried" in source else "jury_memory_limit: 128"
     workspace.problem(spec, {name: source})
     return workspace.judge("submit", "problems/sum/solutions/sum.py")
 
@@ -35,9 +35,9 @@ def check(workspace, source, name="check.py", protocol="testlib"):
         ("import threading; threading.Thread(target=sys.exit, args=[1]).start()", "WA", ""),
         ("sys.exit('Traceback (most recent call last):')", "WA", "Traceback"),
         ("import os; os.abort()", "JE", "SIGABRT"),
-        ("while True: pass  # strictly", "JE", "time limit is 300 ms"),
-        ("import time; time.sleep(99)  # strictly", "JE", "idle"),
-        ("x = b'x' * 2**28  # strictly", "JE", "memory limit"),
+        ("while True: pass  # hurried", "JE", "time limit is 500 ms"),
+        ("import time; time.sleep(99)  # hurried", "JE", "idle"),
+        ("x = b'x' * 2**28", "JE", "memory limit"),
         ("from judge import kit; kit.check(lambda *readers: 1 / 0)", "JE", "ZeroDivisionError"),
         ("from judge import kit; kit.check(lambda *readers: False)", "JE", "call kit.reject"),
     ],

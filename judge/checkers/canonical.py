@@ -12,6 +12,7 @@ WHITESPACE = b" \t\n\r\v\f"
 BLANKS = b" \t\r\v\f"
 
 _TO_SPACES = bytes.maketrans(WHITESPACE, b" " * len(WHITESPACE))
+_TO_X = bytes(byte if byte in WHITESPACE else ord("x") for byte in range(256))
 _BLANKS_TO_SPACES = bytes.maketrans(BLANKS, b" " * len(BLANKS))
 
 
@@ -27,6 +28,18 @@ def tokens(chunks: Chunks) -> Iterator[bytes]:
             yield chunk
     if not after_space:
         yield b" "
+
+
+def spacing(chunks: Chunks) -> Iterator[bytes]:
+    """The white space as it is, with one `x` for each token."""
+    in_token = False
+    for chunk in chunks:
+        chunk = chunk.translate(_TO_X)
+        while len(shorter := chunk.replace(b"xx", b"x")) < len(chunk):
+            chunk = shorter
+        if chunk := chunk.removeprefix(b"x") if in_token else chunk:
+            in_token = chunk.endswith(b"x")
+            yield chunk
 
 
 def lines(chunks: Chunks) -> Iterator[bytes]:

@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 from judge.checkers import canonical, explain
 from judge.checkers.explain import Source
-from judge.checkers.outcome import ACCEPTED, Outcome
-from judge.core.problem import Compare, Comparison
+from judge.core.programs import Compare, Comparison
+from judge.core.results import ACCEPTED, Outcome
 from judge.core.verdict import Verdict
 from judge.parsing.text import CHUNK, chunks
 
@@ -21,6 +21,10 @@ def compare(rule: Comparison, answer: Source, output: Source, chunk_size: int = 
     if all(a == b for a, b in zip_longest(read(answer, fold=False), read(output, fold=False))):
         return ACCEPTED
     message = _DIFFERENCES[rule.mode](rule, read(answer), read(output), answer, output)
+    if message is None and rule.exact_space:
+        spacings = canonical.spacing(read(answer)), canonical.spacing(read(output))
+        if place := canonical.first_difference(*spacings, b"\n"):
+            message = f"line {place[0] + 1}: the white space differs, and here it matters"
     return ACCEPTED if message is None else Outcome(Verdict.WA, message)
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import BinaryIO, Protocol
 
 from judge.checkers import canonical
-from judge.core.problem import Compare, Comparison
+from judge.core.programs import Compare, Comparison
 from judge.core.wording import counted, quoted
 from judge.parsing.text import MARKS, chunks
 

@@ -1,22 +1,24 @@
-"""Running custom checkers and validators, in the testlib and ICPC protocols."""
+"""How checkers, interactors and validators are called, and what their exits mean."""
 
 import re
 import signal
+from math import isfinite
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from judge.checkers.outcome import Outcome
+from judge.checkers.scores import Score, scored
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
-from judge.core.problem import Protocol
-from judge.core.run import Output, Run, describe_exit, find_fault
+from judge.core.problem import Rubric, Scale
+from judge.core.programs import Protocol
+from judge.core.results import Outcome
+from judge.core.run import Run, describe_exit, find_fault
 from judge.core.verdict import Verdict
-from judge.core.wording import beginning, ending, quoted
+from judge.core.wording import beginning, ending, printable, quoted
 from judge.languages.executable import Executable
-from judge.parsing.text import chunks
-from judge.sandbox.runner import Runner
-from judge.store.blobs import Blob
+from judge.sandbox.command import Command
 
 TESTLIB_OK, TESTLIB_WRONG, TESTLIB_FAIL, TESTLIB_POINTS = 0, (1, 2), 3, 7
 ICPC_OK, ICPC_WRONG = 42, 43
@@ -24,7 +26,9 @@ CRASHED, ASSERTION_FAILED = 70, 71
 """How the guards in languages/jury exit after an uncaught exception."""
 
 _TESTLIB_PREFIX = r"^(?:ok|wrong answer|wrong output format|FAIL)(?: |$)"
-_FRACTION = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
+_NUMBER = rb"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
+_SCORE_FILES = {"score_multiplier.txt": Scale.FRACTION, "score.txt": None}
+_NO_REASON = "the checker gave no reason"
 
 
 class Helper(Struct, frozen=True):
@@ -34,39 +38,49 @@ class Helper(Struct, frozen=True):
     protocol: Protocol
     limits: Limits
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.executable.key, self.protocol, self.limits
 
-def check(runner: Runner, checker: Helper, test: Blob, answer: Blob, output: Output) -> Outcome:
-    saved = _save(output, runner.folder / "output")
-    if checker.protocol == "testlib":
-        files = [test.path, saved, answer.path]
-        run = runner.run(checker.executable.command(checker.limits, files, reads=files))
-    else:
-        files = [test.path, answer.path]
-        args = [*files, f"{runner.scratch}/"]
-        run = runner.run(checker.executable.command(checker.limits, args, reads=files), saved)
-    if cause := _breakdown(checker, run):
-        return _judge_error(checker, cause, run)
-    if checker.protocol == "testlib":
-        return _testlib_outcome(checker, run)
-    return _icpc_outcome(checker, run, runner.scratch)
+    def command(self, test: str, output: str, answer: str, desk: Path, rubric: Rubric) -> Command:
+        """As a checker or an interactor. `desk` is where it works, and leaves its feedback."""
+        if self.protocol == "testlib":
+            args = [test, output, answer, *rubric.checker_args]
+        else:
+            args = [test, answer, f"{desk}/", *rubric.checker_args]
+        reads = [test, answer] if output.startswith(f"{desk}/") else [test, answer, output]
+        command = self.executable.command(self.limits, args, reads=reads)
+        return replace(command, cwd=str(desk), writable=(str(desk),))
 
+    def is_satisfied(self, run: Run) -> bool:
+        """Whether its exit may be an acceptance, in full or in part."""
+        if self.protocol == "icpc":
+            return run.exit_code == ICPC_OK
+        return run.exit_code in (TESTLIB_OK, TESTLIB_POINTS) or _partly_correct(run) is not None
 
-def validate(runner: Runner, validator: Helper, test: Blob, args: tuple[str, ...]) -> str | None:
-    """Says why the input is not valid. Raises JudgeError if the validator cannot tell."""
-    run = runner.run(validator.executable.command(validator.limits, args), test.path)
-    asserted = run.exit_code in (ASSERTION_FAILED, -signal.SIGABRT) and not run.stopped_by
-    if not asserted and (cause := _breakdown(validator, run)):
-        raise JudgeError(_judge_error(validator, cause, run).message)
-    if run.exit_code == (TESTLIB_OK if validator.protocol == "testlib" else ICPC_OK):
-        return None
-    said = ending(run.stderr) or beginning(run.stdout.head, 12)
-    return re.sub(_TESTLIB_PREFIX, "", said) or f"the validator {describe_exit(run.exit_code)}"
+    def outcome(self, run: Run, desk: Path, rubric: Rubric, *, is_final: bool = True) -> Outcome:
+        """Before the final pass, a score is not looked for."""
+        rubric = rubric if is_final else replace(rubric, scale=Scale.IGNORED)
+        found: Outcome | str | None = _breakdown(self, run)
+        if found is None and self.protocol == "testlib":
+            found = _testlib_outcome(self, run, rubric)
+        elif found is None:
+            found = _icpc_outcome(run, desk, rubric)
+        return self.judge_error(found, run) if isinstance(found, str) else found
 
+    def objection(self, run: Run) -> str | None:
+        """As a validator: why the input is not valid. Raises JudgeError if it could not tell."""
+        asserted = run.exit_code in (ASSERTION_FAILED, -signal.SIGABRT)
+        objects = (asserted or self.protocol == "icpc") and not run.stopped_by
+        if not objects and (cause := _breakdown(self, run)):
+            raise JudgeError(self.judge_error(cause, run).message)
+        if run.exit_code == (TESTLIB_OK if self.protocol == "testlib" else ICPC_OK):
+            return None
+        said = ending(run.stderr) or beginning(run.stdout.head, 12)
+        return re.sub(_TESTLIB_PREFIX, "", said) or f"the validator {describe_exit(run.exit_code)}"
 
-def _save(output: Output, path: Path) -> str:
-    with output.open() as source, path.open("wb") as target:
-        target.writelines(chunks(source))
-    return str(path)
+    def judge_error(self, cause: str, run: Run) -> Outcome:
+        return Outcome(Verdict.JE, f"{self.executable.name} {cause}\n{ending(run.stderr)}".strip())
 
 
 def _breakdown(helper: Helper, run: Run) -> str | None:
@@ -74,42 +88,54 @@ def _breakdown(helper: Helper, run: Run) -> str | None:
     fault = find_fault(run, helper.limits, helper.executable.language.runtime)
     if fault and (fault.verdict is not Verdict.RTE or run.exit_code < 0):
         return fault.message
-    return "crashed" if run.exit_code in (CRASHED, ASSERTION_FAILED) else None
+    crashed = run.exit_code in (CRASHED, ASSERTION_FAILED) and _partly_correct(run) is None
+    return "crashed" if crashed else None
 
 
-def _judge_error(helper: Helper, cause: str, run: Run) -> Outcome:
-    return Outcome(Verdict.JE, f"{helper.executable.name} {cause}\n{ending(run.stderr)}".strip())
+def _partly_correct(run: Run) -> int | None:
+    """testlib's `_pc(n)` exits with n, or n + 50, so only its message tells it from the rest."""
+    found = re.search(rb"^partially correct \(([0-9]{1,3})\)", run.stderr, re.MULTILINE)
+    is_exit_too = found and run.exit_code in (int(found[1]) % 256, (int(found[1]) + 50) % 256)
+    return int(found[1]) if found and is_exit_too else None
 
 
-def _testlib_outcome(checker: Helper, run: Run) -> Outcome:
+def _testlib_outcome(checker: Helper, run: Run, rubric: Rubric) -> Outcome | str:
     message = re.sub(_TESTLIB_PREFIX, "", beginning(run.stderr or run.stdout.head, 12))
+    accepted = Outcome(Verdict.AC, message, 1.0)
+    if (share := _partly_correct(run)) is not None:
+        in_points = rubric.scale is Scale.POINTS and (rubric.out_of or rubric.worth)
+        return scored(accepted, Score(share, None if in_points else Scale.PERCENT), rubric)
     if run.exit_code == TESTLIB_OK:
-        return Outcome(Verdict.AC, message, 1.0)
+        return scored(accepted, None, rubric)
     if run.exit_code in TESTLIB_WRONG:
-        return Outcome(Verdict.WA, message or "the checker gave no reason")
+        return Outcome(Verdict.WA, message or _NO_REASON)
     if run.exit_code == TESTLIB_FAIL:
         return Outcome(Verdict.JE, f"{checker.executable.name} blames the jury: {message}")
     if run.exit_code != TESTLIB_POINTS:
-        cause = f"{describe_exit(run.exit_code)}, which the testlib protocol does not know"
         hint = "; does it need `protocol: icpc`?" * (run.exit_code in (ICPC_OK, ICPC_WRONG))
-        return _judge_error(checker, cause + hint, run)
+        return f"{describe_exit(run.exit_code)}, which the testlib protocol does not know{hint}"
     found = re.search(rb"^points[ \t]+(\S+)[ \t]*(.*)", run.stderr, re.MULTILINE)
     if not found:
-        return _judge_error(checker, "exited with code 7, but did not print `points X`", run)
-    return _scored(checker, run, found[1], beginning(found[2]))
+        return "exited with code 7, but did not print `points X`"
+    return _with_score(replace(accepted, message=beginning(found[2])), found[1], None, rubric)
 
 
-def _icpc_outcome(checker: Helper, run: Run, feedback: Path) -> Outcome:
-    said = _feedback(feedback, "judgemessage.txt") or _feedback(feedback, "teammessage.txt")
-    message = beginning(said or run.stderr, 12)
+def _icpc_outcome(run: Run, desk: Path, rubric: Rubric) -> Outcome | str:
+    for_judges = _feedback(desk, "judgemessage.txt") or b""
+    message = beginning(for_judges or _feedback(desk, "teammessage.txt") or run.stderr, 12)
+    feedback = "" if printable(for_judges.strip()) in message else printable(for_judges)
+    scores = {name: text for name in _SCORE_FILES if (text := _feedback(desk, name)) is not None}
     if run.exit_code == ICPC_WRONG:
-        return Outcome(Verdict.WA, message or "the checker gave no reason")
+        return Outcome(Verdict.WA, message or _NO_REASON, feedback=feedback)
     if run.exit_code != ICPC_OK:
-        return _judge_error(checker, f"{describe_exit(run.exit_code)}, not 42 or 43", run)
-    for name in ("score_multiplier.txt", "score.txt"):
-        if (score := _feedback(feedback, name)) is not None:
-            return _scored(checker, run, score.strip(), message)
-    return Outcome(Verdict.AC, message, 1.0)
+        return f"{describe_exit(run.exit_code)}, not 42 or 43"
+    accepted = Outcome(Verdict.AC, message, 1.0, feedback=feedback)
+    if not scores or rubric.scale is Scale.IGNORED:
+        return scored(accepted, None, rubric)
+    if len(scores) > 1:
+        return "wrote both score.txt and score_multiplier.txt"
+    ((name, text),) = scores.items()
+    return _with_score(accepted, text.strip(), _SCORE_FILES[name], rubric)
 
 
 def _feedback(folder: Path, name: str) -> bytes | None:
@@ -120,9 +146,9 @@ def _feedback(folder: Path, name: str) -> bytes | None:
         return None
 
 
-def _scored(checker: Helper, run: Run, score: bytes, message: str) -> Outcome:
-    if not (re.fullmatch(_FRACTION.encode(), score) and 0 <= float(score) <= 1):
-        cause = f"gave the score {quoted(score)}, which is not a fraction from 0 to 1"
-        return _judge_error(checker, cause, run)
-    fraction = float(score)
-    return Outcome(Verdict.AC if fraction == 1 else Verdict.PARTIAL, message, fraction)
+def _with_score(
+    accepted: Outcome, text: bytes, scale: Scale | None, rubric: Rubric
+) -> Outcome | str:
+    if not (re.fullmatch(_NUMBER, text) and isfinite(float(text))):
+        return f"gave the score {quoted(text)}, which is not a fraction or any other number"
+    return scored(accepted, Score(float(text), scale), rubric)

@@ -7,7 +7,7 @@ from itertools import compress
 from math import hypot, inf
 from operator import ne, sub
 
-from judge.core.problem import Comparison
+from judge.core.programs import Comparison
 
 _NUMBER = re.compile(rb"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 _NUMERALS = b"0123456789+-.eE"

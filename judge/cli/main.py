@@ -13,7 +13,7 @@ import click
 
 from judge import __version__
 
-COMMANDS = ("verify", "submit", "test", "lock", "doctor", "clean")
+COMMANDS = ("verify", "submit", "test", "lock", "import", "export", "doctor", "clean")
 JUDGE_ERROR = 3
 
 
@@ -29,7 +29,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"judge.cli.{cmd_name}").command
+        module = "import_" if cmd_name == "import" else cmd_name
+        command: click.Command = import_module(f"judge.cli.{module}").command
         return command
 
 

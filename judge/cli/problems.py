@@ -22,6 +22,6 @@ def load_all(invocation: Invocation, names: Sequence[str]) -> list[Loaded]:
 
 
 def load(invocation: Invocation, folder: Path) -> Loaded:
-    loaded = load_problem(folder, invocation.engine.yaml)
+    loaded = load_problem(folder, invocation.engine.yaml, invocation.engine.cache)
     invocation.emit_all(loaded.warnings)
     return loaded

@@ -16,9 +16,12 @@ def repeat_command(submission: Submission, result: CaseResult, options: Options)
     program, problem = submission.program, submission.problem
     source = shown(program.path)
     words = [*_own_name(), "test", f"./{source}" if source.startswith("-") else source]
-    if problem.name and problem_around(program.path) != problem.folder:
+    if problem.format != "loose" and problem_around(program.path) != problem.folder:
         is_listed = problem.folder in find_workspace().problems
-        words += ["-p", problem.id if is_listed else shown(problem.folder)]
+        words += [
+            "-p",
+            problem.id if is_listed else options.get("problem") or shown(problem.folder),
+        ]
     words += ["--only", result.name]
     carried = {
         "tests": options.get("tests"),

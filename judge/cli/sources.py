@@ -5,7 +5,7 @@ from pathlib import Path
 
 from judge.cli.options import Options
 from judge.core.diagnostics import BadInput
-from judge.core.problem import Program
+from judge.core.programs import Program
 from judge.core.wording import suggestion
 from judge.formats.listing import entries
 from judge.formats.workspace import find_problem, problem_around
@@ -13,9 +13,7 @@ from judge.formats.workspace import find_problem, problem_around
 
 def source_program(name: str, language: str | None = None) -> Program:
     path = Path(os.path.abspath(name))
-    if os.path.isdir(path):
-        raise BadInput("this is a folder", "name a source file", path)
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) or os.path.isdir(path)):
         near = suggestion(path.name, [entry.name for entry in entries(path.parent)])
         raise BadInput("there is no such file", near if near.endswith("?") else "", path)
     return Program(path, language)

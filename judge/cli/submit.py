@@ -11,7 +11,7 @@ from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load
 from judge.cli.sources import problem_for, source_program
 from judge.core.diagnostics import BadInput, warning
-from judge.core.problem import Program
+from judge.core.programs import Program
 from judge.core.results import Submission
 from judge.core.scoring import Skipping
 from judge.engine.submit import submit

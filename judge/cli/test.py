@@ -12,7 +12,8 @@ from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load
 from judge.cli.sources import problem_for, source_program
 from judge.core.diagnostics import BadInput, Diagnostic, refuse_if_any_error
-from judge.core.problem import Compare, Comparison, JuryProgram, Program
+from judge.core.problem import Problem
+from judge.core.programs import Compare, Comparison, JuryProgram, Program
 from judge.core.scoring import Skipping
 from judge.core.selection import check_patterns, narrow, samples
 from judge.core.wording import suggestion
@@ -57,7 +58,7 @@ def _test(invocation: Invocation) -> None:
     given = invocation.options
     program = source_program(given["source"], given["language"])
     loaded = _load(invocation, program)
-    problem = replace(loaded.problem, checker=_checker(given, loaded.problem.checker))
+    problem = _with_checker(loaded.problem, given)
     check_patterns([problem], given["only"])
     problem = narrow(problem, given["only"])
     submit(invocation.engine, replace(loaded, problem=problem), [program], Skipping.NEVER)
@@ -84,17 +85,21 @@ def _load(invocation: Invocation, program: Program) -> Loaded:
     return replace(loaded, problem=problem)
 
 
-def _checker(given: options.Options, usual: Comparison | JuryProgram) -> Comparison | JuryProgram:
+def _with_checker(problem: Problem, given: options.Options) -> Problem:
     name, tolerance = given["checker"], given["tolerance"]
-    checker = usual
+    if name is None and tolerance is None:
+        return problem
+    if problem.format == "icpc" or problem.passes > 1:
+        raise BadInput("this problem's way of checking cannot be replaced", "leave the option out")
     if name in list(Compare):
-        checker = Comparison(Compare(name))
-    elif name is not None and ("." in name or os.path.isfile(name)):
-        checker = JuryProgram(source_program(name))
+        problem = replace(problem, checkers=(), comparison=Comparison(Compare(name)))
+    elif name is not None and ("." in name or os.path.exists(name)):
+        problem = replace(problem, checkers=(JuryProgram(source_program(name)),))
     elif name is not None:
         raise BadInput(f"no checker is called `{name}`", suggestion(name, list(Compare)))
     if tolerance is None:
-        return checker
-    if not isinstance(checker, Comparison) or checker.mode is not Compare.TOKENS:
+        return problem
+    if problem.checkers or not problem.comparison or problem.comparison.mode is not Compare.TOKENS:
         raise BadInput("a tolerance works only with tokens", "add --checker tokens")
-    return replace(checker, absolute_tolerance=tolerance, relative_tolerance=tolerance)
+    tolerances = {"absolute_tolerance": tolerance, "relative_tolerance": tolerance}
+    return replace(problem, comparison=replace(problem.comparison, **tolerances))

@@ -1,11 +1,9 @@
 """Holding a solution's results against what its setter expects."""
 
-from math import isclose
-
-from judge.core.problem import Expectation, Rule
+from judge.core.problem import Expectation, Rule, ScoreRange
 from judge.core.results import Assessment, CaseResult, Submission
 from judge.core.verdict import Verdict
-from judge.core.wording import listed, points
+from judge.core.wording import listed, points, quoted
 
 
 def assess(submission: Submission, expectation: Expectation, *, scaled_up: bool) -> Assessment:
@@ -28,13 +26,36 @@ def assess(submission: Submission, expectation: Expectation, *, scaled_up: bool)
             scope = f" in {rule.scope}" if rule.scope else ""
             misses = too_fast if Verdict.TLE in rule.required else wrong
             misses.append(f"no test{scope} is {listed(rule.required)}")
+        if rule.message and _lacks_message(rule, covered, submission.problem.complete):
+            wrong.append(f"the checker never says {quoted(rule.message)}")
 
-    score, wanted = submission.score, expectation.score
-    if score is not None and wanted is not None and not isclose(score, wanted, abs_tol=1e-6):
-        misses = too_fast if too_fast and score > wanted else wrong
-        misses.append(f"it scores {points(score)}, not {points(wanted)}")
+    for wanted in expectation.scores:
+        groups = {group.name: group.score for group in submission.groups}
+        score = groups.get(wanted.group) if wanted.group else submission.score
+        if score is not None and not wanted.low - 1e-6 <= score <= wanted.high + 1e-6:
+            misses = too_fast if too_fast and score > wanted.high else wrong
+            misses.append(
+                f"{wanted.group or 'it'} scores {points(score)}, not {score_range(wanted)}"
+            )
+    if expectation.is_partial and submission.problem.complete and not _is_partial(submission):
+        wrong.append(f"it is {submission.verdict}, and not accepted with part of the score")
     excused = scaled_up and bool(too_fast) and not wrong
     return Assessment(expectation, (*wrong, *too_fast), surprise, excused)
+
+
+def score_range(wanted: ScoreRange) -> str:
+    return points(wanted.low) + (f" to {points(wanted.high)}" if wanted.high > wanted.low else "")
+
+
+def _is_partial(submission: Submission) -> bool:
+    has_no_best = submission.problem.max_score is None
+    return submission.verdict is Verdict.PARTIAL or (
+        submission.verdict is Verdict.AC and has_no_best
+    )
+
+
+def _lacks_message(rule: Rule, results: list[CaseResult], complete: bool) -> bool:
+    return complete and not any(rule.message in (r.feedback or r.message) for r in results)
 
 
 def _first_forbidden(rule: Rule, results: list[CaseResult]) -> CaseResult | None:

@@ -19,6 +19,8 @@ class Limits(Struct, frozen=True):
     """Resident bytes."""
     output: int = 64 * MIB
     """Bytes, for each of standard output, standard error and the scratch folder."""
+    output_is_shared: bool = False
+    """Whether standard output and standard error must fit in it together."""
 
     @property
     def wall_time(self) -> float:

@@ -1,10 +1,27 @@
 """The results of judging: of one test, one group and one submission."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.core.limits import Limits
-from judge.core.problem import Expectation, Problem, Program
+from judge.core.problem import Expectation, Problem
+from judge.core.programs import Program
 from judge.core.verdict import Verdict
+
+
+class Outcome(Struct, frozen=True):
+    """What a check says about an output."""
+
+    verdict: Verdict
+    message: str = ""
+    fraction: float = 0.0
+    points: float | None = None
+    """For a test whose score has no most."""
+    feedback: str = ""
+    """All of an ICPC checker's message for the judges, if `message` leaves some out."""
+
+
+ACCEPTED = Outcome(Verdict.AC, fraction=1.0)
 
 
 class CaseResult(Struct, frozen=True, omit_defaults=True):
@@ -20,8 +37,20 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     """How the output began, if the test failed."""
     stderr: str = ""
     """How standard error ended, if the test failed."""
+    transcript: str = ""
+    """What was said, if an interactive test failed."""
+    points: float | None = None
+    feedback: str = ""
     borderline: bool = False
     cached: bool = False
+
+    @classmethod
+    def of(cls, name: str, outcome: Outcome, output: str = "") -> "CaseResult":
+        """For a test on which no solution was run."""
+        facts = {"points": outcome.points, "feedback": outcome.feedback, "output": output}
+        return replace(
+            cls(name, outcome.verdict, outcome.fraction, message=outcome.message), **facts
+        )
 
 
 class GroupResult(Struct, frozen=True):

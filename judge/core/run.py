@@ -1,12 +1,14 @@
 """The measured facts of one run of a program, and what they amount to."""
 
 import io
+import os
 import signal
 from enum import IntEnum
 from typing import BinaryIO
 
 from msgspec import Struct
 
+from judge.core.diagnostics import StrPath
 from judge.core.limits import BORDERLINE_FACTOR, Limits
 from judge.core.verdict import Verdict
 from judge.core.wording import duration, size
@@ -33,6 +35,11 @@ class Output(Struct, frozen=True):
     """The first bytes, which are all of a short output."""
     path: str = ""
     """Where a longer one can be read, until its runner runs something else."""
+
+    @classmethod
+    def of_file(cls, path: StrPath) -> "Output":
+        with open(path, "rb") as file:
+            return cls(os.path.getsize(path), file.read(4096), os.fspath(path))
 
     def open(self) -> BinaryIO:
         return open(self.path, "rb") if self.path else io.BytesIO(self.head)
@@ -86,7 +93,8 @@ def find_fault(run: Run, limits: Limits, runtime: Runtime) -> Fault | None:
         return Fault(Verdict.MLE, f"ran out of memory; the memory limit is {size(limits.memory)}")
     if run.cpu_time > limits.time:
         return _broken_limit(Stop.CPU, run, limits, runtime)
-    if run.stdout.size > limits.output or run.stderr_size > limits.output:
+    combine = sum if limits.output_is_shared else max
+    if combine((run.stdout.size, run.stderr_size)) > limits.output:
         return _broken_limit(Stop.OUTPUT, run, limits, runtime)
     if run.exit_code == -signal.SIGXFSZ:
         return _broken_limit(Stop.FILES, run, limits, runtime)
@@ -105,7 +113,7 @@ def _broken_limit(limit: Stop, run: Run, limits: Limits, runtime: Runtime) -> Fa
     used = "was stopped at" if run.stopped_by else "used"
     cpu = duration(run.cpu_time)
     time_limit = f"the time limit is {duration(limits.time)}"
-    if limit is Stop.CPU:
+    if limit is Stop.CPU or (limit is Stop.WALL and run.cpu_time > limits.time):
         return Fault(Verdict.TLE, f"{used} {cpu} of CPU time; {time_limit}")
     if limit is Stop.WALL:
         idle = f"was idle, sleeping or waiting for input: after {duration(run.wall_time)}"
@@ -117,7 +125,7 @@ def _broken_limit(limit: Stop, run: Run, limits: Limits, runtime: Runtime) -> Fa
         return Fault(Verdict.MLE, text)
     if limit is Stop.TASKS:
         return Fault(Verdict.RTE, f"went over the limit of {MOST_TASKS:,} threads and processes")
-    where = "standard output" if run.stdout.size > limits.output else "standard error"
+    where = "standard output" if run.stdout.size >= run.stderr_size else "standard error"
     where = "files" if limit is Stop.FILES else where
     return Fault(
         Verdict.OLE, f"wrote more than the output limit, {size(limits.output)}, to {where}"

@@ -4,8 +4,9 @@ Tests finish in any order, and some run before it is known that they were not ne
 scorecard ignores those, so the outcome never depends on the number of workers.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from math import fsum
 
 from judge.core.problem import Group, Problem, Scoring
 from judge.core.results import CaseResult, GroupResult
@@ -39,7 +40,7 @@ class Scorecard:
 
     def record(self, group: Group, position: int, result: CaseResult) -> None:
         self._results[result.name] = result
-        if result.verdict.failed:
+        if self._fails(result):
             self._failed.add(group.name)
             if self._closes(group, result):
                 self._last_needed[group.name] = min(
@@ -49,8 +50,13 @@ class Scorecard:
     def groups(self) -> tuple[GroupResult, ...]:
         return tuple(self._settle(group) for group in self._problem.groups)
 
+    def _fails(self, result: CaseResult) -> bool:
+        """To the ICPC format, an output that earns part of the score is accepted."""
+        is_accepted = result.verdict is Verdict.PARTIAL and self._problem.format == "icpc"
+        return result.verdict.failed and not is_accepted
+
     def _closes(self, group: Group, result: CaseResult) -> bool:
-        if self._skipping is Skipping.NEVER or not result.verdict.failed:
+        if self._skipping is Skipping.NEVER or group.is_exhaustive or not self._fails(result):
             return False
         if self._skipping is Skipping.AFTER_TLE and result.verdict is not Verdict.TLE:
             return False
@@ -98,10 +104,28 @@ def first_failure(verdicts: Iterable[Verdict]) -> Verdict:
     return overall
 
 
+def total_score(problem: Problem, results: Sequence[GroupResult]) -> float:
+    pairs = [pair for pair in zip(problem.groups, results, strict=True) if pair[0].counts]
+    scores = [result.score or 0.0 for _, result in pairs]
+    if problem.total is Scoring.ALL:
+        passed = all(r.verdict is Verdict.AC and r.score == group.points for group, r in pairs)
+        return (problem.max_score or 0.0) if passed else 0.0
+    return min(scores, default=0.0) if problem.total is Scoring.MIN else sum(scores)
+
+
 def _score(group: Group, results: list[CaseResult]) -> float:
-    fractions = [result.fraction for result in results]
-    if group.scoring is Scoring.SUM:
-        return group.points * sum(fractions) / len(fractions)
-    if group.scoring is Scoring.MIN:
-        return group.points * min(fractions)
-    return group.points if all(result.verdict is Verdict.AC for result in results) else 0.0
+    if group.scoring is Scoring.ALL:
+        return group.points if all(result.verdict is Verdict.AC for result in results) else 0.0
+    is_sum = group.scoring is Scoring.SUM
+    share = group.points / len(results) if is_sum else group.points
+    scores = [
+        _earned(result, share if case.rubric.worth is None or not is_sum else case.rubric.worth)
+        for case, result in zip(group.cases, results, strict=True)
+    ]
+    return round(fsum(scores), 9) if is_sum else min(scores)
+
+
+def _earned(result: CaseResult, worth: float) -> float:
+    if result.points is not None:
+        return result.points
+    return worth * result.fraction if result.fraction else 0.0  # it may be worth infinitely much

@@ -1,12 +1,12 @@
 """Narrowing a problem to some of its tests."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
 from judge.core.diagnostics import Refusal, error, refuse_if_any_error
-from judge.core.problem import Problem
+from judge.core.problem import Case, Group, Problem
 from judge.core.wording import suggestion
 
 
@@ -25,12 +25,12 @@ def check_patterns(problems: Sequence[Problem], patterns: Sequence[str]) -> None
     refuse_if_any_error(
         error(f"no test or group matches `{pattern}`", suggestion(pattern, groups + names))
         for pattern in patterns
-        if not any(matches(name, pattern) for name in names)
+        if not any(matches(name, pattern) for name in groups + names)
     )
 
 
 def samples(problem: Problem) -> Problem:
-    narrowed = narrow(problem, ["sample"])
+    narrowed = _keep(problem, lambda group, case: case.is_sample or group.name == "sample")
     if not narrowed.groups:
         fix = "add a group named `sample`, choose tests with --only, or use `judge submit`"
         raise Refusal([error(f"{problem.id} has no sample tests", fix)])
@@ -38,14 +38,26 @@ def samples(problem: Problem) -> Problem:
 
 
 def narrow(problem: Problem, patterns: Sequence[str]) -> Problem:
-    """No patterns mean all tests. A score for only some of them would mean nothing."""
-    if not patterns:
-        return problem
-    groups = []
-    for group in problem.groups:
-        cases = [case for case in group.cases if any(matches(case.name, p) for p in patterns)]
-        if cases:
-            groups.append(replace(group, cases=tuple(cases)))
-    if tuple(groups) == problem.groups:
-        return problem
-    return replace(problem, groups=tuple(groups), scored=False, complete=False)
+    """No patterns mean all tests."""
+
+    def is_wanted(group: Group, case: Case) -> bool:
+        return any(matches(name, p) for p in patterns for name in (case.name, group.name))
+
+    return _keep(problem, is_wanted) if patterns else problem
+
+
+def with_groups(problem: Problem, groups: tuple[Group, ...]) -> Problem:
+    """A score for any but the problem's own tests, all of them, would mean nothing."""
+    origin = problem.origin or problem
+    return replace(
+        problem, groups=groups, scored=False, max_score=None, grading=None, origin=origin
+    )
+
+
+def _keep(problem: Problem, is_wanted: Callable[[Group, Case], bool]) -> Problem:
+    groups = tuple(
+        replace(group, cases=cases)
+        for group in problem.groups
+        if (cases := tuple(case for case in group.cases if is_wanted(group, case)))
+    )
+    return problem if groups == problem.groups else with_groups(problem, groups)

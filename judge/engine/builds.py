@@ -1,21 +1,26 @@
 """One problem's programs, each built once."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from judge.checkers.protocols import Helper
-from judge.core.diagnostics import JudgeError, Refusal
-from judge.core.problem import Comparison, JuryProgram, Problem, Program
+from judge.core.diagnostics import BadInput, JudgeError, Refusal
+from judge.core.problem import Grading, Problem
+from judge.core.programs import JuryProgram, Program
 from judge.engine.engine import Engine
+from judge.engine.handed_in import HandedIn
+from judge.engine.trial import Jury
+from judge.formats.archives import unpacked
 from judge.formats.loading import Loaded
 from judge.languages.builder import Builder
-from judge.languages.compiler import CompileError
 from judge.languages.executable import Executable
+from judge.languages.language import CompileError
 from judge.languages.staging import read_source
 from judge.sandbox.runner import Runner
 
-Built = Executable | CompileError | Refusal
+Built = Executable | HandedIn | CompileError | Refusal
 
 
 class Builds:
@@ -28,7 +33,7 @@ class Builds:
         hidden = {*(program.path.parent for program in sources), *_test_places(problem)}
         if root := loaded.workspace.root:
             hidden |= {root, *(root / name for name in ("problems", "testdata", "solutions"))}
-        self._builder = Builder(
+        self.builder = Builder(
             loaded.catalog,
             engine.cache,
             engine.tables,
@@ -38,10 +43,13 @@ class Builds:
             ],
             hidden=list(hidden),
             time_scale=engine.settings.time_scale,
+            packaging=problem.packaging,
+            home=problem.folder,
         )
 
     def prepare(self, *, jury: Iterable[Program] = (), solutions: Iterable[Program] = ()) -> None:
         """Builds in parallel. Failures are kept until their program is asked for."""
+        jury = [*jury, *_graders(self.problem.grading)]
         wanted = [(program, True) for program in jury] + [(program, False) for program in solutions]
         jobs = [job for job in dict.fromkeys(wanted) if job not in self._built]
         self._built.update(zip(jobs, self.engine.stage("building", jobs, self._try), strict=True))
@@ -51,8 +59,10 @@ class Builds:
         return self._built[program, False]
 
     def source_of(self, program: Program) -> bytes:
-        """A solution as it was built, even if the user has edited it since."""
+        """A solution as it was built, even if it has been edited since. Nothing for a folder."""
         built = self.solution(program)
+        if program.path.is_dir() or isinstance(built, HandedIn):
+            return b""
         staged = Path(built.folder, built.source) if isinstance(built, Executable) else None
         return read_source(staged if staged and staged.exists() else program.path)
 
@@ -60,29 +70,53 @@ class Builds:
         self.prepare(jury=[program])
         built = self._built[program, True]
         if isinstance(built, CompileError):
+            if re.search(r"testlib\.h\W+(No such file|file not found)", str(built)):
+                fix = "put testlib.h beside it, or in an `include` folder of judge.yaml"
+                raise BadInput("this program needs testlib.h, which is missing", fix, program.path)
             raise JudgeError(f"this program does not compile:\n{built}", file=program.path)
         if isinstance(built, Refusal):
             raise built
+        assert isinstance(built, Executable)
         return built
 
     def helper(self, helper: JuryProgram) -> Helper:
         limits = self.engine.settings.jury_limits(self.problem)
         return Helper(self.jury(helper.program), helper.protocol, limits)
 
-    def checker(self) -> Comparison | Helper:
-        checker = self.problem.checker
-        return checker if isinstance(checker, Comparison) else self.helper(checker)
+    def panel(self) -> Jury:
+        problem = self.problem
+        return Jury(
+            problem.comparison,
+            tuple(map(self.helper, problem.checkers)),
+            self.helper(problem.interactor) if problem.interactor else None,
+            self.helper(problem.static_validator) if problem.static_validator else None,
+            problem.passes,
+        )
 
     def _try(self, runner: Runner, job: tuple[Program, bool]) -> Built:
+        program, jury = job
         try:
-            return self._builder.build(runner, job[0], jury=job[1])
+            if (
+                self.problem.output_only
+                and not jury
+                and not self.catalog.by_ending(program.path.name)
+            ):
+                return HandedIn.at(unpacked(program.path, self.engine.cache), self.problem)
+            return self.builder.build(runner, program, jury=jury)
         except (CompileError, Refusal) as failure:
             return failure
 
 
+def _graders(node: Grading | str | None) -> list[Program]:
+    if not isinstance(node, Grading):
+        return []
+    return [*filter(None, [node.grader]), *(g for part in node.parts for g in _graders(part))]
+
+
 def _test_places(problem: Problem) -> set[Path]:
     """The folders that tests are in, and the files that tests are links to."""
-    folders = {case.input.rpartition(os.sep)[0] for case in problem.cases if not case.generation}
+    stored = (case for case in problem.cases if not case.generation and case.input != os.devnull)
+    folders = {case.input.rpartition(os.sep)[0] for case in stored}
     places = set(map(Path, folders))
     for folder in filter(os.path.isdir, folders):
         with os.scandir(folder) as entries:

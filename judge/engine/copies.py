@@ -13,10 +13,10 @@ from judge.store.atomic import replacing
 from judge.store.blobs import Blob, digest_of
 
 
-def write_copies(files: Iterable[tuple[str, Blob]]) -> None:
-    """Judging goes on without them where the workspace cannot be written to."""
-    for path, blob in files:
-        if digest_of(path) != blob.digest:
+def write_copies(problem: Problem, files: Iterable[tuple[str, Blob]]) -> None:
+    """Not into a package. Judging goes on without them where they cannot be written."""
+    for path, blob in files if problem.format == "native" else ():
+        if path != os.devnull and digest_of(path) != blob.digest:
             with suppress(OSError):
                 if os.path.islink(path):
                     os.unlink(path)

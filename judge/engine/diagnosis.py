@@ -6,12 +6,11 @@ import statistics
 from msgspec import Struct
 
 from judge.core.limits import Limits
-from judge.core.problem import Program
+from judge.core.programs import Program
 from judge.engine.engine import Engine
 from judge.languages.builder import Builder
 from judge.languages.catalog import Catalog
-from judge.languages.language import Language
-from judge.languages.toolchains import MissingToolchain
+from judge.languages.language import Language, MissingToolchain
 from judge.sandbox.command import Protections
 from judge.sandbox.runner import Runner
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judge.core.diagnostics import Diagnostic, Status, error
 from judge.core.problem import Problem
-from judge.engine.testset import Test
+from judge.engine.trial import Test
 from judge.formats.lockfile import Lock, Locked
 from judge.store.blobs import Blob
 
@@ -13,11 +13,11 @@ _FIX = "undo the change, or run `judge lock {}` if it is meant"
 
 def generated_drift(problem: Problem, tests: list[Test], lock: Lock) -> list[Diagnostic]:
     """Nothing may be judged while there is any."""
-    return list(_drift(problem, [test for test in tests if not test.case.has_answer], lock))
+    return list(_drift(problem, [test for test in tests if not test.case.is_stored], lock))
 
 
 def stored_drift(problem: Problem, tests: list[Test], lock: Lock) -> list[Diagnostic]:
-    found = list(_drift(problem, [test for test in tests if test.case.has_answer], lock))
+    found = list(_drift(problem, [test for test in tests if test.case.is_stored], lock))
     names = {test.case.name for test in tests}
     for name in lock if problem.complete else ():
         if name not in names:

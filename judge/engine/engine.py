@@ -45,6 +45,7 @@ class Settings(Struct, frozen=True):
             (self.time_limit or problem.limits.time) * multiplier * self.time_scale,
             self.memory_limit or problem.limits.memory,
             self.output_limit or problem.limits.output,
+            problem.limits.output_is_shared,
         )
 
     def jury_limits(self, problem: Problem) -> Limits:

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from judge.core.diagnostics import Diagnostic
 from judge.core.limits import Limits
-from judge.core.problem import Problem, Program
+from judge.core.problem import Problem
+from judge.core.programs import Program
 from judge.core.results import CaseResult, Submission
 
 

@@ -8,17 +8,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError, Refusal
-from judge.core.problem import Comparison, Group, Program
+from judge.core.limits import KILL_FACTOR
+from judge.core.problem import Group
+from judge.core.programs import Program
 from judge.core.results import CaseResult, Submission
 from judge.core.scoring import Scorecard, Skipping, first_failure
 from judge.core.verdict import Verdict
 from judge.engine.builds import Builds
-from judge.engine.case import Trial, judge_cases
+from judge.engine.case import can_batch, judge_cases
 from judge.engine.events import CaseJudged, StageStarted, StepsDone
+from judge.engine.handed_in import HandedIn
 from judge.engine.reuse import EarlierResults
-from judge.engine.testset import Test
-from judge.languages.compiler import CompileError
+from judge.engine.totals import with_total
+from judge.engine.trial import Test, Trial
 from judge.languages.executable import Executable
+from judge.languages.language import CompileError
 from judge.sandbox.runner import Runner
 
 LARGEST_BATCH = 32
@@ -48,11 +52,7 @@ class _Entry:
 
 class _Job(Struct, frozen=True):
     entry: _Entry
-    trial: Trial
     slots: list[_Slot]
-
-    def run(self, runner: Runner) -> list[CaseResult]:
-        return judge_cases(runner, self.trial, [test for _, _, test in self.slots])
 
 
 class Judging:
@@ -67,7 +67,7 @@ class Judging:
     ) -> None:
         self._builds = builds
         self._engine = builds.engine
-        self._checker = builds.checker()
+        self._jury = builds.panel()
         by_name = {test.case.name: test for test in tests}
         self._slots = [
             (group, position, by_name[case.name])
@@ -77,6 +77,8 @@ class Judging:
         self._skipping = Skipping.NEVER if self._engine.settings.skip_nothing else skipping
         self._deliver = deliver
         self._reuse = reuse
+        solutions = builds.problem.solutions if reuse else ()
+        self._in_full = {s.program for s in solutions if s.expectation.needs_every_test}
         self._programs: deque[Program] = deque()
         self._started: deque[_Entry] = deque()
 
@@ -85,7 +87,7 @@ class Judging:
         self._builds.prepare(solutions=programs)
         self._engine.emit(StageStarted("judging", len(programs) * len(self._slots)))
         self._programs += programs
-        self._engine.pool.each(self, lambda runner, job: job.run(runner), self._done)
+        self._engine.pool.each(self, self._work, self._done)
 
     def __iter__(self) -> Self:
         return self
@@ -94,20 +96,38 @@ class Judging:
         """There may be a job again after there was none, if a batch comes back unfinished."""
         while True:
             for entry in self._started:
-                if entry.trial and (slots := self._take(entry)):
+                if slots := self._take(entry):
                     entry.running += 1
-                    return _Job(entry, entry.trial, slots)
+                    return _Job(entry, slots)
             self._deliver_finished()
             if not self._programs:
                 raise StopIteration
             self._started.append(self._start(self._programs.popleft()))
 
+    def _work(self, runner: Runner, job: _Job) -> list[CaseResult]:
+        entry, tests = job.entry, [test for _, _, test in job.slots]
+        if entry.trial:
+            return judge_cases(runner, entry.trial, tests)
+        assert isinstance(entry.built, HandedIn)
+        return [entry.built.judge(runner, self._jury, tests[0], entry.limits.output)]
+
     def _start(self, program: Program) -> _Entry:
-        entry = _Entry(self._builds, program, self._skipping)
+        problem = self._builds.problem
+        skipping = Skipping.NEVER if program in self._in_full else self._skipping
+        entry = _Entry(self._builds, program, skipping)
+        if isinstance(entry.built, Executable | HandedIn):
+            entry.to_do += self._slots
         if isinstance(entry.built, Executable):
             self._engine.check_stack(entry.limits)
-            entry.to_do += self._slots
-            entry.trial = Trial.of(entry.built, entry.limits, self._checker)
+            entry.trial = Trial.of(
+                entry.built,
+                entry.limits,
+                self._jury,
+                overtime=max(
+                    KILL_FACTOR, problem.timing.margin if problem.timing and self._reuse else 0
+                ),
+                file_writing=problem.packaging.file_writing,
+            )
             if self._reuse:
                 entry.earlier = EarlierResults(self._engine, entry.trial)
                 entry.trial = replace(entry.trial, outcomes=entry.earlier.outcomes)
@@ -120,6 +140,10 @@ class Judging:
         )
         slots: list[_Slot] = []
         while entry.to_do and len(slots) < max(size, 1):
+            if slots and not (
+                entry.trial and can_batch(entry.trial, slots[0][2], entry.to_do[0][2])
+            ):
+                break
             group, position, test = slot = entry.to_do.popleft()
             if not entry.scorecard.is_needed(group, position):
                 continue
@@ -135,8 +159,7 @@ class Judging:
         entry.to_do.extendleft(reversed(job.slots[len(results) :]))
         for slot, result in zip(job.slots, results, strict=False):
             is_quick = result.verdict is Verdict.AC and (result.cpu_time or 0) < QUICK
-            batches = is_quick and isinstance(self._checker, Comparison)
-            entry.quick_streak = entry.quick_streak + 1 if batches else 0
+            entry.quick_streak = entry.quick_streak + 1 if is_quick else 0
             if entry.earlier:
                 entry.earlier.keep(slot[2], result)
             self._record(entry, slot, result)
@@ -162,15 +185,17 @@ class Judging:
         elif isinstance(entry.built, Refusal):
             verdict = Verdict.JE if isinstance(entry.built, JudgeError) else Verdict.SKIPPED
             message = str(entry.built)
-        has_score = problem.scored and verdict is not Verdict.SKIPPED
-        score = sum(group.score or 0.0 for group in groups) if has_score else None
-        return Submission(
+        score = 0.0 if problem.scored and verdict is Verdict.CE else None
+        submission = Submission(
             problem, entry.program, entry.language, entry.limits, verdict, score, groups, message
         )
+        return submission if message else with_total(self._builds, submission)
 
 
 def _language(builds: Builds, program: Program) -> str | None:
     try:
+        if isinstance(builds.solution(program), HandedIn):
+            return None
         return builds.catalog.language_of(program).id
     except Refusal:
         return None

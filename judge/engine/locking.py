@@ -13,11 +13,12 @@ from judge.core.problem import Problem
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, shown
 from judge.engine.builds import Builds
-from judge.engine.case import Trial, judge_case
+from judge.engine.case import judge_case
 from judge.engine.engine import Engine
 from judge.engine.events import ProblemEnded, ProblemStarted
 from judge.engine.preparation import validated_tests
-from judge.engine.testset import Test, ask_reference, reference_executable, reference_limits
+from judge.engine.testset import ask_reference, reference_executable, reference_limits
+from judge.engine.trial import Test, Trial
 from judge.formats.loading import Loaded
 from judge.formats.lockfile import Lock, Locked, encode_lock, read_lock
 from judge.parsing.text import chunks
@@ -76,10 +77,11 @@ def _entry(test: Test, by_user: bool) -> Locked:
 
 
 def _hold_reference_against(builds: Builds, tests: list[Test]) -> None:
+    tests = [test for test in tests if test.case.answer != os.devnull]
     if not tests or not builds.problem.reference:
         return
     reference = reference_executable(builds, tests[0].case, Status.FAILED)
-    trial = Trial.of(reference, reference_limits(builds), builds.checker())
+    trial = Trial.of(reference, reference_limits(builds), builds.panel())
     results = builds.engine.stage("checking answers", tests, lambda r, t: judge_case(r, trial, t))
     found: list[Diagnostic] = []
     for test, result in zip(tests, results, strict=True):

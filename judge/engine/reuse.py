@@ -6,26 +6,24 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.checkers.outcome import Outcome
-from judge.checkers.protocols import Helper
-from judge.core.results import CaseResult
+from judge.core.results import CaseResult, Outcome
 from judge.core.verdict import Verdict
-from judge.engine.case import Trial
 from judge.engine.engine import Engine
-from judge.engine.testset import Test
+from judge.engine.trial import Test, Trial
 from judge.store.cache import fingerprint
 
 
 class EarlierResults:
     def __init__(self, engine: Engine, trial: Trial) -> None:
-        checker = trial.checker
-        checking = fingerprint(
-            _own_code(),
-            (checker.executable.key, checker.protocol, checker.limits)
-            if isinstance(checker, Helper)
-            else checker,
+        checking = fingerprint(_own_code(), trial.jury.key)
+        machine = (engine.pool.protections, engine.stack_limit)
+        running = (
+            trial.solution.key,
+            trial.limits,
+            trial.command.cpu_time,
+            trial.file_writing,
+            machine,
         )
-        running = (trial.solution.key, trial.limits, engine.pool.protections, engine.stack_limit)
         self._results = engine.remembered(fingerprint("results", running, checking), CaseResult)
         self.outcomes = engine.remembered(fingerprint("outcomes", checking), Outcome)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from judge.core.diagnostics import BadInput
-from judge.core.problem import JuryProgram, Program
+from judge.core.programs import Program
 from judge.core.results import Submission
 from judge.core.scoring import Skipping
 from judge.engine.builds import Builds
@@ -11,6 +11,7 @@ from judge.engine.engine import Engine
 from judge.engine.events import ProblemEnded, ProblemStarted, SubmissionJudged
 from judge.engine.judging import Judging
 from judge.engine.preparation import trusted_tests
+from judge.engine.timing import with_time_limit
 from judge.formats.loading import Loaded
 
 
@@ -22,19 +23,18 @@ def submit(
     record: Callable[[Submission, bytes], None] | None = None,
 ) -> None:
     """Always runs the solutions. `record` gets each result, with the source that was judged."""
-    problem = loaded.problem
-    builds = Builds(engine, loaded, programs)
-
-    def deliver(submission: Submission) -> None:
-        if record:
-            record(submission, builds.source_of(submission.program))
-        engine.emit(SubmissionJudged(submission))
-
-    engine.emit(ProblemStarted(problem, engine.settings.limits(problem), tuple(programs)))
     with engine.reporting():
-        checker = [problem.checker.program] if isinstance(problem.checker, JuryProgram) else []
-        generators = [case.generation.generator for case in problem.cases if case.generation]
-        builds.prepare(jury=checker + generators, solutions=programs)
+        loaded = with_time_limit(engine, loaded)
+        problem = loaded.problem
+        builds = Builds(engine, loaded, programs)
+
+        def deliver(submission: Submission) -> None:
+            if record:
+                record(submission, builds.source_of(submission.program))
+            engine.emit(SubmissionJudged(submission))
+
+        engine.emit(ProblemStarted(problem, engine.settings.limits(problem), tuple(programs)))
+        builds.prepare(jury=problem.judges, solutions=programs)
         if usable := [program for program in programs if _is_usable(builds, program)]:
             Judging(builds, trusted_tests(builds), skipping, deliver).judge(usable)
     engine.emit(ProblemEnded())

@@ -1,38 +1,29 @@
 """Making a problem's tests: reading the stored ones, and generating and answering the others."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import Struct
 
-from judge.core.diagnostics import Diagnostic, Refusal, Status, error, refuse_if_any_error
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, Status, error, refuse_if_any_error
 from judge.core.limits import Limits
 from judge.core.problem import Case
-from judge.core.run import find_fault
+from judge.core.run import Output, find_fault
+from judge.core.verdict import Verdict
 from judge.core.wording import ending
 from judge.engine.builds import Builds
-from judge.languages.compiler import CompileError
+from judge.engine.folders import empty_folder
+from judge.engine.trial import Test, Trial
+from judge.formats.listing import files_below
 from judge.languages.executable import Executable
+from judge.languages.language import CompileError
 from judge.parsing.text import chunks, normalised_chunks
 from judge.sandbox.runner import Runner
-from judge.store.blobs import Blob
+from judge.store.blobs import Blob, digest_of
 from judge.store.cache import fingerprint
 
 Inputs = list[tuple[Case, Blob]]
-
-
-class Test(Struct, frozen=True):
-    case: Case
-    input: Blob
-    answer: Blob
-
-    @property
-    def key(self) -> str:
-        """The same for tests that must get the same results."""
-        return self.input.digest[:32] + self.answer.digest[:32]
-
-    def is_intact(self) -> bool:
-        return self.input.is_intact() and self.answer.is_intact()
 
 
 class _Recipe(Struct, frozen=True):
@@ -43,6 +34,8 @@ class _Recipe(Struct, frozen=True):
     args: tuple[str, ...]
     stdin: Blob | None
     complain: Callable[[str], Diagnostic]
+    file: str | None = None
+    """Or else the file of this name that it writes."""
 
 
 def make_inputs(builds: Builds) -> Inputs:
@@ -53,7 +46,9 @@ def make_inputs(builds: Builds) -> Inputs:
         if generation := case.generation:
             complain = partial(_generator_failed, builds, case)
             generator = builds.jury(generation.generator)
-            recipes[case.name] = _Recipe(generator, limits, generation.args, None, complain)
+            recipes[case.name] = _Recipe(
+                generator, limits, generation.args, None, complain, generation.file
+            )
     blobs = _stored(builds, {c.name: c.input for c in problem.cases if not c.generation})
     blobs |= _cook(builds, "generating tests", recipes)
     return [(case, blobs[case.name]) for case in problem.cases]
@@ -63,7 +58,13 @@ def make_answers(builds: Builds, inputs: Inputs, status: Status) -> list[Test]:
     """Stored answers where there are any, and the reference's for the rest."""
     blobs = _stored(builds, {case.name: case.answer for case, _ in inputs if case.has_answer})
     blobs |= ask_reference(builds, [pair for pair in inputs if not pair[0].has_answer], status)
-    return [Test(case, blob, blobs[case.name]) for case, blob in inputs]
+    return [Test(case, blob, blobs[case.name], files_fingerprint(case)) for case, blob in inputs]
+
+
+def files_fingerprint(case: Case) -> str:
+    if not case.rubric.files:
+        return ""
+    return fingerprint(sorted((n, digest_of(path)) for n, path in files_below(case.rubric.files)))
 
 
 def ask_reference(builds: Builds, inputs: Inputs, status: Status) -> dict[str, Blob]:
@@ -77,11 +78,48 @@ def ask_reference(builds: Builds, inputs: Inputs, status: Status) -> dict[str, B
         return error(f"on {case.name}, the reference {cause}", file=reference.path, status=status)
 
     limits = reference_limits(builds)
+    if builds.problem.interactor:
+        return _by_interaction(builds, Trial.of(built, limits, builds.panel()), inputs, failed_on)
     recipes = {
         case.name: _Recipe(built, limits, (), blob, partial(failed_on, case))
         for case, blob in inputs
     }
     return _cook(builds, "writing answers", recipes)
+
+
+def _by_interaction(
+    builds: Builds, trial: Trial, inputs: Inputs, failed_on: Callable[[Case, str], Diagnostic]
+) -> dict[str, Blob]:
+    """The answer is the file that the interactor writes when it talks to the reference."""
+    from judge.engine.interaction import INTERACTOR_OUTPUT, interact
+
+    engine = builds.engine
+    outputs = engine.remembered(fingerprint("talks", trial.solution.key, trial.jury.key), str)
+    nothing = engine.blobs.adopt(os.devnull, raw=True)
+
+    def answer(runner: Runner, job: tuple[Case, Blob]) -> Blob:
+        test = Test(*job, nothing)
+        if blob := engine.blobs.find(outputs.get(test.key)):
+            return blob
+        desk = empty_folder(runner, "passes")
+        outcome = interact(
+            runner, trial, trial.command, test, test.input.path, desk, alone=False
+        ).outcome
+        if outcome.verdict is not Verdict.AC:
+            raise Refusal([failed_on(test.case, f"gets {outcome.verdict}: {outcome.message}")])
+        (desk / INTERACTOR_OUTPUT).touch()
+        blob = _keep(builds, Output.of_file(desk / INTERACTOR_OUTPUT))
+        outputs[test.key] = blob.digest
+        return blob
+
+    answers = engine.stage("writing answers", inputs, answer)
+    return {case.name: blob for (case, _), blob in zip(inputs, answers, strict=True)}
+
+
+def _keep(builds: Builds, output: Output) -> Blob:
+    with output.open() as stream:
+        raw = builds.problem.raw_tests
+        return builds.engine.blobs.add(chunks(stream) if raw else normalised_chunks(stream))
 
 
 def reference_executable(builds: Builds, needed_for: Case, status: Status) -> Executable:
@@ -93,6 +131,8 @@ def reference_executable(builds: Builds, needed_for: Case, status: Status) -> Ex
         raise Refusal([error(cause, file=reference.path, status=status)])
     if isinstance(built, Refusal):
         raise built
+    if not isinstance(built, Executable):
+        raise BadInput("the reference must be a program", file=reference.path)
     return built
 
 
@@ -109,7 +149,7 @@ def _generator_failed(builds: Builds, case: Case, cause: str) -> Diagnostic:
     assert case.generation is not None
     return error(
         f"for {case.name}, `{case.generation.command}` {cause}",
-        file=builds.problem.folder / "problem.yaml",
+        file=builds.problem.folder / ("problem.yaml" if case.generation.line else "problem.xml"),
         line=case.generation.line,
         status=Status.JUDGE_ERROR,
     )
@@ -135,7 +175,7 @@ def _cook(builds: Builds, label: str, recipes: dict[str, _Recipe]) -> dict[str, 
     def cook(runner: Runner, recipe: _Recipe) -> Blob | None:
         program, stdin = recipe.executable, recipe.stdin
         outputs = engine.remembered(fingerprint("outputs", program.key, raw), str)
-        key = fingerprint(recipe.args, stdin and stdin.digest)
+        key = fingerprint(recipe.args, recipe.file, stdin and stdin.digest)
         if (blob := engine.blobs.find(outputs.get(key))) or program.key in failures:
             return blob
         run = runner.run(program.command(recipe.limits, recipe.args), stdin.path if stdin else None)
@@ -144,8 +184,11 @@ def _cook(builds: Builds, label: str, recipes: dict[str, _Recipe]) -> dict[str, 
             failures.setdefault(program.key, recipe.complain(cause))
             return None
         try:
-            with run.stdout.open() as stream:
-                blob = engine.blobs.add(chunks(stream) if raw else normalised_chunks(stream))
+            written = runner.scratch / recipe.file if recipe.file else None
+            blob = _keep(builds, Output.of_file(written) if written else run.stdout)
+        except FileNotFoundError:
+            failures.setdefault(program.key, recipe.complain(f"wrote no file `{recipe.file}`"))
+            return None
         except UnicodeError:
             cause = "printed a byte-order mark, but no valid text; set `raw_tests: true` for binary"
             failures.setdefault(program.key, recipe.complain(cause))

@@ -18,10 +18,12 @@ from judge.engine.events import ProblemEnded, ProblemStarted, SubmissionJudged
 from judge.engine.judging import Judging
 from judge.engine.locking import written_by_reference
 from judge.engine.preparation import validated_tests
-from judge.engine.testset import Test, ask_reference
+from judge.engine.testset import ask_reference
+from judge.engine.timing import thin_margins, with_time_limit
+from judge.engine.trial import Test
 from judge.formats.loading import Loaded
 from judge.formats.lockfile import Lock, read_lock
-from judge.languages.toolchains import MissingToolchain
+from judge.languages.language import MissingToolchain
 
 
 def verify(engine: Engine, loaded: Loaded) -> None:
@@ -32,9 +34,12 @@ def verify(engine: Engine, loaded: Loaded) -> None:
     def deliver(submission: Submission) -> None:
         assessed = _assessed(engine, submission, expectations[submission.program])
         engine.emit(SubmissionJudged(assessed))
+        for diagnostic in thin_margins(problem, submission):
+            engine.emit(diagnostic)
 
-    engine.emit(ProblemStarted(problem, engine.settings.limits(problem), programs))
     with engine.reporting():
+        loaded = with_time_limit(engine, loaded)
+        engine.emit(ProblemStarted(problem, engine.settings.limits(loaded.problem), programs))
         lock = read_lock(problem.lock)
         builds = Builds(engine, loaded)
         builds.prepare(jury=problem.jury, solutions=programs)
@@ -54,7 +59,7 @@ def _report_unbuilt(builds: Builds) -> None:
         built = builds.solution(program)
         for found in built.diagnostics if isinstance(built, BadInput) else ():
             if isinstance(built, MissingToolchain):
-                skipped.setdefault((found.message, found.fix), []).append(program.path.name)
+                skipped.setdefault((found.message, found.fix), []).append(problem.name_of(program))
             else:
                 emit(found)
     for (cause, fix), names in skipped.items():

@@ -8,7 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput, Diagnostic, error, note
-from judge.core.problem import Case, Group, Problem
+from judge.core.problem import Case, Group, Problem, Rubric
+from judge.core.selection import with_groups
 from judge.core.wording import counted, shown
 from judge.formats.listing import DEEPEST, entries, files_below, natural_key
 
@@ -18,7 +19,9 @@ NAMES = "1.in with 1.ans or 1.out, in1.txt with out1.txt, input1.txt with output
 
 def bare_problem(folder: Path) -> Problem:
     folder = Path(os.path.abspath(folder))
-    return Problem(id=folder.name, name="", folder=folder, testdata=folder, groups=())
+    return Problem(
+        id=folder.name, name="", folder=folder, testdata=folder, groups=(), format="loose"
+    )
 
 
 def with_tests(problem: Problem, cases: list[Case], found: list[Diagnostic]) -> Problem:
@@ -27,8 +30,9 @@ def with_tests(problem: Problem, cases: list[Case], found: list[Diagnostic]) -> 
         if not case.has_answer and not problem.reference:
             fix = f"add {os.path.basename(case.answer)}"
             found.append(error("this input has no answer", fix, case.input))
-    groups = (Group("tests", tuple(cases)),)
-    return replace(problem, groups=groups, scored=False, lock=None, complete=False)
+    usual = Rubric(comparison=problem.cases[0].rubric.comparison) if problem.groups else None
+    cases = [replace(case, rubric=usual) for case in cases] if usual else cases
+    return replace(with_groups(problem, (Group("tests", tuple(cases)),)), lock=None)
 
 
 def tests_in(folder: Path) -> list[Case]:

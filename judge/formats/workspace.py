@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
 from judge.core.wording import suggestion
+from judge.formats.archives import is_archive
 from judge.formats.listing import entries
 
 SPEC = "problem.yaml"
+POLYGON_SPEC = "problem.xml"
 CONFIG = "judge.yaml"
 
 
@@ -29,7 +31,7 @@ class Workspace(Struct, frozen=True):
     @property
     def problems(self) -> list[Path]:
         found = entries(self.root / "problems") if self.root else []
-        return [Path(entry.path) for entry in found if entry.is_dir()]
+        return [Path(entry.path) for entry in found if entry.is_dir() or is_archive(entry.name)]
 
 
 def find_workspace(near: Path | None = None) -> Workspace:
@@ -41,12 +43,18 @@ def find_workspace(near: Path | None = None) -> Workspace:
     return Workspace(None)
 
 
+def is_problem(folder: Path) -> bool:
+    """A legacy ICPC package can do without a spec."""
+    has_spec = any(os.path.isfile(folder / name) for name in (SPEC, POLYGON_SPEC))
+    return has_spec or os.path.isdir(folder / "data" / "secret")
+
+
 def find_problem(name: str, near: Path | None = None) -> Path:
-    """The folder for an id in the workspace, or for a path."""
+    """The folder or archive for an id in the workspace, or for a path."""
     path = Path(os.path.abspath(name))
-    if path.name == SPEC and path.is_file():
+    if path.name in (SPEC, POLYGON_SPEC) and path.is_file():
         return path.parent
-    if os.path.isfile(path / SPEC):
+    if is_problem(path):
         return path
     known = {folder.name: folder for folder in find_workspace(near).problems}
     known |= {folder.name: folder for folder in find_workspace().problems}
@@ -61,7 +69,7 @@ def find_problem(name: str, near: Path | None = None) -> Path:
 def problem_around(path: Path) -> Path | None:
     """The problem that a path under its folder, or under solutions/<id>/, belongs to."""
     for folder in _upwards(path):
-        if os.path.isfile(folder / SPEC):
+        if is_problem(folder):
             return folder
         beside = folder.parent.parent / "problems" / folder.name
         if folder.parent.name == "solutions" and os.path.isdir(beside):

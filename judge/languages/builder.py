@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
-from judge.core.problem import Program
+from judge.core.programs import Packaging, Program
 from judge.core.run import find_fault
 from judge.core.wording import ending, quoted
-from judge.languages import jvm
+from judge.languages import folders, jvm
 from judge.languages.catalog import Catalog
-from judge.languages.compiler import CompileError, Compiler
+from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
-from judge.languages.language import Language
+from judge.languages.language import CompileError, Language
 from judge.languages.precompiled import precompiled_header, tuned
 from judge.languages.staging import Stage, stage
 from judge.languages.toolchains import Toolchains
@@ -40,11 +40,16 @@ class Builder:
         protected: Sequence[Path] = (),
         hidden: Sequence[Path] = (),
         time_scale: float = 1.0,
+        packaging: Packaging | None = None,
+        home: Path | None = None,
     ) -> None:
         """No program can read what is `hidden` or `protected`, and no source can have a file
-        staged from what is `protected`, unless it lies there itself."""
+        staged from what is `protected`, unless it lies there itself. The `packaging` is that of
+        the problem in `home`."""
         self.catalog = catalog
-        self.toolchains = Toolchains(catalog, tables)
+        self.toolchains = Toolchains(catalog.tool_spec, tables)
+        self._packaging = packaging or Packaging()
+        self._home = home
         self._cache = cache
         self._protected = [os.path.realpath(path) for path in (*protected, cache.root)]
         self._secrets = [*self._protected, *map(str, hidden)]
@@ -55,10 +60,29 @@ class Builder:
 
     def build(self, runner: Runner, program: Program, *, jury: bool = False) -> Executable:
         """Raises CompileError, or BadInput for a missing file, language or toolchain."""
-        language = self.catalog.language_of(program)
+        language = self.catalog.language_of(program, jury=jury)
         compiler = self._compiler(runner, language)
-        files = stage(program.path, language, self.catalog.include, self._protected, jury)
-        return self._build(runner, compiler, files, program.path.name, jury)
+        return self._build(
+            runner, compiler, self.stage(program, jury=jury), program.path.name, jury
+        )
+
+    def stage(self, program: Program, *, jury: bool = False) -> Stage:
+        """All that the program's build will see."""
+        language, packaging = self.catalog.language_of(program, jury=jury), self._packaging
+        is_own = self._home is not None and program.path.is_relative_to(self._home)
+        include = (*packaging.headers, *self.catalog.include)
+
+        def stage_file(path: Path) -> Stage:
+            return stage(path, language, include, self._protected, jury)
+
+        if program.path.is_dir():
+            home = self._home if self._home and is_own else program.path
+            files = folders.stage_folder(program, language, home, jury, stage_file)
+        else:
+            files = stage_file(program.path)
+        constants = dict(packaging.constants)
+        files = folders.with_constants(files, constants) if is_own else files
+        return files if jury else folders.as_solution(files, language, packaging, program.entry)
 
     def self_test(self, runner: Runner, language: Language) -> str | None:
         """Builds and runs the language's program that adds two numbers. Says what went wrong."""
@@ -68,9 +92,13 @@ class Builder:
         toolchain = self.toolchains.find(language)
         with self._lock:
             if language.id not in self._compilers:
+                time = max(language.build_time_limit, self._packaging.build_time or 0)
+                memory = max(language.build_memory_limit, self._packaging.build_memory or 0)
                 compiler = Compiler(
                     replace(
-                        language, build_time_limit=language.build_time_limit * self._time_scale
+                        language,
+                        build_time_limit=time * self._time_scale,
+                        build_memory_limit=memory,
                     ),
                     toolchain,
                     access.readable(toolchain.readable, self._secrets),
@@ -129,7 +157,7 @@ class Builder:
             compiler.fast_flags,
             compiler.toolchain.tools,
             {path: sha256(content).hexdigest() for path, content in sorted(files.files.items())},
-            (files.main, files.include, jury),
+            (files.main, files.others, files.entry, files.include, jury),
         )
         folder = self._cache.find("builds", key) or self._compile(runner, compiler, files, key)
         main_class = (folder / _MAIN_CLASS).read_text() if "{main}" in language.run else ""
@@ -143,6 +171,7 @@ class Builder:
             main_class=main_class,
             readable=compiler.readable,
             guarded=jury,
+            has_company=files.has_company,
         )
 
     def _compile(self, runner: Runner, compiler: Compiler, files: Stage, key: str) -> Path:
@@ -158,16 +187,20 @@ class Builder:
             try:
                 if compiler.language.build:
                     compiler.run(
-                        runner, draft, [files.main], guard=files.guard, include=files.include
+                        runner,
+                        draft,
+                        [files.main, *files.others],
+                        guard=files.guard,
+                        include=files.include,
                     )
             except CompileError as problem:
                 if not draft.exists() or "No space left on device" in str(problem):
                     raise JudgeError("the cache was deleted, or is full, during a build") from None
                 raise
-            for built in draft.iterdir():  # the sandbox lets no linker do this
+            for built in draft.rglob("*"):  # the sandbox lets no linker do this
                 built.chmod(0o755)
             if "{main}" in compiler.language.run:
-                main_class = jvm.main_class(draft, Path(files.main).stem)
+                main_class = jvm.main_class(draft, files.entry or Path(files.main).stem)
                 if main_class is None:
                     raise CompileError("no class has a `public static void main(String[] args)`")
                 (draft / _MAIN_CLASS).write_text(main_class)

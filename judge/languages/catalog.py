@@ -11,10 +11,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput, Diagnostic, in_reading_order, refuse_if_any_error
-from judge.core.problem import Program
+from judge.core.programs import Program
 from judge.core.wording import listed, suggestion
+from judge.languages import special
+from judge.languages.folders import files_of
 from judge.languages.imports import SCANNERS
-from judge.languages.language import PLACEHOLDER, Guard, Language, ToolSpec
+from judge.languages.language import PLACEHOLDER, Guard, Language, MissingToolchain, ToolSpec
 from judge.parsing import values
 from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
@@ -38,21 +40,46 @@ class Catalog(Struct, frozen=True):
 
     def named(self, name: str) -> Language:
         if name not in self.languages:
-            raise BadInput(f"no language is called `{name}`", suggestion(name, self.languages))
+            fix = f"use {listed(self.languages)}, or add it in judge.yaml"
+            raise MissingToolchain(f"no language is called `{name}`", fix)
         return self.languages[name]
 
-    def language_of(self, program: Program) -> Language:
+    def language_of(self, program: Program, *, jury: bool = False) -> Language:
+        """Raises MissingToolchain for a language that is not known."""
         if program.language:
             return self.named(program.language)
-        ending = program.path.suffix
-        language = self.extensions.get(ending) or self.extensions.get(ending.lower())
+        if program.path.is_dir():
+            return self._of_folder(program.path, jury)
+        if jury and program.path.suffix == ".ctd":
+            return special.checktestdata()
+        language = self.by_ending(program.path.name)
         if language is None:
-            raise BadInput(
+            ending = program.path.suffix
+            raise MissingToolchain(
                 f"no language has the ending `{ending}`" if ending else "the file has no ending",
-                f"use {listed(self.extensions)}, name the language, or add it in judge.yaml",
+                "add the language in judge.yaml, or see `judge doctor` for those that are known",
                 program.path,
             )
         return self._by_shebang(program.path, language)
+
+    def by_ending(self, name: str) -> Language | None:
+        ending = os.path.splitext(name)[1]
+        return self.extensions.get(ending) or self.extensions.get(ending.lower())
+
+    def _of_folder(self, folder: Path, jury: bool) -> Language:
+        if jury and any((folder / script).is_file() for script in ("build", "run")):
+            return special.SCRIPTS
+        found = {}
+        for name, path in files_of(folder).items():
+            if language := self.by_ending(name):
+                found[language.id] = self._by_shebang(path, language)
+        if len(found) > 1:
+            cause = f"this program has files in {listed(found, 'and')}"
+            raise BadInput(cause, "keep to one language, or name it", folder)
+        if not found:
+            fix = "add the language in judge.yaml"
+            raise MissingToolchain("no known language has the endings in this folder", fix, folder)
+        return found.popitem()[1]
 
     def tool_spec(self, name: str) -> ToolSpec:
         name = os.path.basename(name)
@@ -68,7 +95,7 @@ class Catalog(Struct, frozen=True):
         for language in self.languages.values():
             if first.startswith("#!") and language.shebang and language.shebang in first:
                 return language
-        return usual
+        return self.named("python2") if first.startswith("#!") and "python2" in first else usual
 
 
 @lru_cache(maxsize=1)
@@ -207,6 +234,7 @@ _READERS: dict[str, Callable[[Field], Any]] = {
     "processes": lambda field: field.read(values.boolean, False),
     "read": lambda field: tuple(_path(field, text) for text in field.texts()),
     "guard": _guard,
+    "joins_sources": lambda field: field.read(values.boolean, False),
     "install": Field.text,
     "self_test": Field.text,
 }

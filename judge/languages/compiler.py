@@ -10,14 +10,10 @@ from judge.core.run import Stop, find_fault
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning
 from judge.languages.executable import environment
-from judge.languages.language import Language, fill
+from judge.languages.language import CompileError, Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
 from judge.sandbox.runner import Runner
-
-
-class CompileError(Exception):
-    """Its text is the compiler's output."""
 
 
 class Compiler(Struct, frozen=True):
@@ -60,7 +56,7 @@ class Compiler(Struct, frozen=True):
                 output=limits.output,
                 may_fork=True,
                 cwd=str(folder),
-                writable=(str(self.shared_folder),) if self.shared_folder else (),
+                writable=tuple(str(path) for path in (folder, self.shared_folder) if path),
             )
         )
         fault = find_fault(run, limits, language.runtime)

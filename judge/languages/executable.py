@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from judge.core.limits import KIB, MIB, Limits
+from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
 from judge.languages.language import Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
@@ -24,6 +24,7 @@ class Executable(Struct, frozen=True):
     main_class: str
     readable: tuple[str, ...]
     guarded: bool
+    has_company: bool
 
     def command(
         self,
@@ -54,7 +55,7 @@ class Executable(Struct, frozen=True):
             env=environment(self.toolchain, env, values),
             readable=(*self.readable, self.folder, *reads),
             cpu_time=limits.time * overtime,
-            wall_time=limits.wall_time,
+            wall_time=limits.wall_time + max(overtime - KILL_FACTOR, 0) * limits.time,
             memory=limits.memory + language.memory_allowance,
             output=limits.output,
             may_fork=language.processes,

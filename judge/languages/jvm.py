@@ -39,7 +39,7 @@ def main_class(folder: Path, preferred: str) -> str | None:
     likely = (preferred, f"{preferred}Kt", "Main")
 
     def rank(name: str) -> tuple[int, bool, str]:
-        simple = name.rpartition(".")[2]
+        simple = name if name == preferred else name.rpartition(".")[2]
         return likely.index(simple) if simple in likely else len(likely), "$" in name, name
 
     return min(names, key=rank, default=None)

@@ -5,12 +5,21 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
+from judge.core.diagnostics import BadInput
 from judge.core.limits import GIB, Limits
 from judge.core.run import Runtime
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z_]+)\}")
 
 Values = Mapping[str, str | Sequence[str]]
+
+
+class MissingToolchain(BadInput):
+    """The language is not known, or not installed."""
+
+
+class CompileError(Exception):
+    """Its text is the compiler's output."""
 
 
 class Guard(Struct, frozen=True):
@@ -44,6 +53,16 @@ class Language(Struct, frozen=True):
     guard: Guard = Guard()
     install: str = ""
     self_test: str = ""
+    joins_sources: bool = False
+    """Whether a folder's sources are all passed to the compiler, and not just the main one."""
+    companions: tuple[str, ...] = ()
+    """More commands to have on PATH, if they are installed."""
+    takes_args: bool = True
+
+    @property
+    def package_code(self) -> str:
+        """What ICPC packages call it."""
+        return "python3" if self.id in ("python", "pypy") else self.id
 
     @property
     def runtime(self) -> Runtime:

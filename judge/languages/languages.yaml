@@ -3,6 +3,7 @@
 languages:
   c:
     name: C
+    joins_sources: true
     extensions: [.c]
     build: gcc -std=gnu17 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread -lm
     run: "{binary}"
@@ -15,6 +16,7 @@ languages:
 
   cpp:
     name: C++
+    joins_sources: true
     extensions: [.cpp, .cc, .cxx, .c++, .C]
     build: g++ -std=gnu++20 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread
     run: "{binary}"
@@ -68,6 +70,7 @@ languages:
 
   java:
     name: Java
+    joins_sources: true
     extensions: [.java]
     build: >-
       javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData -J-Xss64m -encoding UTF-8
@@ -96,6 +99,7 @@ languages:
 
   kotlin:
     name: Kotlin
+    joins_sources: true
     extensions: [.kt]
     build: >-
       kotlinc -J-Xmx1g -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData
@@ -131,6 +135,7 @@ languages:
 
   go:
     name: Go
+    joins_sources: true
     extensions: [.go]
     build: go build -trimpath -o {binary} {source}
     build_env: {GOCACHE: "{cache}", GO111MODULE: "off", GOTOOLCHAIN: local, CGO_ENABLED: 0}
@@ -171,6 +176,7 @@ languages:
 tools:
   gcc: {otherwise: [clang, cc]}
   g++: {otherwise: [clang++, c++]}
+  sh: {version: -c true}
   "py*":
     locate: [-I, -S, -c, "import sys; print(sys.executable, sys.base_prefix + '/lib', *sys.path, sep='\\n')"]
   java: {version: -version, locate: "-XshowSettings:properties -version", after: "java.home = "}

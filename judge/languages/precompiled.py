@@ -6,7 +6,8 @@ from threading import Lock
 
 from msgspec.structs import replace
 
-from judge.languages.compiler import CompileError, Compiler
+from judge.languages.compiler import Compiler
+from judge.languages.language import CompileError
 from judge.languages.staging import Stage
 from judge.sandbox.runner import Runner
 from judge.store.cache import Cache, fingerprint
@@ -22,7 +23,11 @@ def precompiled_header(
     header = language.precompile
     if not (header and "{includes}" in language.build and _is_gcc(compiler)):
         return None
-    if not _begins_with(stage.files[stage.main], header) or _is_shadowed(stage, header):
+    if (
+        stage.others
+        or not _begins_with(stage.files[stage.main], header)
+        or _is_shadowed(stage, header)
+    ):
         return None
     key = fingerprint(
         "header", language.build, language.build_env, header, compiler.toolchain.tools

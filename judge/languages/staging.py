@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
 from judge.core.limits import MIB
+from judge.core.paths import is_within
 from judge.core.wording import size
 from judge.languages import jvm
 from judge.languages.imports import SCANNERS
 from judge.languages.language import Language
 from judge.parsing.text import normalised
-from judge.sandbox.access import is_within
 
 LARGEST_SOURCE = 16 * MIB
 MOST_FILES = 1000
@@ -29,20 +29,28 @@ class Stage(Struct, frozen=True):
     main: str
     include: tuple[str, ...] = ()
     guard: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+    """More sources to pass to the compiler."""
+    entry: str = ""
+    """The class to start, if one was named."""
+    has_company: bool = False
+    """Whether it may have files that it expects to find in its working folder."""
 
     def write(self, folder: Path) -> None:
         for name, content in self.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
+            if content.startswith(b"#!") or name in ("build", "run"):
+                (folder / name).chmod(0o755)
 
 
-def read_source(path: str | Path) -> bytes:
+def read_source(path: str | Path, *, raw: bool = False) -> bytes:
     try:
         with open(path, "rb") as source:
             content = source.read(LARGEST_SOURCE + 1)
         if len(content) > LARGEST_SOURCE:
             raise BadInput(f"the source is over the limit of {size(LARGEST_SOURCE)}", file=path)
-        return normalised(content)
+        return content if raw else normalised(content)
     except OSError as problem:
         raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
     except UnicodeError:
@@ -67,13 +75,13 @@ def stage(
     content = files.pop(place(main, None))
     name = place(os.path.join(os.path.dirname(main), _file_name(source, language, content)), None)
     files[name] = content
-    guard = language.guard.files if jury else ()
-    files |= {file: _guard_file(file) for file in guard}
+    guard = guard_files(language) if jury else {}
+    files = guard | files
     if language.imports == "javascript":
         files["package.json"] = b"{}\n"  # or Node looks for one further up
     roots = {root for root, _ in found.values()}
     folders = tuple(f".include/{index}" for index, root in enumerate(include) if root in roots)
-    return Stage(files, name, folders, guard)
+    return Stage(files, name, folders, tuple(guard))
 
 
 def _file_name(source: Path, language: Language, content: bytes) -> str:
@@ -87,6 +95,10 @@ def _file_name(source: Path, language: Language, content: bytes) -> str:
     if language.imports == "python" and stem in (*sys.stdlib_module_names, "judge", "judge_guard"):
         stem += "_"  # or it would import itself
     return (stem.lstrip("-@") or "main") + ending  # a compiler would take those for an option
+
+
+def guard_files(language: Language) -> dict[str, bytes]:
+    return {name: _guard_file(name) for name in language.guard.files}
 
 
 def _guard_file(name: str) -> bytes:

@@ -2,16 +2,15 @@
 
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
 from msgspec import Struct
 
-from judge.core.diagnostics import BadInput
 from judge.core.wording import beginning, printable
-from judge.languages.catalog import Catalog
-from judge.languages.language import Language, ToolSpec
+from judge.languages.language import Language, MissingToolchain, ToolSpec
 from judge.sandbox.host import ask, which
 from judge.store.cache import fingerprint
 from judge.store.tables import Tables
@@ -24,10 +23,6 @@ _SHIM_FILES = (
     *(f".{tool}-version" for tool in ("python", "node", "java", "go")),
     *(".tool-versions", "mise.toml", "rust-toolchain", "rust-toolchain.toml"),
 )
-
-
-class MissingToolchain(BadInput):
-    pass
 
 
 class Tool(Struct, frozen=True):
@@ -53,8 +48,8 @@ class _Memory(Struct, frozen=True):
 
 
 class Toolchains:
-    def __init__(self, catalog: Catalog, tables: Tables) -> None:
-        self._catalog = catalog
+    def __init__(self, spec_of: Callable[[str], ToolSpec], tables: Tables) -> None:
+        self._spec_of = spec_of
         self._remembered = tables.open("tools", _Memory)
         self._found: dict[str, Toolchain] = {}
         self._lock = Lock()
@@ -64,6 +59,9 @@ class Toolchains:
         with self._lock:
             if language.id not in self._found:
                 tools = {name: self._tool(name, language) for name in language.tools}
+                for name in language.companions:
+                    with suppress(MissingToolchain):
+                        tools[name] = self._tool(name, language)
                 paths = [path for tool in tools.values() for path in tool.readable]
                 for pattern in language.read:
                     paths += map(str, Path("/").glob(pattern.lstrip("/") or "*"))
@@ -71,7 +69,7 @@ class Toolchains:
             return self._found[language.id]
 
     def _tool(self, name: str, language: Language) -> Tool:
-        spec = self._catalog.tool_spec(name)
+        spec = self._spec_of(name)
         paths = [which(candidate) for candidate in (name, *spec.otherwise)]
         paths += [sys.executable] if name == "python3" else []
         reason = "is not installed"
@@ -103,7 +101,8 @@ class Toolchains:
 
 def _environment(tools: dict[str, Tool]) -> dict[str, str]:
     folders = [os.path.dirname(tool.path) for tool in tools.values()]
-    search_path = dict.fromkeys([*folders, "/usr/local/bin", "/usr/bin", "/bin"])
+    system = ["/usr/local/bin", "/usr/bin", "/bin"]
+    search_path = dict.fromkeys([*sorted(folders, key=system.__contains__), *system])
     env = {"PATH": ":".join(search_path), "LANG": "C.UTF-8"}
     for prefix in map(os.path.dirname, folders):
         if os.path.isdir(f"{prefix}/conda-meta"):  # conda's start-up scripts go by it

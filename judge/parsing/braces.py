@@ -1,4 +1,4 @@
-"""Expanding {1..5} in a command."""
+"""Expanding {1..5} in a command, and {a,b} in a pattern."""
 
 import re
 from itertools import product
@@ -36,3 +36,19 @@ def _numbers(first: str, last: str) -> list[str]:
     width = max(len(first), len(last)) if padded else 0
     step = 1 if int(first) <= int(last) else -1
     return [str(number).zfill(width) for number in range(int(first), int(last) + step, step)]
+
+
+def expand_choices(text: str) -> list[str]:
+    """Every combination of the alternatives in a text such as `{a,b}.{py,cpp}`."""
+    texts, done = [text], []
+    while texts:
+        text = texts.pop()
+        if found := re.search(r"\{([^{}]*,[^{}]*)\}", text):
+            texts += [
+                text[: found.start()] + one + text[found.end() :] for one in found[1].split(",")
+            ]
+        else:
+            done.append(text)
+        if len(texts) + len(done) > MOST_EXPANSIONS:
+            raise Invalid(f"the braces expand to more than the limit of {MOST_EXPANSIONS:,} names")
+    return done

@@ -107,12 +107,14 @@ class Field:
             self.error(f"expected a map, found {self._kind()}", "write lines of `key: value`")
         return {}
 
-    def allow(self, keys: Collection[str]) -> None:
-        """Complains unless this is a map of none but these keys."""
+    def allow(self, keys: Collection[str], *, leniently: bool = False) -> None:
+        """Complains unless this is a map of none but these keys; `leniently`, with a warning."""
+        complain = warning if leniently else error
         for key, field in self.entries().items():
             if key not in keys:
                 fix = suggestion(key, keys)
-                self._found.append(error(f"unknown key `{key}`", fix, self.file, field.line))
+                fix = "" if leniently and not fix.endswith("?") else fix
+                self._found.append(complain(f"unknown key `{key}`", fix, self.file, field.line))
 
     def _child(self, node: Node | None, name: str) -> "Field":
         return Field(node, name, node.line if node else self.line, self.file, self._found)

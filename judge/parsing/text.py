@@ -4,7 +4,7 @@ import codecs
 import io
 from collections.abc import Iterator
 from itertools import chain
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 CHUNK = 1 << 18
 
@@ -17,7 +17,7 @@ _WIDE_MARKS = {  # longest first: UTF-32's little-endian mark begins with UTF-16
 MARKS = (codecs.BOM_UTF8, *_WIDE_MARKS)
 
 
-def chunks(stream: BinaryIO, size: int = CHUNK) -> Iterator[bytes]:
+def chunks(stream: IO[bytes], size: int = CHUNK) -> Iterator[bytes]:
     while chunk := stream.read(size):
         yield chunk
 

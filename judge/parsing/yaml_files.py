@@ -19,13 +19,15 @@ class YamlReader:
     def __init__(self, memory: Callable[[str], dict[str, Node]] = lambda _text: {}) -> None:
         self._memory = memory
 
-    def read(self, file: Path, found: list[Diagnostic]) -> Field:
+    def read(
+        self, file: Path, found: list[Diagnostic], prepare: Callable[[bytes], bytes] = bytes
+    ) -> Field:
         """The top of the file, which is false if it is unreadable. Complaints go to `found`."""
         try:
             with file.open("rb") as stream:
                 data = stream.read(LARGEST_FILE + 1)
             if len(data) <= LARGEST_FILE:
-                return self.parse(normalised(data).decode(), file, found)
+                return self.parse(prepare(normalised(data)).decode(), file, found)
             found.append(error(f"the file is over the limit of {size(LARGEST_FILE)}", file=file))
         except OSError as problem:
             found.append(error(f"cannot read the file: {problem.strerror}", file=file))

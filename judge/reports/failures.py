@@ -19,14 +19,19 @@ def describe(screen: Screen, submission: Submission, result: CaseResult, repeat:
     case = next(case for case in submission.problem.cases if case.name == result.name)
     heading = f"{screen.verdict(result.verdict)} on {screen.paint(printable(result.name), 'bold')}"
     lines = [f"{printable(submission.name)}: {heading}", *indented(result.message)]
-    if table := list(_side_by_side(screen, case, result)):
+    problem = submission.problem
+    is_plain = not problem.interactor and problem.passes == 1 and not case.rubric.is_static
+    if table := list(_side_by_side(screen, case, result, is_plain)):
         lines += ["", *table]
+    if result.transcript:
+        legend = screen.paint("  transcript (> from the solution, < to it)", "dim")
+        lines += ["", legend, *indented(result.transcript)]
     if result.stderr:
         lines += ["", screen.paint("  standard error", "dim"), *indented(result.stderr)]
     facts = {
-        "input": shown(case.input) if os.path.exists(case.input) else "",
+        "input": shown(case.input) if os.path.isfile(case.input) else "",
         "made by": case.generation.command if case.generation else "",
-        "answer": shown(case.answer) if os.path.exists(case.answer) else "",
+        "answer": shown(case.answer) if os.path.isfile(case.answer) else "",
         "repeat": repeat,
     }
     lines.append("")
@@ -39,9 +44,9 @@ def indented(text: str) -> list[str]:
     return [f"  {line}" for line in printable(text).splitlines()]
 
 
-def _side_by_side(screen: Screen, case: Case, result: CaseResult) -> Iterator[str]:
+def _side_by_side(screen: Screen, case: Case, result: CaseResult, is_plain: bool) -> Iterator[str]:
     columns = {"input": _beginning(case.input)}
-    if result.verdict in (Verdict.WA, Verdict.PARTIAL, Verdict.RTE):
+    if is_plain and result.verdict in (Verdict.WA, Verdict.PARTIAL, Verdict.RTE):
         columns |= {"expected": _beginning(case.answer), "output": result.output}
     if not columns["input"] and len(columns) == 1:
         return

@@ -52,16 +52,18 @@ def _case(result: CaseResult, scored: bool) -> Json:
     message = (
         f"{result.message}\n{result.stderr}" if result.verdict is Verdict.RTE else result.message
     )
+    score = result.fraction if result.points is None else result.points
     return {
         "name": printable(result.name),
         "verdict": result.verdict,
-        "score": result.fraction if scored and result.verdict is not Verdict.SKIPPED else None,
+        "score": score if scored and result.verdict is not Verdict.SKIPPED else None,
         "cpu_ms": _milliseconds(result.cpu_time),
         "wall_ms": _milliseconds(result.wall_time),
         "memory_kib": None if result.memory is None else result.memory // 1024,
         "cached": result.cached,
         "borderline": result.borderline,
         "message": printable(message.rstrip()),
+        **({"transcript": result.transcript} if result.transcript else {}),
     }
 
 

@@ -65,7 +65,7 @@ def _tests(submission: Submission) -> list[Element]:
 
 
 def _details(result: CaseResult) -> str:
-    return f"{result.message}\n{result.stderr}".strip()
+    return "\n".join(filter(None, (result.message, result.transcript, result.stderr)))
 
 
 def _diagnostic(diagnostic: Diagnostic, status: Status) -> Element:

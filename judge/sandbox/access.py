@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from judge.core.paths import is_within
+
 SYSTEM = (
     "/usr",
     "/bin",
@@ -16,11 +18,6 @@ SYSTEM = (
     "/dev/urandom",
     "/sys/devices/system/cpu",
 )
-
-
-def is_within(path: str, folder: str) -> bool:
-    """Both must be real paths. A folder is within itself."""
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def readable(wanted: Iterable[str], secrets: Iterable[str]) -> tuple[str, ...]:

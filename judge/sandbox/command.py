@@ -18,8 +18,13 @@ class Command(Struct, frozen=True):
     output: int
     may_fork: bool = False
     cwd: str | None = None
-    """A folder to work and write in, instead of the scratch folder."""
+    """A folder to work in, instead of the scratch folder. It must be readable or writable."""
     writable: tuple[str, ...] = ()
+    """The size of the first counts as output, instead of the scratch folder's."""
+    existing_files: int = 0
+    """How much of that size was there before."""
+    piped: bool = False
+    """Whether standard input and output are pipes, which are passed with the request."""
 
 
 class Mode(StrEnum):

@@ -31,7 +31,7 @@ class Pool:
         self.size = size
         self._cache = cache
         self._gate = Gate()
-        self._runners: list[Runner] = []
+        self._runners: dict[int, Runner] = {}
         try:
             if mode is Mode.PORTABLE:
                 raise JudgeError("--sandbox portable was asked for")
@@ -49,13 +49,17 @@ class Pool:
 
     def close(self) -> None:
         while self._runners:
-            self._runners.pop().close()
+            self._runners.popitem()[1].close()
 
     def runner(self, index: int = 0) -> Runner:
         """The first runner may be used directly whenever `each` is not at work."""
-        while len(self._runners) <= index:
-            self._runners.append(Runner(self._supervisor, self._cache.temporary(), self._gate))
+        if index not in self._runners:
+            self._runners[index] = Runner(self._supervisor, self._cache.temporary(), self._gate)
         return self._runners[index]
+
+    def spare(self) -> Runner:
+        """A runner that `each` does not use, for work that its callbacks do."""
+        return self.runner(self.size)
 
     def each(
         self,
@@ -115,5 +119,5 @@ class Pool:
 
     def _abort(self, errors: list[BaseException], cause: BaseException) -> None:
         errors.append(cause)
-        for runner in self._runners:
+        for runner in list(self._runners.values()):
             runner.interrupt()

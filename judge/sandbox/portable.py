@@ -9,9 +9,10 @@ import resource
 import select
 import shutil
 import signal
+import socket
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -32,13 +33,14 @@ def serve(folder: str) -> None:
         os.setsid()
     os.closerange(3, 4096)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    signal.signal(signal.SIGCHLD, lambda *_: None)
+    for number in (signal.SIGCHLD, signal.SIGUSR1):  # each writes its number to `wake`
+        signal.signal(number, lambda *_: None)
     woken, wake = os.pipe()
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake)
     try:
         _send(b"0 0\n")
-        while request := read_request(sys.stdin.buffer):
+        while request := read_request(0):
             try:
                 reply = _Supervision(request, Path(folder), woken).run()
             except OSError as problem:
@@ -69,9 +71,10 @@ class _Supervision:
         self._peak = 0
 
     def run(self) -> bytes:
-        self._prepare()
-        started = time.monotonic()
-        pid = self._spawn()
+        with ExitStack() as opened:
+            streams = self._open_streams(opened)
+            started = time.monotonic()
+            pid = self._spawn(streams)
         try:
             stop, status, usage, queued = self._watch(pid, started)
         finally:
@@ -79,7 +82,7 @@ class _Supervision:
         wall_time = time.monotonic() - started
         if usage is None:
             _, status, usage = os.wait4(pid, 0)
-        if not stop and _folder_bytes(self._request["d"][0]) > self._output:
+        if not stop and self._has_too_many_files():
             stop = Stop.FILES
         # The kernel's peak is exact, but includes the copy of this process that fork made.
         if usage.ru_maxrss * MAXRSS_UNIT > psutil.Process().memory_info().rss:
@@ -87,7 +90,24 @@ class _Supervision:
         times = [int(t * 1e6) for t in (usage.ru_utime + usage.ru_stime, wall_time, queued)]
         return self._reply([status, stop, *times, self._peak // 1024])
 
+    def _has_too_many_files(self) -> bool:
+        return _folder_bytes(self._request["m"][0]) > int(self._request["G"][0])
+
+    def _open_streams(self, opened: ExitStack) -> list[int]:
+        streams = []
+        if self._request["P"] == ["1"]:
+            with socket.socket(fileno=os.dup(0)) as channel:
+                streams = socket.recv_fds(channel, 1, 2)[1]
+        for pipe in streams:
+            os.set_inheritable(pipe, False)
+            opened.callback(os.close, pipe)
+        self._prepare()
+        files = [(self._stdin, "rb"), (self._stdout, "wb"), (self._stderr, "wb")][len(streams) :]
+        return streams + [opened.enter_context(path.open(mode)).fileno() for path, mode in files]
+
     def _prepare(self) -> None:
+        while select.select([self._woken], [], [], 0)[0]:  # signals meant for an earlier run
+            os.read(self._woken, 64)
         scratch = self._folder / "scratch"
         if any(scratch.iterdir()):
             shutil.rmtree(scratch)
@@ -98,11 +118,11 @@ class _Supervision:
         if self._request["i"][0]:
             shutil.copyfile(self._request["i"][0], self._stdin)
 
-    def _spawn(self) -> int:
+    def _spawn(self, streams: list[int]) -> int:
         failures, failure = os.pipe()
         pid = os.fork()
         if pid == 0:
-            self._become(failure)
+            self._become(streams, failure)
         os.close(failure)
         with open(failures, "rb") as stream:
             if reason := stream.read():
@@ -110,12 +130,11 @@ class _Supervision:
                 raise OSError(reason.decode(errors="replace"))
         return pid
 
-    def _become(self, failure: int) -> NoReturn:
+    def _become(self, streams: list[int], failure: int) -> NoReturn:
         try:
             os.setpgid(0, 0)
-            os.dup2(os.open(self._stdin, os.O_RDONLY), 0)
-            os.dup2(os.open(self._stdout, os.O_WRONLY), 1)
-            os.dup2(os.open(self._stderr, os.O_WRONLY), 2)
+            for target, stream in enumerate(streams):
+                os.dup2(stream, target)
             os.chdir(self._request["d"][0])
             for number in (signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT):
                 signal.signal(number, signal.SIG_DFL)
@@ -136,7 +155,7 @@ class _Supervision:
         """The stop; the status and usage of a program that ended; the queued time."""
         with suppress(psutil.Error):
             self._family.add(psutil.Process(pid))
-        glances = 0
+        glances, told_to_end = 0, False
         while True:
             stop = self._glance(survey=glances % GLANCES_PER_SURVEY == 1)
             ended, status, usage = os.wait4(pid, os.WNOHANG)
@@ -144,13 +163,12 @@ class _Supervision:
                 return Stop.NONE, status, usage, 0
             if stop:
                 return stop, 0, None, 0
-            if time.monotonic() - started > self._wall_us / 1e6:
+            if told_to_end or time.monotonic() - started > self._wall_us / 1e6:
                 return Stop.WALL, 0, None, _queued_time(pid)
             ready, _, _ = select.select([0, self._woken], [], [], GLANCE)
             if 0 in ready:  # the judge sends nothing during a run, so it has gone
                 sys.exit()
-            if ready:
-                os.read(self._woken, 64)
+            told_to_end = bool(ready) and signal.SIGUSR1 in os.read(self._woken, 64)
             glances += 1
 
     def _glance(self, *, survey: bool) -> Stop:
@@ -171,7 +189,7 @@ class _Supervision:
             return Stop.CPU
         if tasks > self._tasks:
             return Stop.TASKS
-        if survey and _folder_bytes(self._request["d"][0]) > self._output:
+        if survey and self._has_too_many_files():
             return Stop.FILES
         return Stop.NONE
 

@@ -34,7 +34,10 @@ def encode_command(command: Command, protections: Protections, scratch: str) -> 
         *("e" + variable for variable in (f"HOME={scratch}", f"TMPDIR={scratch}", *command.env)),
         *("r" + path for path in command.readable),
         *("w" + path for path in (scratch, os.devnull, *command.writable)),
-        *([f"w{command.cwd}", f"d{command.cwd}"] if command.cwd else [f"d{scratch}"]),
+        f"d{command.cwd or scratch}",
+        f"m{command.writable[0] if command.writable else scratch}",
+        f"G{command.output + command.existing_files}",
+        f"P{command.piped:d}",
         f"C{command.cpu_time * 1e6:.0f}",
         f"W{command.wall_time * 1e6:.0f}",
         f"M{command.memory}",
@@ -54,15 +57,22 @@ def encode_request(command: bytes, inputs: Sequence[str]) -> bytes:
     return LENGTH.pack(len(fields)) + fields
 
 
-def read_request(stream: BinaryIO) -> dict[str, list[str]] | None:
-    """The values by tag, or None at end of file."""
-    header = stream.read(LENGTH.size)
+def read_request(descriptor: int) -> dict[str, list[str]] | None:
+    """The values by tag, or None at end of file. It reads nothing beyond the request."""
+    header = _read_exactly(descriptor, LENGTH.size)
     if not header:
         return None
     request: dict[str, list[str]] = {}
-    for field in os.fsdecode(stream.read(*LENGTH.unpack(header))).split("\0")[:-1]:
+    for field in os.fsdecode(_read_exactly(descriptor, *LENGTH.unpack(header))).split("\0")[:-1]:
         request.setdefault(field[0], []).append(field[1:])
     return request
+
+
+def _read_exactly(descriptor: int, size: int) -> bytes:
+    data = b""
+    while len(data) < size and (more := os.read(descriptor, size - len(data))):
+        data += more
+    return data
 
 
 def read_replies(stream: BinaryIO) -> list[Run]:

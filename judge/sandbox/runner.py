@@ -22,16 +22,20 @@ PATIENCE = 5
 class Runner:
     """Runs one command at a time. The supervisor ends, with all it started, when the judge does."""
 
-    def __init__(self, supervisor: Sequence[str], folder: Path, gate: Gate) -> None:
+    def __init__(
+        self, supervisor: Sequence[str], folder: Path, gate: Gate, *, takes_pipes: bool = False
+    ) -> None:
         self.folder = folder
         """For files that the judge hands to programs. It is removed with the supervisor."""
         self.scratch = folder / "scratch"
         """Where a program may write. It is emptied before each run."""
         self.scratch.mkdir(parents=True)
-        self._gate = gate
+        self.gate = gate
         self._encoded: tuple[Command | None, bytes] = (None, b"")
+        self._supervisor = supervisor
+        self._pair: list[Runner] = []
 
-        their_input, requests = os.pipe()
+        their_input, requests = _socket_pair() if takes_pipes else os.pipe()
         replies, their_output = os.pipe()
         self._requests = open(requests, "wb")  # noqa: SIM115
         self._replies = open(replies, "rb")  # noqa: SIM115
@@ -54,20 +58,20 @@ class Runner:
 
     def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
         """Raises JudgeError if the program could not be given a fair run."""
-        with self._gate.alone() if alone else self._gate:
+        with self.gate.alone() if alone else self.gate:
             (run,) = self._exchange(command, [stdin or ""])
         return self._repeated(command, stdin or "") if run.starved else run
 
     def run_several(self, command: Command, inputs: Sequence[str]) -> list[Run]:
         """Runs it on the first input, and on more of them as long as the runs are trivial."""
-        with self._gate:
+        with self.gate:
             runs = self._exchange(command, inputs)
         if runs[-1].starved:
             runs[-1] = self._repeated(command, inputs[len(runs) - 1])
         return runs
 
     def _repeated(self, command: Command, stdin: str) -> Run:
-        with self._gate.alone():
+        with self.gate.alone():
             (run,) = self._exchange(
                 replace(command, wall_time=command.wall_time * PATIENCE), [stdin]
             )
@@ -79,11 +83,39 @@ class Runner:
             )
         return replace(run, was_starved=True)
 
+    def pair(self) -> tuple["Runner", "Runner"]:
+        """Two more runners, for programs that talk to each other. They end with this one."""
+        while len(self._pair) < 2:
+            folder = self.folder.with_name(f"{self.folder.name}-{len(self._pair)}")
+            self._pair.append(Runner(self._supervisor, folder, self.gate, takes_pipes=True))
+        return self._pair[0], self._pair[1]
+
+    def start(self, command: Command, stdin: int, stdout: int) -> None:
+        """Starts a run on these pipes. It is over when this runner is readable."""
+        import socket
+
+        self._send(replace(command, piped=True), [""])
+        with socket.socket(fileno=os.dup(self._requests.fileno())) as channel:
+            socket.send_fds(channel, [b"p"], [stdin, stdout])
+
+    def fileno(self) -> int:
+        return self._replies.fileno()
+
+    def end_run(self) -> None:
+        """Ends the run that was started, as if at its wall limit. Too early, this does nothing."""
+        os.kill(self._pid, signal.SIGUSR1)
+
+    def finish(self) -> Run:
+        return protocol.read_replies(self._replies)[0]
+
     def interrupt(self) -> None:
         """Makes a `run` in another thread end at once."""
-        os.kill(self._pid, signal.SIGTERM)
+        for runner in (self, *self._pair):
+            os.kill(runner._pid, signal.SIGTERM)
 
     def close(self) -> None:
+        while self._pair:
+            self._pair.pop().close()
         self._close_pipes()
         with suppress(ChildProcessError):  # if the judge was started with SIGCHLD ignored
             os.waitpid(self._pid, 0)
@@ -94,10 +126,20 @@ class Runner:
         self._replies.close()
 
     def _exchange(self, command: Command, inputs: Sequence[str]) -> list[Run]:
+        self._send(command, inputs)
+        return protocol.read_replies(self._replies)
+
+    def _send(self, command: Command, inputs: Sequence[str]) -> None:
         if command is not self._encoded[0]:
             encoded = protocol.encode_command(command, self.protections, str(self.scratch))
             self._encoded = (command, encoded)
         with suppress(BrokenPipeError):  # reading then says that the supervisor has gone
             self._requests.write(protocol.encode_request(self._encoded[1], inputs))
             self._requests.flush()
-        return protocol.read_replies(self._replies)
+
+
+def _socket_pair() -> tuple[int, int]:
+    import socket
+
+    first, second = socket.socketpair()
+    return first.detach(), second.detach()

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from enum import Enum, auto
 from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import Diagnostic, error, warning
-from judge.core.problem import Case, Generation, Group, Scoring
+from judge.core.problem import PLAIN, Case, Group, Rubric, Scale, Scoring
+from judge.core.programs import Generation
 from judge.core.wording import shown
 from judge.formats.listing import entries, files_below, is_litter, natural_key
 from judge.formats.native.programs import Programs
@@ -18,22 +20,38 @@ from judge.parsing import values
 from judge.parsing.braces import MOST_EXPANSIONS, expand_ranges
 from judge.parsing.fields import Field
 
-KEYS = ("points", "score", "requires", "generate", "validator_args")
+KEYS = (
+    "points",
+    "score",
+    "requires",
+    "generate",
+    "validator_args",
+    "checker_args",
+    "checker_max_score",
+)
 COPY = re.compile(r"gen-.+-[0-9a-f]{6,}\.(?:in|ans)")
 """The name of a generated test's copy."""
 
 
+class Answers(Enum):
+    """What happens about a test with no stored answer."""
+
+    STORED = auto()
+    FROM_REFERENCE = auto()
+    OPTIONAL = auto()
+
+
 def read_groups(
-    spec: Field, testdata: Path, programs: Programs, has_reference: bool, found: list[Diagnostic]
+    spec: Field, testdata: Path, programs: Programs, answers: Answers, found: list[Diagnostic]
 ) -> tuple[Group, ...]:
-    stored = _stored_tests(testdata, has_reference, found)
+    stored = _stored_tests(testdata, answers, found)
     declared = spec["groups"].entries()
     if not declared:
         if not stored:
             fix = f"add {shown(testdata)}/sample/01.in with 01.ans, or a group with `generate`"
             found.append(error("the problem has no tests", fix, spec.file))
         names = sorted(stored, key=lambda name: name != "sample")
-        return tuple(Group(name, tuple(stored[name])) for name in names)
+        return _settle_answers([Group(name, tuple(stored[name])) for name in names], answers)
 
     for name in (name for name in stored if name not in declared):
         cause = f"{shown(testdata / name)} has tests, but is not listed"
@@ -43,13 +61,22 @@ def read_groups(
     for name, field in declared.items():
         generated = _generated_tests(field["generate"], testdata / name, programs, budget)
         budget -= len(generated)
-        if generated and not has_reference:
+        if generated and answers is Answers.STORED:
             fix = "add `reference: FILE`, naming a right solution"
             field["generate"].error("generated tests need a reference to answer them", fix)
         if not stored.get(name) and field["generate"].is_empty:
             field.error("the group has no tests", f"put some in {shown(testdata / name)}")
         groups.append(_group(name, field, stored.get(name, []) + generated, list(declared)))
     _check_cycles(groups, declared)
+    return _settle_answers(groups, answers)
+
+
+def _settle_answers(groups: list[Group], answers: Answers) -> tuple[Group, ...]:
+    def settled(case: Case) -> Case:
+        return case if case.has_answer else replace(case, answer=os.devnull, has_answer=True)
+
+    if answers is Answers.OPTIONAL:
+        groups = [replace(group, cases=tuple(map(settled, group.cases))) for group in groups]
     return tuple(groups)
 
 
@@ -75,8 +102,15 @@ def _group(name: str, field: Field, cases: list[Case], names: list[str]) -> Grou
     field.allow(KEYS)
     if not name or os.sep in name or "\0" in name or is_litter(name):
         field.error("a group's name must be a plain folder's name", "rename it")
-    if args := field["validator_args"].words():
-        cases = [replace(case, validator_args=args) for case in cases]
+    rubric = Rubric(
+        validator_args=field["validator_args"].words(), checker_args=field["checker_args"].words()
+    )
+    if field["checker_max_score"].text() == "ignored":
+        rubric = replace(rubric, scale=Scale.IGNORED)
+    elif most := field["checker_max_score"].read(values.number, None):
+        rubric = replace(rubric, scale=Scale.POINTS, out_of=most)
+    if rubric != PLAIN:
+        cases = [replace(case, rubric=rubric) for case in cases]
     required = (item.choice(names, None) for item in field["requires"].items())
     return Group(
         name,
@@ -114,12 +148,12 @@ def _generated_tests(lines: Field, folder: Path, programs: Programs, budget: int
 
 
 def _stored_tests(
-    testdata: Path, has_reference: bool, found: list[Diagnostic]
+    testdata: Path, answers: Answers, found: list[Diagnostic]
 ) -> dict[str, list[Case]]:
     groups = {}
     for entry in entries(testdata):
         if entry.is_dir():
-            if cases := _tests_in(entry.name, entry.path, has_reference, found):
+            if cases := _tests_in(entry.name, entry.path, answers, found):
                 groups[entry.name] = cases
         elif entry.name.endswith((".in", ".ans")):
             fix = f"move it into a folder, such as {shown(testdata / 'sample')}"
@@ -127,7 +161,7 @@ def _stored_tests(
     return groups
 
 
-def _tests_in(group: str, folder: str, has_reference: bool, found: list[Diagnostic]) -> list[Case]:
+def _tests_in(group: str, folder: str, answers: Answers, found: list[Diagnostic]) -> list[Case]:
     files = dict(files_below(folder))
     cases = []
     for file, path in files.items():
@@ -142,7 +176,7 @@ def _tests_in(group: str, folder: str, has_reference: bool, found: list[Diagnost
             if not case.has_answer and f"{stem}.out" in files:
                 fix = f"rename it to {os.path.basename(case.answer)}"
                 found.append(error("an answer must end in .ans", fix, files[f"{stem}.out"]))
-            elif not case.has_answer and not has_reference:
+            elif not case.has_answer and answers is Answers.STORED:
                 fix = f"add {os.path.basename(case.answer)}, or a `reference` in problem.yaml"
                 found.append(error("this input has no answer", fix, path))
         elif ending == "ans" and f"{stem}.in" not in files:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import get_args
 
-from judge.core.problem import Compare, Comparison, JuryProgram, Program, Protocol
+from judge.core.programs import Compare, Comparison, JuryProgram, Program, Protocol
 from judge.core.wording import listed, suggestion
 from judge.formats.listing import entries
 from judge.languages.catalog import Catalog
@@ -22,19 +22,21 @@ class Programs:
         self.catalog = catalog
 
     def is_source(self, name: str) -> bool:
-        ending = os.path.splitext(name)[1]
-        return ending in self.catalog.extensions or ending.lower() in self.catalog.extensions
+        return self.catalog.by_ending(name) is not None
+
+    def has_folder(self, name: str) -> bool:
+        return bool(name) and os.path.isdir(self.folder / name)
 
     def find(
         self, name: str, subfolder: str, blamed: Field, language: str | None = None
     ) -> Program | None:
         path = Path(os.path.normpath(self.folder / subfolder / name))
-        if not os.path.isfile(path):
+        if not name or not os.path.exists(path):
             known = [entry.name for entry in entries(self.folder / subfolder)]
             where = f"{subfolder}/" if subfolder else "the problem's folder"
             fix = suggestion(name, filter(self.is_source, known)) or "create it"
             blamed.error(f"there is no file `{name}` in {where}", fix)
-        elif not language and not self.is_source(name):
+        elif not (language or self.is_source(name) or path.is_dir() or name.endswith(".ctd")):
             fix = f"use {listed(self.catalog.extensions)}, or add the language in judge.yaml"
             blamed.error(f"no language has the ending of `{name}`", fix)
         else:
@@ -62,29 +64,28 @@ class Programs:
         return JuryProgram(program, protocol) if program else None
 
 
-def read_checker(field: Field, programs: Programs) -> Comparison | JuryProgram:
+def read_checker(field: Field, programs: Programs) -> tuple[Comparison | None, JuryProgram | None]:
     if field["program"] or field["protocol"]:
-        return programs.jury(field) or Comparison()
+        return Comparison(), programs.jury(field)
     if field.is_map:
-        return _comparison(field)
+        return _comparison(field), None
     name = field.read(str, None)
-    if name and ("." in name or os.sep in name):
-        return programs.jury(field) or Comparison()
-    return (
-        Comparison(field.choice(list(Compare), Compare.TOKENS))
-        if name is not None
-        else Comparison()
-    )
+    if name is None:
+        return Comparison(), None
+    if "." in name or os.sep in name or (name not in list(Compare) and programs.has_folder(name)):
+        return Comparison(), programs.jury(field)
+    return Comparison(field.choice(list(Compare), Compare.TOKENS)), None
 
 
 def _comparison(field: Field) -> Comparison:
-    field.allow(("compare", "ignore_case", "program", "protocol", *_TOLERANCES))
+    field.allow(("compare", "ignore_case", "exact_space", "program", "protocol", *_TOLERANCES))
     both, absolute, relative = (field[key].read(values.number, None) for key in _TOLERANCES)
     comparison = Comparison(
         field["compare"].choice(list(Compare), Compare.TOKENS),
         field["ignore_case"].read(values.boolean, False),
         both if absolute is None else absolute,
         both if relative is None else relative,
+        field["exact_space"].read(values.boolean, False),
     )
     if comparison.has_tolerance and comparison.mode is not Compare.TOKENS:
         field["compare"].error("a tolerance works only with tokens", "write `compare: tokens`")

@@ -1,7 +1,8 @@
 """The setter's solutions, and what is expected of each."""
 
 from judge.core.diagnostics import Diagnostic, warning
-from judge.core.problem import Expectation, Group, Program, Rule, Solution
+from judge.core.problem import Expectation, Group, Rule, ScoreRange, Solution
+from judge.core.programs import Program
 from judge.core.verdict import Verdict
 from judge.core.wording import listed, points
 from judge.formats.listing import entries
@@ -63,7 +64,9 @@ def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expec
     else:
         rules, texts = [], []
     texts += [] if score is None else [f"{points(score)} points"]
-    return Expectation(", ".join(texts) or "AC", tuple(rules), score)
+    return Expectation(
+        ", ".join(texts) or "AC", tuple(rules), () if score is None else (ScoreRange(score, score),)
+    )
 
 
 def _rule(field: Field, group: Group | None = None) -> Rule:

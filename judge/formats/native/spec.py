@@ -6,7 +6,8 @@ from pathlib import Path
 from judge.core.diagnostics import Diagnostic
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.problem import Problem
-from judge.formats.native.groups import read_generation, read_groups
+from judge.core.programs import JuryProgram
+from judge.formats.native.groups import Answers, read_generation, read_groups
 from judge.formats.native.programs import Programs, read_checker
 from judge.formats.native.solutions import read_solutions
 from judge.formats.workspace import Workspace
@@ -15,10 +16,11 @@ from judge.parsing import values
 from judge.parsing.fields import Field
 
 VERSION = "1"
+MOST_PASSES = 1000
 KEYS = (
     *("judge", "name", "source", "time_limit", "memory_limit", "output_limit", "time_multipliers"),
     *("jury_time_limit", "jury_memory_limit", "checker", "validator", "reference", "raw_tests"),
-    *("groups", "stress", "solutions"),
+    *("interactor", "passes", "output_only", "groups", "stress", "solutions"),
 )
 
 
@@ -31,8 +33,15 @@ def read_problem(
     _check_version(spec)
     programs = Programs(folder, catalog)
     testdata = testdata_of(folder, workspace)
-    # Asking whether it is named, not whether it exists, spares follow-on errors for a typo.
-    groups = read_groups(spec, testdata, programs, bool(spec["reference"]), found)
+    comparison, checker = read_checker(spec["checker"], programs)
+    passes = _passes(spec, checker)
+    if spec["interactor"] and not spec["checker"]:
+        comparison = None
+    if passes > 1 or comparison is None:
+        answers = Answers.OPTIONAL
+    else:  # whether it is named, not whether it exists, which spares follow-on errors for a typo
+        answers = Answers.FROM_REFERENCE if spec["reference"] else Answers.STORED
+    groups = read_groups(spec, testdata, programs, answers, found)
     scored = any(group["points"] for group in spec["groups"].entries().values())
     return Problem(
         id=folder.name,
@@ -43,6 +52,9 @@ def read_problem(
         lock=testdata / "lock.json",
         groups=groups,
         scored=scored,
+        max_score=sum(group.points for group in groups) if scored else None,
+        statement=_if_present(folder / "statement.md"),
+        editorial=_if_present(folder / "editorial.md"),
         limits=Limits(
             spec["time_limit"].read(values.seconds, Limits().time),
             spec["memory_limit"].read(values.byte_count, Limits().memory),
@@ -54,7 +66,11 @@ def read_problem(
             JURY_LIMITS.output,
         ),
         time_multipliers=_multipliers(spec["time_multipliers"], catalog.languages),
-        checker=read_checker(spec["checker"], programs),
+        comparison=comparison,
+        checkers=(checker,) if checker else (),
+        interactor=programs.jury(spec["interactor"]),
+        passes=passes,
+        output_only=spec["output_only"].read(values.boolean, False),
         validators=tuple(filter(None, map(programs.jury, spec["validator"].items()))),
         reference=programs.named(spec["reference"], "solutions"),
         solutions=read_solutions(spec["solutions"], programs, groups, scored, found),
@@ -70,6 +86,23 @@ def read_problem(
 def testdata_of(folder: Path, workspace: Workspace) -> Path:
     own = folder / "testdata"
     return own if own.is_dir() or not workspace.root else workspace.root / "testdata" / folder.name
+
+
+def _if_present(path: Path) -> Path | None:
+    return path if path.is_file() else None
+
+
+def _passes(spec: Field, checker: JuryProgram | None) -> int:
+    """Also checks that the problem's type makes sense."""
+    passes = spec["passes"].read(values.whole_number, 1)
+    if not 1 <= passes <= MOST_PASSES:
+        spec["passes"].error(f"{passes} is out of range", f"use a number from 1 to {MOST_PASSES}")
+    elif passes > 1 and not (checker or spec["interactor"]):
+        fix = "add a `checker` program or an `interactor`"
+        spec["passes"].error("nothing would write the next pass's input", fix)
+    if spec["output_only"].read(values.boolean, False) and (passes > 1 or spec["interactor"]):
+        spec["output_only"].error("files cannot interact, or be run again", "remove one of the two")
+    return passes
 
 
 def _check_version(spec: Field) -> None:

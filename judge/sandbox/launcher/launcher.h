@@ -22,10 +22,12 @@ struct request {
     struct list readable, writable;
     struct list inputs; /* for each run, a file to copy to standard input; "" for none */
     const char *cwd;
-    int64_t cpu_us, wall_us, memory_bytes, output_bytes, stack_bytes, tasks;
+    const char *measured; /* the folder whose size is held against files_bytes */
+    int64_t cpu_us, wall_us, memory_bytes, output_bytes, files_bytes, stack_bytes, tasks;
     int64_t landlock; /* the Landlock version to use, or 0 */
     int64_t seccomp;
     int64_t may_fork;
+    int64_t piped; /* whether the judge passes standard input and output after the request */
 };
 
 enum stop { STOP_NONE, STOP_CPU, STOP_WALL, STOP_MEMORY, STOP_OUTPUT, STOP_FILES, STOP_TASKS };
@@ -55,12 +57,15 @@ struct usage {
 
 /* wire.c */
 bool read_request(struct request *request);
+bool receive_pipes(struct streams *streams);
 bool send_report(const struct report *report, const struct streams *streams, bool is_last);
 void send_failure(const struct failure *failure);
 
 /* spawn.c */
 bool failed(struct failure *failure, const char *step, const char *subject);
-bool open_streams(const char *input, struct streams *streams, struct failure *failure);
+bool open_streams(const struct request *request, const char *input, struct streams *streams,
+                  struct failure *failure);
+void close_pipes(struct streams *streams);
 void close_streams(struct streams *streams);
 pid_t spawn(const struct request *request, const struct streams *streams, struct failure *failure);
 
@@ -78,7 +83,8 @@ bool seccomp_enter(const struct request *request, struct failure *failure);
 bool watch(pid_t pid, const struct request *request, const struct streams *streams, int signals,
            int64_t started_us, struct report *report);
 int64_t now_us(void);
-bool told_to_stop(int signals);
+enum { END_LAUNCHER = 1, END_RUN = 2 };
+int take_signals(int signals);
 
 /* procfs.c */
 struct usage process_usage(pid_t pid);

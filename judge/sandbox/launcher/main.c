@@ -30,7 +30,7 @@ static void close_inherited_files(void) {
     closedir(open_files);
 }
 
-/* Returns a descriptor that becomes readable when a child ends or the launcher is to stop. */
+/* Returns a descriptor that becomes readable when a child ends or the judge sends a signal. */
 static int take_over_signals(void) {
     sigset_t set;
     sigfillset(&set);
@@ -39,6 +39,7 @@ static int take_over_signals(void) {
     sigemptyset(&set);
     sigaddset(&set, SIGCHLD);
     sigaddset(&set, SIGTERM);
+    sigaddset(&set, SIGUSR1);
     return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
@@ -46,7 +47,7 @@ static bool await_request(int signals) {
     struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}};
     do {
         poll(events, COUNT(events), -1);
-        if (events[1].revents && told_to_stop(signals)) return false;
+        if (events[1].revents && (take_signals(signals) & END_LAUNCHER)) return false;
     } while (!events[0].revents);
     return true;
 }
@@ -64,13 +65,12 @@ static bool serve(const struct request *request, struct streams *streams, int si
         struct failure failure = {0};
         struct report report = {0};
         close_streams(streams); /* kept until now, for the judge to read a long output */
-        if (!empty_folder(scratch)) {
-            failed(&failure, "empty", scratch);
-        } else if (open_streams(*input, streams, &failure)) {
-            int64_t started = now_us();
-            pid_t pid = spawn(request, streams, &failure);
-            if (pid > 0 && !watch(pid, request, streams, signals, started, &report)) return false;
-        }
+        bool is_ready = open_streams(request, *input, streams, &failure) &&
+                        (empty_folder(scratch) || failed(&failure, "empty", scratch));
+        int64_t started = now_us();
+        pid_t pid = is_ready ? spawn(request, streams, &failure) : -1;
+        if (request->piped) close_pipes(streams); /* or the judge would see no end of file */
+        if (pid > 0 && !watch(pid, request, streams, signals, started, &report)) return false;
         if (failure.step) {
             send_failure(&failure);
             return true;

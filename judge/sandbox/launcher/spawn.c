@@ -47,20 +47,29 @@ static int sealed_copy(const char *path) {
     return reopened;
 }
 
-bool open_streams(const char *input, struct streams *streams, struct failure *failure) {
-    if ((streams->in = sealed_copy(input)) < 0)
+bool open_streams(const struct request *request, const char *input, struct streams *streams,
+                  struct failure *failure) {
+    if (request->piped) {
+        if (!receive_pipes(streams)) return failed(failure, "receive", "the pipes");
+    } else if ((streams->in = sealed_copy(input)) < 0) {
         return failed(failure, "read", *input ? input : "an empty input");
-    if ((streams->out = memfd_create("stdout", MFD_CLOEXEC)) < 0 ||
-        (streams->err = memfd_create("stderr", MFD_CLOEXEC)) < 0)
-        return failed(failure, "create", "the output streams");
-    return true;
+    } else if ((streams->out = memfd_create("stdout", MFD_CLOEXEC)) < 0) {
+        return failed(failure, "create", "standard output");
+    }
+    streams->err = memfd_create("stderr", MFD_CLOEXEC);
+    return streams->err >= 0 || failed(failure, "create", "standard error");
+}
+
+void close_pipes(struct streams *streams) {
+    if (streams->in >= 0) close(streams->in);
+    if (streams->out >= 0) close(streams->out);
+    streams->in = streams->out = -1;
 }
 
 void close_streams(struct streams *streams) {
-    if (streams->in >= 0) close(streams->in);
-    if (streams->out >= 0) close(streams->out);
+    close_pipes(streams);
     if (streams->err >= 0) close(streams->err);
-    *streams = (struct streams){-1, -1, -1};
+    streams->err = -1;
 }
 
 /* Sets a limit for good, or to the hard limit that was inherited if that is lower. */

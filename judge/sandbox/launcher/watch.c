@@ -19,13 +19,16 @@ int64_t now_us(void) {
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* Takes the pending signals, and says whether SIGTERM was among them. */
-bool told_to_stop(int signals) {
-    struct signalfd_siginfo pending[2];
+/* SIGTERM ends the launcher. SIGUSR1 ends the run, as if at its wall limit. */
+int take_signals(int signals) {
+    struct signalfd_siginfo pending[3];
     ssize_t size = read(signals, pending, sizeof pending);
-    for (ssize_t i = 0; i < size / (ssize_t)sizeof *pending; i++)
-        if (pending[i].ssi_signo == SIGTERM) return true;
-    return false;
+    int orders = 0;
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *pending; i++) {
+        if (pending[i].ssi_signo == SIGTERM) orders |= END_LAUNCHER;
+        if (pending[i].ssi_signo == SIGUSR1) orders |= END_RUN;
+    }
+    return orders;
 }
 
 static int64_t size_of(int fd) {
@@ -54,7 +57,8 @@ static enum stop glance(struct usage usage, const struct request *request,
 
 static enum stop survey(pid_t pid, const struct request *request, const struct streams *streams,
                         struct report *report) {
-    if (folder_bytes(request->cwd) + unlinked_bytes(pid) > request->output_bytes) return STOP_FILES;
+    if (folder_bytes(request->measured) + unlinked_bytes(pid) > request->files_bytes)
+        return STOP_FILES;
     if (request->may_fork || !request->seccomp)
         return glance(group_usage(pid), request, streams, report);
     return STOP_NONE;
@@ -94,11 +98,12 @@ bool watch(pid_t pid, const struct request *request, const struct streams *strea
     for (int glances = 1; !stop; glances++) {
         poll(events, COUNT(events), GLANCE_MS);
         report->wall_us = now_us() - started_us;
-        abandoned = events[1].revents || (events[0].revents && told_to_stop(signals));
+        int orders = events[0].revents ? take_signals(signals) : 0;
+        abandoned = events[1].revents || (orders & END_LAUNCHER);
         if (abandoned || has_ended(pid)) break;
         stop = glance(process_usage(pid), request, streams, report);
         if (!stop && glances % GLANCES_PER_SURVEY == 0) stop = survey(pid, request, streams, report);
-        if (!stop && report->wall_us > request->wall_us) {
+        if (!stop && (report->wall_us > request->wall_us || (orders & END_RUN))) {
             stop = STOP_WALL;
             report->queued_us = queued_us(pid);
         }
@@ -106,7 +111,7 @@ bool watch(pid_t pid, const struct request *request, const struct streams *strea
     reap(pid, report);
     report->stdout_size = size_of(streams->out);
     report->stderr_size = size_of(streams->err);
-    if (!stop && folder_bytes(request->cwd) > request->output_bytes) stop = STOP_FILES;
+    if (!stop && folder_bytes(request->measured) > request->files_bytes) stop = STOP_FILES;
     report->stopped_by = stop;
     return !abandoned;
 }

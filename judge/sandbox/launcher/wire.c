@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -48,6 +49,9 @@ static void set_field(struct request *request, char tag, char *value) {
     case 'w': append(&request->writable, value); break;
     case 'i': append(&request->inputs, value); break;
     case 'd': request->cwd = value; break;
+    case 'm': request->measured = value; break;
+    case 'G': request->files_bytes = atoll(value); break;
+    case 'P': request->piped = atoll(value); break;
     case 'C': request->cpu_us = atoll(value); break;
     case 'W': request->wall_us = atoll(value); break;
     case 'M': request->memory_bytes = atoll(value); break;
@@ -74,6 +78,26 @@ bool read_request(struct request *request) {
     request->inputs.count = 0;
     for (char *field = buffer; field < buffer + size; field += strlen(field) + 1)
         set_field(request, field[0], field + 1);
+    return true;
+}
+
+/* They come with one byte, over a standard input that is then a socket. */
+bool receive_pipes(struct streams *streams) {
+    char byte;
+    int pipes[2];
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof pipes)];
+    } control;
+    struct iovec data = {&byte, 1};
+    struct msghdr message = {
+        .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    if (recvmsg(STDIN_FILENO, &message, MSG_CMSG_CLOEXEC) != 1 || !CMSG_FIRSTHDR(&message) ||
+        control.header.cmsg_len != CMSG_LEN(sizeof pipes))
+        return false;
+    memcpy(pipes, CMSG_DATA(&control.header), sizeof pipes);
+    streams->in = pipes[0];
+    streams->out = pipes[1];
     return true;
 }
 

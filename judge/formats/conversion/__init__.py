@@ -1,0 +1,1 @@
+"""Writing a problem in another format, and saying what does not carry over."""

@@ -1,0 +1,94 @@
+"""A native problem's solutions, in the folders of an ICPC package."""
+
+import os
+import re
+from typing import Any
+
+from judge.core.problem import Expectation, Rule
+from judge.core.programs import Program
+from judge.core.verdict import Verdict
+from judge.formats.conversion.bundle import Bundle, Tree
+from judge.formats.icpc.submissions import MEANINGS
+from judge.languages.folders import files_of
+
+_FOLDERS = {("WA",): "wrong_answer", ("TLE",): "time_limit_exceeded", ("RTE",): "run_time_error"}
+
+
+def plain_name(name: str) -> str:
+    """In the few characters that the format allows."""
+    return re.sub(r"[^a-zA-Z0-9_.-]", "_", name).lstrip(".-") or "_"
+
+
+def add_submissions(tree: Tree, bundle: Bundle, folders: dict[str, str], *, legacy: bool) -> None:
+    """`folders` has each group's place under data/."""
+    entries: dict[str, Any] = {}
+    for solution in bundle.problem.solutions:
+        program, expectation = solution.program, solution.expectation
+        folder = _folder(expectation, legacy=legacy, scored=bundle.problem.scored)
+        if folder is None:
+            tree.lose(f"{program.path.name}: the format cannot expect {expectation.text}")
+            continue
+        name, files = program_files(bundle, program, plain_name(program.path.name))
+        if any(path.startswith(f"submissions/{folder}/{name}/") for path in tree.files):
+            tree.lose(f"{program.path.name}: another solution has the same name")
+            continue
+        tree.add(f"submissions/{folder}", files)
+        entry = _demands(expectation, folders)
+        staged = bundle.programs.get(program)
+        if staged and len(files) > 1 and staged.language.imports == "python":
+            entry["entrypoint"] = "main.py"
+        if entry and not legacy:
+            entries[f"{folder}/{name}"] = entry
+        elif entry.keys() - {"entrypoint"}:
+            tree.lose("expectations by group and of scores: the legacy format has only folders")
+    if entries:
+        tree.add_yaml("submissions/submissions.yaml", entries)
+
+
+def program_files(bundle: Bundle, program: Program, name: str) -> tuple[str, dict[str, bytes]]:
+    """One in an unknown language, or a set of outputs, is copied as it is."""
+    if program in bundle.programs:
+        return bundle.programs[program].portable(name)
+    if not program.path.is_dir():
+        return name, {name: program.path.read_bytes()}
+    files = files_of(program.path, bundle.problem.folder)
+    return name, {os.path.join(name, file): path.read_bytes() for file, path in files.items()}
+
+
+def _names(verdicts: tuple[Verdict, ...]) -> list[str]:
+    return [name for name, meaning in MEANINGS.items() if set(meaning) & set(verdicts)]
+
+
+def _folder(expectation: Expectation, *, legacy: bool, scored: bool) -> str | None:
+    permitted = tuple(verdict for rule in expectation.rules for verdict in rule.permitted)
+    failures = tuple(name for name in _names(permitted) if name != "AC")
+    if Verdict.CE in permitted:
+        return None
+    is_partial = Verdict.PARTIAL in permitted or bool(failures) or not expectation.rules
+    if legacy and scored and is_partial and any(score.low > 0 for score in expectation.scores):
+        return "partially_accepted"
+    if not failures and expectation.rules:
+        return "accepted"
+    if any(rule.required and "AC" not in _names(rule.required) for rule in expectation.rules):
+        if failures in _FOLDERS:
+            return _FOLDERS[failures]
+        if not legacy:
+            return "rejected"
+        return "time_limit_exceeded" if failures == ("WA", "TLE") else None
+    return None if legacy else "other"
+
+
+def _demands(expectation: Expectation, folders: dict[str, str]) -> dict[str, Any]:
+    """What the folder alone does not say."""
+
+    def demand(rule: Rule) -> dict[str, Any]:
+        required = {"required": _names(rule.required)} if rule.required else {}
+        return {"permitted": _names(rule.permitted), **required}
+
+    entry: dict[str, Any] = {}
+    for rule in expectation.rules:
+        if rule.scope:
+            entry[folders[rule.scope]] = demand(rule)
+        elif len(_names(rule.required)) > 1:
+            entry |= demand(rule)
+    return entry | ({"score": expectation.scores[0].low} if expectation.scores else {})

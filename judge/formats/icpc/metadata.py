@@ -1,0 +1,137 @@
+"""A package's problem.yaml, in any version of the format."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from judge.core.limits import GIB, KIB, MIB, Limits
+from judge.parsing import values
+from judge.parsing.fields import Field
+
+LEGACY = ("legacy", "legacy-icpc")
+CURRENT = ("2023-07-draft", "2023-07", "2025-09-draft", "2025-09")
+TYPES = ("pass-fail", "scoring", "interactive", "multi-pass", "submit-answer")
+
+_KEYS = (
+    *("problem_format_version", "type", "name", "uuid", "version", "author", "credits", "source"),
+    *("source_url", "license", "rights_owner", "embargo_until", "limits", "keywords", "languages"),
+    *("validation", "validator_flags", "grading", "scoring", "allow_file_writing", "constants"),
+)
+_LIMITS = (
+    *("time_multiplier", "time_safety_margin", "time_multipliers", "time_limit", "time_resolution"),
+    *("memory", "output", "code", "compilation_time", "compilation_memory", "validation_time"),
+    *("validation_memory", "validation_output", "validation_passes"),
+)
+_VALIDATION = {"score": "scoring", "scoring": "scoring", "multipass": "multi-pass"}
+
+
+class Metadata(Struct, frozen=True):
+    is_legacy: bool
+    name: str
+    source: str
+    types: frozenset[str]
+    has_custom_validation: bool | None
+    """None if that goes by whether there is an output validator."""
+    validator_scores: bool
+    validator_flags: tuple[str, ...]
+    lower_is_better: bool
+    passes: int
+    time_limit: float | None
+    headroom: float
+    margin: float
+    resolution: float
+    limits: Limits
+    jury_limits: Limits
+    constants: dict[str, str]
+
+
+def read_metadata(spec: Field) -> Metadata:
+    spec.allow(_KEYS, leniently=True)
+    limits = spec["limits"]
+    limits.allow(_LIMITS, leniently=True)
+    is_legacy = spec["problem_format_version"].choice(LEGACY + CURRENT, "legacy") in LEGACY
+    validation = _validation(spec["validation"])
+    types = {item.choice(TYPES, "pass-fail") for item in spec["type"].items()}
+    types |= {word for word in validation if word in ("interactive", "multi-pass")}
+    if "submit-answer" in types and types & {"interactive", "multi-pass"}:
+        spec["type"].error("submit-answer does not go with interactive or multi-pass")
+
+    multipliers = limits["time_multipliers"]
+    headroom = multipliers["ac_to_time_limit"] or limits["time_multiplier"]
+    margin = multipliers["time_limit_to_tle"] or limits["time_safety_margin"]
+    time_limit = limits["time_limit"].read(seconds, None)
+    objective = (spec["grading"] or spec["scoring"])["objective"].choice(("min", "max"), "max")
+    return Metadata(
+        is_legacy=is_legacy,
+        name=_first_text(spec["name"], "en"),
+        source=_first_text(spec["source"], "name"),
+        types=frozenset(types),
+        has_custom_validation="custom" in validation if is_legacy else None,
+        validator_scores="scoring" in validation or not is_legacy,
+        validator_flags=flags(spec["validator_flags"]),
+        lower_is_better=objective == "min",
+        passes=limits["validation_passes"].read(values.whole_number, 2)
+        if "multi-pass" in types
+        else 1,
+        time_limit=time_limit,
+        headroom=headroom.read(values.factor, 5.0 if is_legacy else 2.0),
+        margin=margin.read(values.factor, 2.0 if is_legacy else 1.5),
+        resolution=limits["time_resolution"].read(seconds, 1.0),
+        limits=Limits(
+            time_limit or 1.0,
+            limits["memory"].read(in_units(MIB), 2 * GIB),
+            limits["output"].read(in_units(MIB), 8 * MIB),
+            output_is_shared=not is_legacy,
+        ),
+        jury_limits=Limits(
+            limits["validation_time"].read(seconds, 60.0),
+            limits["validation_memory"].read(in_units(MIB), 2 * GIB),
+            max(limits["validation_output"].read(in_units(MIB), 0), 64 * MIB),
+        ),
+        constants=_constants(spec["constants"]),
+    )
+
+
+def seconds(text: str) -> float:
+    return values.seconds(text if text.endswith("s") else f"{text}s")
+
+
+def in_units(unit: int = KIB) -> Callable[[str], int]:
+    return lambda text: values.byte_count(f"{values.number(text) * unit:.0f}B")
+
+
+def flags(field: Field) -> tuple[str, ...]:
+    """A list of arguments, or one text of them that is split at white space."""
+    return field.texts() if field.is_list or field.is_empty else tuple(field.text().split())
+
+
+def _validation(field: Field) -> set[str]:
+    if field.is_map:
+        words = {key for key, value in field.entries().items() if value.read(values.boolean, False)}
+    else:
+        words = set(flags(field))
+    words = {_VALIDATION.get(word, word) for word in words}
+    for word in words - {"default", "custom", "scoring", "interactive", "multi-pass"}:
+        field.error(f"`{word}` is not a kind of validation that the format has")
+    return words
+
+
+def _first_text(field: Field, preferred_key: str) -> str:
+    while field.is_map or field.is_list:
+        inside = list(field.entries().values()) if field.is_map else field.items()
+        if not inside:
+            return ""
+        field = field[preferred_key] or inside[0]
+    return "" if field.is_empty else field.text()
+
+
+def _constants(section: Field) -> dict[str, str]:
+    constants: dict[str, str] = {}
+    for name, field in section.entries().items():
+        variants = field.entries() if field.is_map else {"value": field}
+        constants |= {f"{name}.{variant}": value.text() for variant, value in variants.items()}
+        if "value" in variants:
+            constants[name] = constants[f"{name}.value"]
+        else:
+            field.error("the constant has no `value`")
+    return constants

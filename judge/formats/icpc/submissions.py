@@ -1,0 +1,177 @@
+"""A package's example submissions, and what their folders and submissions.yaml expect."""
+
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.core.diagnostics import warning
+from judge.core.expectations import score_range
+from judge.core.problem import Expectation, Group, Rule, ScoreRange, Solution
+from judge.core.programs import Program
+from judge.core.verdict import Verdict
+from judge.formats.icpc.files import Package
+from judge.parsing import values
+from judge.parsing.braces import expand_choices
+from judge.parsing.fields import Field
+
+MEANINGS = {
+    "AC": (Verdict.AC, Verdict.PARTIAL),
+    "WA": (Verdict.WA,),
+    "TLE": (Verdict.TLE,),
+    "RTE": (Verdict.RTE, Verdict.MLE, Verdict.OLE),
+}
+"""The format has four verdicts."""
+ANY = tuple(MEANINGS)
+
+FOLDERS = {
+    "accepted": (("AC",), ANY),
+    "rejected": (ANY, ("WA", "TLE", "RTE")),
+    "wrong_answer": (("AC", "WA"), ("WA",)),
+    "time_limit_exceeded": (("AC", "TLE"), ("TLE",)),
+    "run_time_error": (("AC", "RTE"), ("RTE",)),
+    "brute_force": (("AC", "TLE", "RTE"), ("TLE", "RTE")),
+}
+"""What is permitted, and what is required."""
+_LEGACY_FOLDERS = FOLDERS | {
+    "partially_accepted": (ANY, ANY),
+    "time_limit_exceeded": (("AC", "WA", "TLE"), ("TLE",)),
+    "run_time_error": (ANY, ("RTE",)),
+}
+_TIMED_IN_LEGACY = ("accepted", "time_limit_exceeded")
+_DEMAND_KEYS = ("permitted", "required", "score", "message", "use_for_time_limit")
+_KEYS = (*_DEMAND_KEYS, "language", "entrypoint", "authors", "model_solution")
+LANGUAGES = {"python3": "python", "python3numpy": "python"}
+
+Scope = frozenset[str] | None
+
+
+class _Demand(Struct, frozen=True):
+    permitted: tuple[str, ...] = ANY
+    required: tuple[str, ...] = ANY
+    message: str = ""
+    scores: tuple[ScoreRange, ...] = ()
+    bounds_time: bool = True
+    cases: Scope = None
+    scope: str = ""
+
+
+class Submissions:
+    def __init__(self, package: Package, groups: tuple[Group, ...], is_legacy: bool) -> None:
+        self.solutions: list[Solution] = []
+        self.fast: list[tuple[Program, Scope]] = []
+        self.slow: list[tuple[Program, Scope]] = []
+        self._groups = groups
+        self._is_legacy = is_legacy
+        home = package.folder / "submissions"
+        self._config = package.yaml(home / "submissions.yaml").entries()
+        order = list(_LEGACY_FOLDERS)
+        folders = [path for path in package.listing(home) if path.is_dir()]
+        matched: set[str] = set()
+        for folder in sorted(folders, key=lambda f: [*order, f.name].index(f.name)):
+            programs = package.programs(f"submissions/{folder.name}")
+            if is_legacy and folder.name not in order:
+                cause = "these are not judged, because the format has no such folder"
+                package.found.append(warning(cause, file=folder))
+                continue
+            for program in programs:
+                matched |= self._add(program, folder.name)
+        for glob in self._config.keys() - matched - set(order):
+            self._config[glob].warn("this matches no submission")
+
+    def _add(self, program: Program, folder: str) -> set[str]:
+        name = f"{folder}/{program.path.name}"
+        entries = {g: field for g, field in self._config.items() if _matches(name, g, field)}
+        defaults = _LEGACY_FOLDERS if self._is_legacy or folder == "partially_accepted" else FOLDERS
+        demands = [_Demand(*defaults.get(folder, (ANY, ANY)))]
+        for glob, field in entries.items():
+            if language := field["language"].text():
+                program = replace(program, language=LANGUAGES.get(language, language))
+            program = replace(program, entry=field["entrypoint"].read(str, program.entry))
+            if glob == folder:  # it changes the folder's default, where any other glob adds to it
+                demands[0] = self._demand(field, demands[0])
+            else:
+                demands.append(self._demand(field, _Demand()))
+            demands += self._demands_on_tests(field)
+
+        for demand in demands if folder in _TIMED_IN_LEGACY or not self._is_legacy else ():
+            if demand.bounds_time and "TLE" not in demand.permitted:
+                self.fast.append((program, demand.cases))
+            if demand.bounds_time and demand.required == ("TLE",):
+                self.slow.append((program, demand.cases))
+        self.solutions.append(Solution(program, self._expectation(folder, demands)))
+        return set(entries)
+
+    def _demands_on_tests(self, entry: Field) -> Iterator[_Demand]:
+        names = [case.name for group in self._groups for case in group.cases]
+        for glob, field in entry.entries().items():
+            if glob in _KEYS:
+                continue
+            if cases := frozenset(name for name in names if _matches(name, glob, field)):
+                field.allow(_DEMAND_KEYS, leniently=True)
+                yield self._demand(field, _Demand(cases=cases, scope=glob))
+            else:
+                field.warn("this is not a key of the format, and matches no test")
+
+    def _demand(self, field: Field, base: _Demand) -> _Demand:
+        demand = replace(
+            base,
+            permitted=_verdicts(field["permitted"]) or base.permitted,
+            required=_verdicts(field["required"]) or base.required,
+            message=field["message"].text(),
+            scores=tuple(self._scores(field["score"], base.scope)),
+        )
+        use = field["use_for_time_limit"].text("true").lower()
+        if use == "lower":
+            return replace(demand, permitted=tuple(v for v in demand.permitted if v != "TLE"))
+        if use == "upper":
+            return replace(demand, required=("TLE",))
+        return replace(demand, bounds_time=field["use_for_time_limit"].read(values.boolean, True))
+
+    def _scores(self, field: Field, scope: str) -> Iterator[ScoreRange]:
+        ends = [item.read(values.number, 0.0) for item in field.items()]
+        groups: list[str | None] = [g.name for g in self._groups if _matches(g.name, scope, field)]
+        if len(ends) > 2 or (ends and scope and not groups):
+            field.error("a score is a number or a pair of them, for a group or for all tests")
+        for group in ([None] if scope in ("", "secret") else groups) if ends else ():
+            yield ScoreRange(ends[0], ends[-1], group)
+
+    def _expectation(self, folder: str, demands: list[_Demand]) -> Expectation:
+        rules = tuple(
+            Rule(
+                _meaning(d.permitted),
+                _meaning(d.required) if d.required != ANY else (),
+                d.cases,
+                d.scope,
+                d.message,
+            )
+            for d in demands
+        )
+        scores = tuple(score for demand in demands for score in demand.scores)
+        whole = [score for score in scores if score.group is None]
+        text = folder.replace("_", " ") + "".join(f", {score_range(s)} points" for s in whole)
+        # Skipping after a TLE could hide a verdict that is asked for.
+        may_hide = any("TLE" in d.permitted and "TLE" not in d.required for d in demands)
+        needs_all = may_hide or any(demand.cases or demand.message for demand in demands)
+        return Expectation(text, rules, scores, folder == "partially_accepted", needs_all)
+
+
+def _verdicts(field: Field) -> tuple[str, ...]:
+    return tuple(filter(None, (item.choice(ANY, None) for item in field.items())))
+
+
+def _meaning(names: Iterable[str]) -> tuple[Verdict, ...]:
+    return tuple(verdict for name in names for verdict in MEANINGS[name])
+
+
+def _matches(path: str, glob: str, blamed: Field) -> bool:
+    """Whether the glob matches the path, or a folder that it is in. Only `*` is special."""
+    parts = Path(path).parts
+    for choice in blamed.convert(glob, expand_choices, ()):
+        patterns = [re.sub(r"[?[]", r"[\g<0>]", pattern) for pattern in Path(choice).parts]
+        if 0 < len(patterns) <= len(parts) and all(map(fnmatchcase, parts, patterns)):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Packages from Codeforces Polygon, which have a problem.xml."""

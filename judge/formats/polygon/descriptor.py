@@ -1,0 +1,85 @@
+"""problem.xml, read with complaints collected, and the files that it names."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+
+from judge.core.diagnostics import BadInput, Diagnostic, error, warning
+from judge.core.limits import MIB
+from judge.core.programs import Program
+from judge.core.wording import size
+from judge.parsing.values import Invalid
+
+LARGEST = 16 * MIB
+
+T = TypeVar("T")
+
+_LANGUAGES = (
+    ("python.pypy3", "pypy"),
+    ("python.pypy2", "python2"),
+    ("python.2", "python2"),
+    ("python", "python"),
+    ("cpp", "cpp"),
+    ("c.", "c"),
+    ("javascript", "javascript"),
+    ("java", "java"),
+    ("kotlin", "kotlin"),
+    ("rust", "rust"),
+    ("go", "go"),
+)
+"""By how Polygon's name for a compiler begins."""
+
+
+class _WithoutEntities(TreeBuilder):
+    def doctype(self, name: str, pubid: str, system: str) -> None:
+        raise ParseError("it has a DOCTYPE, whose entities could expand without end")
+
+
+class Descriptor:
+    def __init__(self, file: Path, found: list[Diagnostic]) -> None:
+        self.file = file
+        self._found = found
+        try:
+            with file.open("rb") as stream:
+                data = stream.read(LARGEST + 1)
+            if len(data) > LARGEST:
+                raise ParseError(f"it is over the limit of {size(LARGEST)}")
+            parser = XMLParser(target=_WithoutEntities())
+            parser.feed(data)
+            self.root: Element = parser.close()
+        except (OSError, ParseError, ValueError, LookupError) as problem:
+            line = getattr(problem, "position", [None])[0]
+            raise BadInput(f"cannot read the package: {problem}", "", file, line) from None
+
+    def error(self, cause: str, fix: str = "") -> None:
+        self._found.append(error(cause, fix, self.file))
+
+    def warn(self, cause: str) -> None:
+        self._found.append(warning(cause, file=self.file))
+
+    def value(self, name: str, text: str | None, convert: Callable[[str], T], default: T) -> T:
+        try:
+            return default if text is None else convert(text)
+        except Invalid as invalid:
+            self.error(f"{name}: {invalid.cause}")
+            return default
+
+    def path(self, name: str) -> Path:
+        """A file of the package, which need not exist."""
+        folder = self.file.parent
+        path = folder / name.replace("\\", "/")
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+            raise BadInput(f"`{name}` leads out of the package", file=self.file)
+        return path
+
+    def program(self, element: Element | None) -> Program | None:
+        """The program whose `source` is in this element."""
+        source = None if element is None else element.find("source")
+        if source is None:
+            return None
+        path, kind = self.path(source.get("path", "")), source.get("type", "")
+        if not path.is_file():
+            self.error(f"`{source.get('path')}` is named, but is not in the package")
+        return Program(path, next((id for start, id in _LANGUAGES if kind.startswith(start)), None))

@@ -1,0 +1,140 @@
+"""Reading a whole Polygon package, standard or full."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import BadInput, Diagnostic
+from judge.core.limits import MIB, Limits
+from judge.core.problem import Expectation, Group, Problem, Rule, Scale, Solution
+from judge.core.programs import Comparison, JuryProgram, Packaging
+from judge.core.verdict import Verdict
+from judge.core.wording import listed
+from judge.formats.polygon.descriptor import Descriptor
+from judge.formats.polygon.tests import read_testset
+from judge.parsing import values
+
+_FAILURES = (Verdict.PARTIAL, Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.OLE, Verdict.RTE)
+_TAGS: dict[str, tuple[Verdict, ...]] = {
+    "main": (),
+    "accepted": (),
+    "wrong-answer": (Verdict.WA,),
+    "presentation-error": (Verdict.WA,),
+    "time-limit-exceeded": (Verdict.TLE,),
+    "memory-limit-exceeded": (Verdict.MLE,),
+    "time-limit-exceeded-or-accepted": (Verdict.AC, Verdict.TLE),
+    "time-limit-exceeded-or-memory-limit-exceeded": (Verdict.TLE, Verdict.MLE),
+    "runtime-error": (Verdict.RTE,),
+    "failed": (Verdict.RTE,),
+    "rejected": _FAILURES,
+}
+"""At least one test has one of these verdicts, and the others are accepted."""
+
+
+def read_polygon(folder: Path, found: list[Diagnostic]) -> Problem:
+    """The result is only sound if no error was added to `found`."""
+    descriptor = Descriptor(folder / "problem.xml", found)
+    root = descriptor.root
+    judging = root.find("judging")
+    testsets = sorted(root.findall("judging/testset"), key=lambda t: t.get("name") != "tests")
+    if judging is None or not testsets or testsets[0].find("tests/test") is None:
+        raise BadInput("the package has no tests", file=descriptor.file)
+    _refuse_unsupported(descriptor, judging)
+
+    limits = _limits(descriptor, testsets[0])
+    is_percent = judging.get("treat-points-from-checker-as-percent") == "true"
+    scale = Scale.PERCENT if is_percent else Scale.POINTS
+    groups = read_testset(descriptor, testsets[0], scale)
+    for other in testsets[1:]:
+        if _limits(descriptor, other) == limits:
+            extra = read_testset(descriptor, other, scale)
+            groups += [replace(group, counts=False) for group in extra]
+        else:
+            descriptor.warn(f"the test set {other.get('name')} is left out: it has other limits")
+
+    checker, interactor = (
+        descriptor.program(root.find(f"assets/{r}")) for r in ("checker", "interactor")
+    )
+    if not checker and not interactor:
+        descriptor.error("the package has no checker")
+    main = descriptor.program(root.find("assets/solutions/solution[@tag='main']"))
+    if not checker:
+        groups = list(map(_without_answers, groups))
+    if not main and not all(case.has_answer for group in groups for case in group.cases):
+        descriptor.error("some answers are missing, and there is no main solution to write them")
+    validators = map(descriptor.program, root.findall("assets/validators/validator"))
+    most = sum(group.points for group in groups if group.counts)
+    return Problem(
+        id=root.get("short-name") or folder.name,
+        name=_in_english(root, "names/name").get("value") or folder.name,
+        format="polygon",
+        folder=folder,
+        testdata=folder / "tests",
+        groups=tuple(groups),
+        statement=_statement(descriptor),
+        limits=limits,
+        packaging=Packaging(headers=(os.path.realpath(descriptor.path("files")),)),
+        comparison=None if interactor else Comparison(),
+        checkers=(JuryProgram(checker),) if checker else (),
+        interactor=JuryProgram(interactor) if interactor else None,
+        validators=tuple(JuryProgram(validator) for validator in validators if validator),
+        reference=main,
+        solutions=tuple(_solutions(descriptor)),
+        scored=most > 0,
+        max_score=most or None,
+        raw_tests=True,
+    )
+
+
+def _refuse_unsupported(descriptor: Descriptor, judging: Element) -> None:
+    for key, standard in (("input-file", "stdin"), ("output-file", "stdout")):
+        if judging.get(key, "") not in ("", standard):
+            descriptor.error(f"{key}: solutions that use `{judging.get(key)}` are not supported")
+    if judging.get("run-count", "1") != "1":
+        descriptor.error("run-count: Polygon's way of running a solution twice is not supported")
+    if descriptor.root.find("files/resources/file/assets/asset[@name='solution']") is not None:
+        descriptor.error("graders, which are files compiled with each solution, are not supported")
+
+
+def _limits(descriptor: Descriptor, testset: Element) -> Limits:
+    time, memory = testset.findtext("time-limit"), testset.findtext("memory-limit")
+    return Limits(
+        descriptor.value("time-limit", time and f"{time}ms", values.seconds, 2.0),
+        descriptor.value("memory-limit", memory and f"{memory}B", values.byte_count, 256 * MIB),
+        256 * MIB,
+    )
+
+
+def _without_answers(group: Group) -> Group:
+    cases = (replace(case, answer=os.devnull, has_answer=True) for case in group.cases)
+    return replace(group, cases=tuple(cases))
+
+
+def _solutions(descriptor: Descriptor) -> Iterator[Solution]:
+    elements = descriptor.root.findall("assets/solutions/solution")
+    for element in sorted(elements, key=lambda element: element.get("tag") != "main"):
+        tag = element.get("tag", "")
+        program = None if tag == "do-not-run" else descriptor.program(element)
+        if program and tag not in _TAGS:
+            descriptor.warn(f"{program.path.name} is not judged: its tag `{tag}` is not known")
+        elif program:
+            # A checker's points are an acceptance to Polygon, whose tags do not speak of scores.
+            permitted = tuple(dict.fromkeys((Verdict.AC, Verdict.PARTIAL, *_TAGS[tag])))
+            text = "rejected" if tag == "rejected" else listed(_TAGS[tag] or ["AC"])
+            yield Solution(program, Expectation(text, (Rule(permitted, _TAGS[tag]),)))
+
+
+def _in_english(root: Element, path: str) -> Element:
+    found = sorted(root.findall(path), key=lambda element: element.get("language") != "english")
+    return found[0] if found else Element(path)
+
+
+def _statement(descriptor: Descriptor) -> Path | None:
+    for kind in ("application/pdf", "application/x-tex"):
+        name = _in_english(descriptor.root, f"statements/statement[@type='{kind}']").get("path")
+        if name and descriptor.path(name).is_file():
+            return descriptor.path(name)
+    return None

@@ -1,0 +1,102 @@
+"""A Polygon test set: its tests, generated or not, and its groups."""
+
+import re
+from graphlib import CycleError, TopologicalSorter
+from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
+
+from judge.core.problem import Case, Group, Rubric, Scale, Scoring
+from judge.core.programs import Generation
+from judge.formats.polygon.descriptor import Descriptor
+from judge.parsing import values
+
+
+def read_testset(descriptor: Descriptor, testset: Element, scale: Scale) -> list[Group]:
+    """Groups come in the order of their first tests."""
+    name = testset.get("name", "tests")
+    by_group: dict[str, list[Case]] = {}
+    for number, test in enumerate(testset.findall("tests/test"), 1):
+        case = _case(descriptor, testset, test, number, scale)
+        by_group.setdefault(test.get("group", ""), []).append(case)
+    declared = {group.get("name", ""): group for group in testset.findall("groups/group")}
+
+    def full_name(group: str) -> str:
+        return group if group and name == "tests" else f"{name}/{group}".rstrip("/")
+
+    groups = []
+    for group, cases in by_group.items():
+        element = declared.get(group, Element("group"))
+        needs = [need.get("group", "") for need in element.findall("dependencies/dependency")]
+        for unknown in set(needs) - by_group.keys() - declared.keys():
+            descriptor.error(f"group {group} depends on group {unknown}, which does not exist")
+        points = sum(case.rubric.worth or 0.0 for case in cases)
+        scoring = Scoring.SUM
+        if element.get("points-policy") == "complete-group":
+            points = descriptor.value("points", element.get("points"), values.number, 0.0) or points
+            scoring = Scoring.MIN
+            cases = [_worth_something(case, points) for case in cases]
+        groups.append(
+            Group(full_name(group), tuple(cases), points, scoring, tuple(map(full_name, needs)))
+        )
+    try:
+        TopologicalSorter({group.name: group.requires for group in groups}).prepare()
+    except CycleError as cycle:
+        descriptor.error(f"the groups depend on each other: {', '.join(cycle.args[1][1:])}")
+    return groups
+
+
+def _worth_something(case: Case, group_points: float) -> Case:
+    """A checker's points are out of the test's own, or else out of its complete group's."""
+    return (
+        case
+        if case.rubric.worth
+        else replace(case, rubric=replace(case.rubric, worth=group_points))
+    )
+
+
+def _case(
+    descriptor: Descriptor, testset: Element, test: Element, number: int, scale: Scale
+) -> Case:
+    name = testset.get("name", "tests")
+    given, answer = (
+        descriptor.path(_numbered(testset.findtext(f"{kind}-path-pattern") or default, number))
+        for kind, default in (("input", f"{name}/%02d"), ("answer", f"{name}/%02d.a"))
+    )
+    generation = None
+    if not given.is_file():
+        generation = _generation(descriptor, test)
+        if generation is None:
+            descriptor.error(f"test {number} of {name} is missing, and no generator here makes it")
+    group = test.get("group")
+    rubric = Rubric(
+        validator_args=("--testset", name, *(["--group", group] if group else [])),
+        scale=scale,
+        worth=descriptor.value("points", test.get("points"), values.number, 0.0),
+    )
+    is_sample = test.get("sample") == "true"
+    return Case(
+        f"{name}/{number:02}",
+        str(given),
+        str(answer),
+        answer.is_file(),
+        generation,
+        rubric,
+        is_sample,
+    )
+
+
+def _numbered(pattern: str, number: int) -> str:
+    return re.sub(r"%0?([0-9]?)d", lambda found: str(number).zfill(int(found[1] or 0)), pattern)
+
+
+def _generation(descriptor: Descriptor, test: Element) -> Generation | None:
+    command = test.get("cmd", "")
+    name, *args = descriptor.value("cmd", command, values.words, [""]) or [""]
+    for executable in descriptor.root.findall("files/executables/executable"):
+        source = executable.find("source")
+        if source is not None and descriptor.path(source.get("path", "")).stem == name:
+            generator, file = descriptor.program(executable), test.get("from-file")
+            if generator and "/" not in (file or ""):
+                return Generation(generator, tuple(args), command, file=file)
+    return None

@@ -1,0 +1,113 @@
+"""Staging programs of several files: folders, and solutions that a package adds files to."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import BadInput
+from judge.core.paths import is_within
+from judge.core.programs import Packaging, Program
+from judge.core.wording import listed, size
+from judge.languages.language import CompileError, Language
+from judge.languages.staging import MOST_FILES, Stage, guard_files, read_source
+
+_MAIN_STEMS = ("__main__", "main", "Main")
+
+
+def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
+    """By their names from the folder. A link may not lead out of `home`."""
+    files = {}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if name[0] not in ".-" and name != "__pycache__"]
+        for path in (Path(parent, name) for name in names if name[0] not in ".-"):
+            if home and not is_within(os.path.realpath(path), os.path.realpath(home)):
+                raise BadInput("this links to a file outside its package or folder", file=path)
+            files[str(path.relative_to(folder))] = path
+        if len(files) > MOST_FILES or parent.count(os.sep) > str(folder).count(os.sep) + 16:
+            cause = f"the program is over the limit of {MOST_FILES:,} files, or of 16 levels"
+            raise BadInput(cause, file=folder)
+    return dict(sorted(files.items()))
+
+
+def stage_folder(
+    program: Program,
+    language: Language,
+    home: Path,
+    jury: bool,
+    stage_file: Callable[[Path], Stage],
+) -> Stage:
+    """`stage_file` finds what one source needs from the include folders."""
+    files = _read(files_of(program.path, home), language)
+    guard = guard_files(language) if jury else {}
+    alone = [
+        stage_file(program.path / n) for n in _sources(files, language) if language.imports == "c"
+    ]
+    headers = {
+        n: text for one in alone for n, text in one.files.items() if n.startswith(".include/")
+    }
+    include = (".", *sorted({folder for one in alone for folder in one.include}))
+    staged = Stage(guard | files | headers, "", include, tuple(guard), has_company=True)
+    return _with_entry(staged, language, program.entry, files)
+
+
+def as_solution(
+    staged: Stage, language: Language, packaging: Packaging, entry: str | None
+) -> Stage:
+    """Held against the package's rules for solutions, and with the files that it adds."""
+    if packaging.languages is not None and language.package_code not in packaging.languages:
+        raise CompileError(f"this problem allows only {listed(packaging.languages, 'and')}")
+    if packaging.code_limit and sum(map(len, staged.files.values())) > packaging.code_limit:
+        raise CompileError(
+            f"the source is over the problem's limit of {size(packaging.code_limit)}"
+        )
+    additions = dict(packaging.additions)
+    folder = additions.get(language.package_code) or additions.get("default")
+    if folder is None:
+        return staged
+    # They replace files of the same name, and a main file among them is the driver.
+    added = _read(files_of(folder, folder.parents[1]), language)
+    added = {name: substituted(text, dict(packaging.constants)) for name, text in added.items()}
+    staged = replace(staged, files=staged.files | added, has_company=True)
+    drivers = [name for name in _sources(added, language) if Path(name).stem in _MAIN_STEMS]
+    own = {name: text for name, text in staged.files.items() if not name.startswith(".include/")}
+    return _with_entry(staged, language, drivers[0] if drivers else entry or staged.main, own)
+
+
+def with_constants(staged: Stage, constants: Mapping[str, str]) -> Stage:
+    return replace(staged, files={n: substituted(t, constants) for n, t in staged.files.items()})
+
+
+def substituted(text: bytes, constants: Mapping[str, str]) -> bytes:
+    def value(found: re.Match[bytes]) -> bytes:
+        return constants.get(found[1].decode(), found[0].decode()).encode()
+
+    return re.sub(rb"\{\{([a-zA-Z_][a-zA-Z0-9_.]*)\}\}", value, text) if constants else text
+
+
+def _read(files: dict[str, Path], language: Language) -> dict[str, bytes]:
+    """Only sources are text for certain."""
+    texts = (*language.extensions, "build", "run")
+    return {n: read_source(path, raw=not n.endswith(texts)) for n, path in files.items()}
+
+
+def _sources(files: Mapping[str, bytes], language: Language) -> list[str]:
+    return [name for name in files if name.endswith(language.extensions or (".py",))]
+
+
+def _with_entry(
+    staged: Stage, language: Language, entry: str | None, own: Mapping[str, bytes]
+) -> Stage:
+    if not language.extensions and not language.shebang:  # it has build and run scripts
+        return replace(staged, main="run" if "run" in own else "build")
+    sources = _sources(own, language)
+    named = [name for name in sources if entry in (name, Path(name).stem)]
+    usual = [name for stem in _MAIN_STEMS for name in sources if os.path.splitext(name)[0] == stem]
+    candidates = named or usual or (sources if language.joins_sources or len(sources) == 1 else [])
+    if not candidates or (entry and not named and "{main}" not in language.run):
+        wanted = entry or f"main{(language.extensions or ('.py',))[0]}"
+        raise CompileError(f"there is no {wanted} to start, among {listed(sources, 'and')}")
+    others = [name for name in sources if name != candidates[0] and language.joins_sources]
+    return replace(staged, main=candidates[0], others=tuple(others), entry=entry or "")

@@ -1,0 +1,38 @@
+"""Two kinds of jury program in ICPC packages that are not in any language of the catalog."""
+
+import os
+import sys
+from importlib.util import find_spec
+
+from judge.languages.language import Language
+
+SCRIPTS = Language(
+    id="scripts",
+    name="A program with build and run scripts",
+    # Through a shell, which also runs a script that has no #! line.
+    build=(
+        "sh",
+        "-c",
+        "[ ! -e build ] || ./build || exit; [ -e run ] || ! echo there is no run >&2",
+    ),
+    run=("sh", "-c", '"$0" "$@"', "{dir}/run"),
+    companions=("python3", "cc", "c++", "javac", "java"),
+    read=("/etc/java*",),
+    processes=True,
+    build_time_limit=120.0,
+)
+
+
+def checktestdata() -> Language:
+    package = find_spec("checktestdata")
+    home = os.path.dirname(os.path.dirname(package.origin)) if package and package.origin else ""
+    return Language(
+        id="checktestdata",
+        name="Checktestdata",
+        extensions=(".ctd",),
+        build=(sys.executable, "-m", "checktestdata", "{source}", "--convert", "converted.py"),
+        build_env={"PYTHONPATH": home, "PYTHONDONTWRITEBYTECODE": "1"},
+        run=(sys.executable, "-S", "{dir}/converted.py"),
+        read=(home,) if home else (),
+        takes_args=False,
+    )
