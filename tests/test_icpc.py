@@ -110,7 +110,6 @@ def test_input_validators_and_the_jurys_own_tests(workspace):
         "input_validators/form.ctd": "INT(1, {{most}}) SPACE INT(1, 9) NEWLINE EOF",
         "input_validators/odd.py": "import sys; sys.exit(42 + (input()[-1] in sys.argv))",
         "input_validators/other.viva": "",
-        "input_validators/other.hs": "",
         "data/invalid_input/large.in": "6 1\n",
         "data/invalid_input/seven.in": "1 7\n",
         "data/invalid_input/seven.yaml": "input_validator_args: {odd: ['7']}",
@@ -128,7 +127,6 @@ def test_input_validators_and_the_jurys_own_tests(workspace):
     wrong = [message.split()[0] for message in outcome.messages("error")]
     assert wrong == ["invalid_input/fine", "invalid_output/b", "valid_output/b"]
     assert "VIVA" in outcome.warnings
-    assert "`.hs`" in outcome.warnings
     workspace.write({"pkg/data/secret/1.in": "1  2\n"})
     assert "form.ctd rejects secret/1" in workspace.judge("verify", "pkg").errors
 
@@ -367,9 +365,11 @@ def test_a_multi_pass_interactive_package(workspace):
 
 def test_extras_are_warnings(workspace):
     files = {"submissions/accepted/a.hs": "", "data/secret/testdata.yaml": "colour: red"}
+    files["input_validators/v.scala"] = ""
     outcome = verify(workspace, "tool: x", files | {"generators/generators.yaml": "{"})
     assert (outcome.code, outcome.of("a.hs")["verdict"]) == (0, "SKIPPED")
     assert "`tool`" in outcome.warnings
+    assert "this validator is not run" in outcome.warnings
     assert "`colour`" in outcome.warnings
 
 

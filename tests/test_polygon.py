@@ -19,7 +19,7 @@ FILES = {
     "files/check.py": CHECKS,
     "files/gen.py": "import sys; print(*sys.argv[1:])",
     "files/many.py": "for name in '34': open(name, 'w').write(name + ' 1')",
-    "files/val.py": "import sys; sys.exit(3 * (b'\\r' in sys.stdin.buffer.read() or '9' in sys.argv))",
+    "files/val.py": "import sys; exit(b'\\r' in sys.stdin.buffer.read() or '9' in sys.argv)",
     "solutions/sum.py": SUM,
     "tests/01": b"1 2\r\n",
 }
@@ -88,7 +88,8 @@ def scored(workspace):
     )
     groups = """<group name="a" points="20" points-policy="complete-group"/>
         <group name="b" points-policy="each-test"/>
-        <group name="c" points-policy="each-test"><dependencies><dependency group="a"/></dependencies></group>"""
+        <group name="c" points-policy="each-test">
+          <dependencies><dependency group="a"/></dependencies></group>"""
     return package(workspace, tests, groups)
 
 

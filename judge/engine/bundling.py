@@ -5,6 +5,7 @@ from contextlib import suppress
 from judge.core.programs import Program
 from judge.engine.builds import Builds
 from judge.engine.engine import Engine
+from judge.engine.handed_in import HandedIn
 from judge.engine.preparation import trusted_tests
 from judge.engine.timing import with_time_limit
 from judge.formats.conversion.bundle import Bundle, Staged
@@ -22,6 +23,10 @@ def make_bundle(engine: Engine, loaded: Loaded) -> Bundle:
 
     roles = {solution.program: False for solution in problem.solutions}
     programs: dict[Program, Staged] = {}
+    outputs = {}
+    for program in roles if problem.output_only else ():
+        if isinstance(built := builds.solution(program), HandedIn):
+            outputs[program] = built.files
     for program, jury in (roles | dict.fromkeys(problem.jury, True)).items():
         with suppress(MissingToolchain, CompileError):
             language = loaded.catalog.language_of(program, jury=jury)
@@ -31,4 +36,4 @@ def make_bundle(engine: Engine, loaded: Loaded) -> Bundle:
             programs[program] = Staged(
                 builds.builder.stage(program, jury=jury), language, main_class
             )
-    return Bundle(problem, tests, programs)
+    return Bundle(problem, tests, programs, outputs)

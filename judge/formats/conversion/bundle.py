@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from judge.core.diagnostics import BadInput
 from judge.core.problem import Problem
 from judge.core.programs import Program
 from judge.formats.archives import is_archive
+from judge.languages.folders import files_of
 from judge.languages.language import Language
 from judge.languages.staging import Stage
 from judge.store.atomic import replacing, unique_name
@@ -52,6 +54,26 @@ class Bundle(Struct, frozen=True):
     tests: dict[str, tuple[Blob, Blob]]
     programs: dict[Program, Staged]
     """Those in a language that is known."""
+    outputs: dict[Program, dict[str, str]]
+    """For a solution that is a set of outputs: the path of each, by test."""
+
+    def files_of(
+        self, program: Program, name: str, renamed: Mapping[str, str]
+    ) -> tuple[str, dict[str, bytes]]:
+        """As `Staged.portable`. `renamed` has the tests' new names, which outputs must follow. A
+        program in an unknown language is copied as it is."""
+        if program in self.programs:
+            return self.programs[program].portable(name)
+        if program in self.outputs:
+            name = os.path.splitext(name)[0]
+            paths = {
+                f"{renamed[test]}.out": Path(path) for test, path in self.outputs[program].items()
+            }
+        elif program.path.is_dir():
+            paths = files_of(program.path, self.problem.folder)
+        else:
+            return name, {name: program.path.read_bytes()}
+        return name, {f"{name}/{file}": path.read_bytes() for file, path in paths.items()}
 
 
 class Tree:
@@ -61,6 +83,8 @@ class Tree:
         self.files: dict[str, bytes | str] = {}
         """Content, or the path of a file to copy."""
         self.losses: list[str] = []
+        self.renamed: dict[str, str] = {}
+        """What each test is called here."""
 
     def lose(self, what: str) -> None:
         if what not in self.losses:

@@ -1,15 +1,12 @@
 """A native problem's solutions, in the folders of an ICPC package."""
 
-import os
 import re
 from typing import Any
 
 from judge.core.problem import Expectation, Rule
-from judge.core.programs import Program
 from judge.core.verdict import Verdict
 from judge.formats.conversion.bundle import Bundle, Tree
 from judge.formats.icpc.submissions import MEANINGS
-from judge.languages.folders import files_of
 
 _FOLDERS = {("WA",): "wrong_answer", ("TLE",): "time_limit_exceeded", ("RTE",): "run_time_error"}
 
@@ -28,7 +25,7 @@ def add_submissions(tree: Tree, bundle: Bundle, folders: dict[str, str], *, lega
         if folder is None:
             tree.lose(f"{program.path.name}: the format cannot expect {expectation.text}")
             continue
-        name, files = program_files(bundle, program, plain_name(program.path.name))
+        name, files = bundle.files_of(program, plain_name(program.path.name), tree.renamed)
         if any(path.startswith(f"submissions/{folder}/{name}/") for path in tree.files):
             tree.lose(f"{program.path.name}: another solution has the same name")
             continue
@@ -43,16 +40,6 @@ def add_submissions(tree: Tree, bundle: Bundle, folders: dict[str, str], *, lega
             tree.lose("expectations by group and of scores: the legacy format has only folders")
     if entries:
         tree.add_yaml("submissions/submissions.yaml", entries)
-
-
-def program_files(bundle: Bundle, program: Program, name: str) -> tuple[str, dict[str, bytes]]:
-    """One in an unknown language, or a set of outputs, is copied as it is."""
-    if program in bundle.programs:
-        return bundle.programs[program].portable(name)
-    if not program.path.is_dir():
-        return name, {name: program.path.read_bytes()}
-    files = files_of(program.path, bundle.problem.folder)
-    return name, {os.path.join(name, file): path.read_bytes() for file, path in files.items()}
 
 
 def _names(verdicts: tuple[Verdict, ...]) -> list[str]:

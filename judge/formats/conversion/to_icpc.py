@@ -144,6 +144,7 @@ class _Export:
         width = len(str(len(group.cases)))
         for number, case in enumerate(group.cases, 1):
             name = f"data/{folder}/{number:0{width}}-{plain_name(case.name.partition('/')[2])}"
+            self.tree.renamed.setdefault(case.name, name.removeprefix("data/"))
             given, answer = self._bundle.tests[case.name]
             self.tree.files |= {f"{name}.in": given.path, f"{name}.ans": answer.path}
 

@@ -9,7 +9,6 @@ from judge.core.problem import Expectation, Group, Problem, Rubric
 from judge.core.programs import Comparison, JuryProgram
 from judge.core.verdict import Verdict
 from judge.formats.conversion.bundle import Bundle, Tree
-from judge.formats.conversion.icpc_submissions import program_files
 from judge.formats.conversion.native_scores import group_scoring
 from judge.formats.lockfile import Locked, encode_lock
 from judge.parsing.text import is_normal
@@ -55,7 +54,7 @@ class _Import:
         self._note_losses()
 
     def _helper(self, helper: JuryProgram, folder: str) -> dict[str, str]:
-        name, files = program_files(self._bundle, helper.program, helper.program.path.name)
+        name, files = self._bundle.files_of(helper.program, helper.program.path.name, {})
         self.tree.add(folder, files)
         return {"program": f"{folder}/{name}", "protocol": helper.protocol}
 
@@ -98,6 +97,7 @@ class _Import:
             rest = case.name.removeprefix(f"{group.name}/")
             rest = rest.partition("/")[2] if rest == case.name else rest
             name = f"{folder}/{'_' if rest.startswith('gen-') else ''}{rest}"
+            self.tree.renamed[case.name] = name
             given, answer = self._bundle.tests[case.name]
             self.tree.files |= {
                 f"testdata/{name}.in": given.path,
@@ -120,7 +120,7 @@ class _Import:
         problem, listed, reference = self._problem, {}, None
         for solution in problem.solutions:
             program = solution.program
-            name, files = program_files(self._bundle, program, program.path.name)
+            name, files = self._bundle.files_of(program, program.path.name, self.tree.renamed)
             folder = program.path.parent.name if problem.format == "icpc" else ""
             is_known = program in self._bundle.programs or problem.output_only
             self.tree.add(os.path.join("solutions", folder if is_known else "unjudged"), files)
