@@ -1,7 +1,7 @@
 /* Which system calls a program may not make: those that reach past Landlock.
  * It is a deny list, because an allow list breaks with each new C library.
  *
- * Compiling a filter takes the kernel as long as a tiny test runs. So the launcher puts most of
+ * Compiling a filter is a large part of a tiny test's cost. So the launcher puts most of
  * the list on itself, once, for its children to inherit, and each run adds only the rest. */
 #include "launcher.h"
 
@@ -142,7 +142,7 @@ static unsigned place_of(struct filter *f, const struct rule *rule) {
 }
 
 /* A binary search among the calls at which the rule changes. The kernel tries a new filter on
- * every call number, so a chain of tests would take longer to install than a test takes to run. */
+ * every call number, so a plain chain of tests is slow to install. */
 static unsigned search(struct filter *f, const unsigned *starts, size_t count) {
     if (count == 1) return place_of(f, f->rules[*starts]);
     unsigned upper = search(f, starts + count / 2, count - count / 2);
