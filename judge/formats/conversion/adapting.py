@@ -1,12 +1,14 @@
 """Wrapping jury programs as ICPC validators, with `build` and `run` scripts."""
 
 import json
+import os
 import shlex
 from pathlib import Path
 from typing import Any
 
 from judge.core.programs import Comparison, JuryProgram
 from judge.formats.conversion.bundle import Staged
+from judge.formats.conversion.icpc_submissions import plain_name
 from judge.languages.language import fill
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -22,7 +24,8 @@ class Adapter:
 
     def add(self, role: str, helper: JuryProgram, staged: Staged) -> None:
         language, stage, home = staged.language, staged.stage, f"{{here}}/{role}"
-        self._files |= {f"{role}/{name}": text for name, text in staged.files(guarded=True).items()}
+        for name, content in staged.files(guarded=True).items():
+            self._add_file(f"{role}/{name}", content)
         building = {"dir": ".", "binary": "main", "cache": "/tmp/go-cache", "includes": ["-I."]}
         building |= {"source": [stage.main, *stage.others], "guard": list(stage.guard), "fast": []}
         if language.build and language.imports != "python":
@@ -37,6 +40,13 @@ class Adapter:
             "env": dict(zip(env, fill(env.values(), running), strict=True)),
             "protocol": helper.protocol,
         }
+
+    def _add_file(self, path: str, content: bytes) -> None:
+        """BAPCtools allows no folders within a program, so `build` puts the file in its place."""
+        flat = plain_name(path.replace("/", "--"))
+        self._files[flat] = content
+        folder = shlex.join(["mkdir", "-p", os.path.dirname(path)])
+        self._build += [folder] * (folder not in self._build) + [shlex.join(["cp", flat, path])]
 
     def add_comparison(self, comparison: Comparison) -> None:
         self._files["compare.py"] = (_TEMPLATES / "compare.py").read_bytes()

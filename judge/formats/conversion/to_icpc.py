@@ -8,12 +8,13 @@ from typing import Any
 from judge.core.limits import MIB
 from judge.core.problem import Group, Scale, Scoring
 from judge.core.programs import Compare, Comparison
-from judge.core.wording import duration, points
+from judge.core.wording import duration, points, size
 from judge.formats.conversion.adapting import Adapter
 from judge.formats.conversion.bundle import Bundle, Tree
 from judge.formats.conversion.icpc_submissions import add_submissions, plain_name
 from judge.parsing.text import normalised
 
+_ROOM_FOR_PYPY = 256 * MIB
 _AGGREGATIONS = {Scoring.ALL: "pass-fail", Scoring.SUM: "sum", Scoring.MIN: "min"}
 
 
@@ -58,7 +59,7 @@ class _Export:
     def _add_spec(self) -> None:
         problem, jury = self._problem, self._problem.jury_limits
         limits: dict[str, Any] = {
-            "memory": ceil(problem.limits.memory / MIB),
+            "memory": ceil(self._memory() / MIB),
             "output": ceil(problem.limits.output / MIB),
             "validation_time": ceil(jury.time),
             "validation_memory": ceil(jury.memory / MIB),
@@ -96,6 +97,19 @@ class _Export:
             limits |= {"validation_passes": problem.passes} if problem.passes > 1 else {}
         self.tree.add_yaml("problem.yaml", spec | {"limits": limits})
 
+    def _memory(self) -> int:
+        """Other tools limit address space, and run Python with PyPy, which needs this to start."""
+        limit, solutions = self._problem.limits.memory, self._problem.solutions
+        staged = (self._bundle.programs.get(solution.program) for solution in solutions)
+        has_python = any(one and one.language.imports == "python" for one in staged)
+        if limit >= _ROOM_FOR_PYPY or not has_python:
+            return limit
+        self.tree.lose(
+            f"the memory limit, {size(limit)}: it is raised to {size(_ROOM_FOR_PYPY)}, "
+            "because other tools cannot start Python in less"
+        )
+        return _ROOM_FOR_PYPY
+
     def _add_statements(self) -> None:
         problem = self._problem
         statement, editorial = (
@@ -103,16 +117,17 @@ class _Export:
             for path in (problem.statement, problem.editorial)
         )
         statement = re.sub(rb"\A# .*\n+", b"", statement)  # the format adds the title itself
+        name = re.sub(r"[\\{}$&#^_%~]", " ", problem.name).encode()
+        text = statement.replace(b"\\end{verbatim}", b"\\end {verbatim}")
+        tex = b"\\problemname{%b}\n\n\\begin{verbatim}\n%b\\end{verbatim}\n" % (name, text)
         if self._legacy:
-            name = re.sub(r"[\\{}$&#^_%~]", " ", problem.name).encode()
-            text = statement.replace(b"\\end{verbatim}", b"\\end {verbatim}")
-            tex = b"\\problemname{%b}\n\n\\begin{verbatim}\n%b\\end{verbatim}\n" % (name, text)
             self.tree.files["problem_statement/problem.en.tex"] = tex
             self.tree.lose(
                 "the statement's formatting, and the editorial: the legacy format has no Markdown"
             )
             return
         self.tree.files["statement/problem.en.md"] = statement
+        self.tree.files["statement/problem.en.tex"] = tex  # BAPCtools fails without one
         if editorial:
             self.tree.files["solution/solution.en.md"] = editorial
         for picture in problem.folder.iterdir():

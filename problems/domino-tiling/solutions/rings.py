@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import count
 
 
@@ -68,14 +69,15 @@ def lay(rows: int, columns: int, widths: list[int]) -> list[list[int]]:
 
 
 def answer_all(solve: Callable[[int, int], list[list[int]] | None]) -> None:
-    texts: dict[str, str] = {}
-    for _ in range(int(sys.stdin.readline())):
-        size = sys.stdin.readline()
-        if size not in texts:
-            board = solve(*map(int, size.split()))
-            lines = [" ".join(map(str, row)) for row in board] if board else ["Impossible!"]
-            texts[size] = "\n".join(lines) + "\n"
-        sys.stdout.write(texts[size])
+    @lru_cache(maxsize=None)
+    def answer(size: str) -> str:
+        board = solve(*map(int, size.split()))
+        lines = [" ".join(map(str, row)) for row in board] if board else ["Impossible!"]
+        return "\n".join(lines) + "\n"
+
+    sys.stdin.readline()
+    while sizes := sys.stdin.readlines(1000):
+        sys.stdout.write("".join(map(answer, sizes)))
 
 
 if __name__ == "__main__":
