@@ -105,3 +105,14 @@ def test_nothing_is_overwritten(workspace):
     assert workspace.judge("export", "sum", "-o", "sum").code == 0
     assert workspace.judge("import", "sum/problem.yaml").code == 2
     assert os.listdir(workspace / "taken") == ["mine.py"]
+
+
+def test_an_export_names_the_solutions_that_it_changes_or_drops(workspace):
+    checker = "from judge import kit; kit.check(lambda t, o, a: kit.partial(o.int() / 3))"
+    files = {"check.py": checker, "solutions/a b.py": SUM, "solutions/a_b.py": SUM}
+    files["solutions/third.py"] = "print(1)"
+    workspace.problem("checker: check.py\nsolutions: {third.py: PARTIAL}", files)
+    outcome = workspace.judge("export", "sum", "-o", "out")
+    assert "PARTIAL" in outcome.warnings
+    assert "same name" in outcome.warnings
+    assert workspace.judge("verify", "out").code == 0

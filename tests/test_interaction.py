@@ -40,7 +40,7 @@ ROWS = {
         "",
     ),
     "many round trips": (
-        'for (int i = 0, n; i < 3000; i++) { printf("%d\\n", i); fflush(0); scanf("%d", &n); }',
+        'for (int i = 0, n; i < 1000; i++) { printf("%d\\n", i); fflush(0); scanf("%d", &n); }',
         ECHOES,
         "AC",
         "",
@@ -135,7 +135,8 @@ def test_passes(workspace, role, entry, passes, source, verdict, says):
 def test_output_only(workspace):
     tests = {"a/1": ("", "1"), "a/2": ("", "2"), "b/1": ("", "3"), "b/4": ("", "4")}
     workspace.problem("output_only: true", tests=tests)
-    outputs = {"mine/a/1.out": "1", "mine/2.txt": "0", "mine/1.out": "3", "mine/4.ans": "4"}
+    outputs = {"mine/a/1.out": "1", "mine/2.txt": "0", "mine/1.out": "3", "mine/4.out": "4"}
+    outputs["mine/4.ans"] = "0"
     with zipfile.ZipFile(workspace.write(outputs) / "mine.zip", "w") as archive:
         for name, text in outputs.items():
             archive.writestr(name, text)

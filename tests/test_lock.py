@@ -122,9 +122,12 @@ def test_copies_are_never_read_and_stale_ones_go(locked):
     assert locked.judge("verify", "--strict").code == 0
     assert copies(locked) == before
 
-    locked.write({"testdata/sum/big/gen-mine.in": "1 1\n"})
+
+@pytest.mark.parametrize("name", ["gen-mine.in", "gen-random-100000.in", "gen-random-10000000.in"])
+def test_a_file_that_only_looks_generated_is_kept(locked, name):
+    locked.write({f"testdata/sum/big/{name}": "by hand\n"})
     assert "not read as a test" in locked.judge("verify").warnings
-    assert "gen-mine.in" in copies(locked)
+    assert name in copies(locked)
 
 
 def test_adding_a_generated_test_renames_none(locked):

@@ -69,13 +69,13 @@ def test_bad_usage_exits_2_and_still_reports(workspace, args, says):
 
 
 @pytest.mark.parametrize(
-    "path", ["a.cpp", "b.py", "1.in", "1.ans", "in1.txt", "lock.json", "link.json"]
+    "path", ["a.cpp", "b.py", "1.in", "1.ans", "in1.txt", "01", "notes", "lock.json", "link.json"]
 )
 def test_a_report_destroys_nothing(workspace, path):
-    workspace.problem().write({"a.py": SUM, "a.cpp" if path == "link.json" else path: "precious"})
+    workspace.problem().write({"a.py": SUM, "a.cpp" if path == "link.json" else path: "{precious}"})
     (workspace / "link.json").symlink_to("a.cpp")
     assert workspace.run("test", "a.py", "-p", "sum", "--json", path).returncode == 2
-    assert (workspace / path).read_text() == "precious"
+    assert (workspace / path).read_text() == "{precious}"
 
 
 def test_two_reports_cannot_share_standard_output(workspace):

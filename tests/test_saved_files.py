@@ -112,3 +112,27 @@ def test_tests_named_after_another_source_are_left_out(workspace):
     outcome = workspace.judge("test", "a.py")
     assert list(outcome.verdicts) == ["a1", "big"]
     assert "left out 1 test" in outcome.text
+
+
+def test_no_loose_test_is_passed_over_in_silence(workspace):
+    workspace.write({"1.py": SUM, "2.py": "", "3.in.txt": ""})
+    for name in ("tests/1", "tests/2", "tests/deep/3"):
+        workspace.write({f"{name}.in": "1 2", f"{name}.out": "3"})
+    outcome = workspace.judge("test", "1.py")
+    assert list(outcome.verdicts) == ["1", "2", "deep/3"]
+    assert "not read as a test" in outcome.warnings
+
+
+@pytest.mark.parametrize("role", ["checker", "interactor"])
+def test_loose_tests_are_checked_as_the_problems_own(workspace, role):
+    spec = f"{role}: jury.py\ngroups: {{sample: {{checker_args: [lenient]}}}}"
+    workspace.problem(spec, {"jury.py": "import sys; exit('lenient' not in sys.argv)"})
+    workspace.write(
+        {"a.py": "", "mine/1.in": "", **({"mine/1.ans": ""} if role == "checker" else {})}
+    )
+    assert workspace.judge("test", "a.py", "-p", "sum", "--tests", "mine").verdict == "AC"
+
+
+def test_a_test_that_is_no_regular_file(workspace):
+    os.mkfifo(workspace.problem("reference: sum.py") / "testdata/sum/sample/2.in")
+    assert "not a regular file" in workspace.judge("verify").errors

@@ -105,6 +105,9 @@ ROWS = [
     Row("asserts.c", c("assert(getchar() == 0);"), "RTE", "SIGABRT"),
     Row("asserts.py", "assert 1 == 2, 'so it goes'", "RTE", "AssertionError: so it goes"),
     Row("divides.py", "print(1 // 0)", "RTE", "ZeroDivisionError"),
+    Row("mentions.py", "raise ValueError('bad')  # not a MemoryError", "RTE"),
+    Row("two_mains.java", "class Node { public static void main(String[] a) {} }\n"
+        + java("System.out.println(3);").removeprefix("public"), "AC"),
     Row("null.c", c("*(volatile int *)0 = 1;"), "RTE", "SIGSEGV"),
     Row("exits_3.c", c('puts("3"); fputs("bye", stderr); return 3;'), "RTE", "code 3\nbye"),
     Row("exits_127.c", c("return 127;"), "RTE", "code 127"),

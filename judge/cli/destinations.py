@@ -1,6 +1,7 @@
 """Where reports go, and making sure that they destroy nothing on the way."""
 
 import os
+import re
 import stat
 import sys
 from contextlib import suppress
@@ -18,7 +19,7 @@ from judge.store.atomic import write_atomically
 
 STDOUT = "-"
 
-_FORMATS = {"json": ("json_report", b"{"), "junit": ("junit", b"<")}
+_FORMATS = {"json": ("json_report", b'{"schema":'), "junit": ("junit", b"<?xml")}
 """By option: the module in `judge.reports`, and how such a report begins."""
 _PRECIOUS_ENDINGS = (
     ".in",
@@ -83,10 +84,15 @@ def _is_precious(path: Path) -> bool:
         endings |= set(load_catalog(find_workspace(path).config, reader).extensions)
     if path.suffix.lower() in endings or path.name in ("lock.json", "problem.xml"):
         return True
+    if re.fullmatch(r"[0-9]+|(in|out|input|output|ans)[-_]?[0-9]*\.txt", path.name):  # loose tests
+        return True
     if path.suffix in (".json", ".xml") or not path.is_file():
         return False
-    with suppress(OSError), path.open("rb") as file:  # tests are also called 01 or in1.txt
-        return file.read(1) not in (b"", *(start for _, start in _FORMATS.values()))
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(20)
+        return bool(start) and not start.startswith(
+            tuple(begins for _, begins in _FORMATS.values())
+        )
     return False
 
 

@@ -78,7 +78,9 @@ def _load(invocation: Invocation, program: Program) -> Loaded:
 
     found: list[Diagnostic] = []
     endings = loaded.catalog.extensions
-    cases = loose.tests_in(tests) if tests else loose.tests_near(program.path, endings, found)
+    cases = (
+        loose.tests_in(tests, found) if tests else loose.tests_near(program.path, endings, found)
+    )
     problem = loose.with_tests(loaded.problem, cases, found)
     refuse_if_any_error(found)
     invocation.emit_all(found)

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 from enum import IntEnum
 from typing import BinaryIO
@@ -81,6 +82,10 @@ class Runtime(Struct, frozen=True):
 
     memory_allowance: int = 0
     out_of_memory: tuple[str, ...] = ()
+    """Regular expressions for the runtime's own words, which a program's must not pass for."""
+
+    def says_out_of_memory(self, stderr: bytes) -> bool:
+        return any(re.search(text.encode(), stderr, re.MULTILINE) for text in self.out_of_memory)
 
 
 def find_fault(run: Run, limits: Limits, runtime: Runtime) -> Fault | None:
@@ -89,7 +94,7 @@ def find_fault(run: Run, limits: Limits, runtime: Runtime) -> Fault | None:
         return _broken_limit(run.stopped_by, run, limits, runtime)
     if run.memory > limits.memory + runtime.memory_allowance:
         return _broken_limit(Stop.MEMORY, run, limits, runtime)
-    if run.exit_code and any(text.encode() in run.stderr for text in runtime.out_of_memory):
+    if run.exit_code and runtime.says_out_of_memory(run.stderr):
         return Fault(Verdict.MLE, f"ran out of memory; the memory limit is {size(limits.memory)}")
     if run.cpu_time > limits.time:
         return _broken_limit(Stop.CPU, run, limits, runtime)

@@ -1,6 +1,5 @@
 """Submissions to output-only problems, which are files of output and not programs."""
 
-import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -31,7 +30,12 @@ class HandedIn(Struct, frozen=True):
         if not path.is_dir() and len(names) == 1:
             return cls({names[0]: str(path)})
         found = dict(files_below(path)) if path.is_dir() else {path.name: str(path)}
-        stems = {os.path.splitext(n)[0]: file for n, file in found.items() if n.endswith(ENDINGS)}
+        stems = {  # of two endings, the earlier wins
+            name.removesuffix(ending): file
+            for ending in reversed(ENDINGS)
+            for name, file in found.items()
+            if name.endswith(ending)
+        }
         by_suffix: dict[str, list[str]] = {}
         for name in names:
             parts = name.split("/")

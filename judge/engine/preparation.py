@@ -12,7 +12,8 @@ from judge.formats.lockfile import read_lock
 
 def validated_tests(builds: Builds) -> list[Test]:
     problem = builds.problem
-    remove_stale_copies(problem)
+    for diagnostic in remove_stale_copies(problem, builds.engine.blobs):
+        builds.engine.emit(diagnostic)
     inputs = make_inputs(builds)
     write_copies(problem, ((case.input, blob) for case, blob in inputs if case.generation))
     validation = Validation(builds)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from judge.core.diagnostics import BadInput, StrPath
+from judge.core.diagnostics import BadInput, Diagnostic, StrPath, warning
 
 DEEPEST = 16
 
@@ -17,6 +17,13 @@ Entry = os.DirEntry[str]
 def is_litter(name: str) -> bool:
     endings = ("~", ".swp", ".swo", ".bak", ".orig", ".pyc", ":Zone.Identifier")
     return name.startswith((".", "#")) or name.endswith(endings) or name in _LITTER
+
+
+def misnamed(path: str) -> Diagnostic | None:
+    """A warning, if this is meant for an input but would be passed over."""
+    if path.endswith(".in") or not path.lower().endswith((".in", ".in.txt")):
+        return None
+    return warning("this file is not read as a test", "end its name in .in", path)
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:

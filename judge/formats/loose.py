@@ -8,10 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput, Diagnostic, error, note
-from judge.core.problem import Case, Group, Problem, Rubric
+from judge.core.problem import PLAIN, Case, Group, Problem
 from judge.core.selection import with_groups
 from judge.core.wording import counted, shown
-from judge.formats.listing import DEEPEST, entries, files_below, natural_key
+from judge.formats.listing import DEEPEST, entries, files_below, misnamed, natural_key
 
 FOLDERS = ("test", "tests", "samples")
 NAMES = "1.in with 1.ans or 1.out, in1.txt with out1.txt, input1.txt with output1.txt, 01 with 01.a"
@@ -26,19 +26,27 @@ def bare_problem(folder: Path) -> Problem:
 
 def with_tests(problem: Problem, cases: list[Case], found: list[Diagnostic]) -> Problem:
     """The problem's limits and checker, with these tests instead of its own."""
+    usual = problem.cases[0].rubric if problem.groups else PLAIN
+    if usual is not PLAIN:
+        usual = replace(usual, files=None, is_static=False)
+        cases = [replace(case, rubric=usual) for case in cases]
+    if problem.passes > 1 or (
+        problem.interactor and not problem.checkers and not problem.comparison
+    ):
+        cases = [
+            c if c.has_answer else replace(c, answer=os.devnull, has_answer=True) for c in cases
+        ]
     for case in cases:
         if not case.has_answer and not problem.reference:
             fix = f"add {os.path.basename(case.answer)}"
             found.append(error("this input has no answer", fix, case.input))
-    usual = Rubric(comparison=problem.cases[0].rubric.comparison) if problem.groups else None
-    cases = [replace(case, rubric=usual) for case in cases] if usual else cases
     return replace(with_groups(problem, (Group("tests", tuple(cases)),)), lock=None)
 
 
-def tests_in(folder: Path) -> list[Case]:
+def tests_in(folder: Path, found: list[Diagnostic]) -> list[Case]:
     if not folder.is_dir():
         raise BadInput("there is no such folder", "give --tests a folder of tests", folder)
-    if cases := _pairs(folder, DEEPEST):
+    if cases := _pairs(folder, DEEPEST, found):
         return cases
     raise BadInput("there are no tests in this folder", f"name them like {NAMES}", folder)
 
@@ -48,7 +56,7 @@ def tests_near(source: Path, endings: Collection[str], found: list[Diagnostic]) 
     for home in (Path(os.path.abspath(source)).parent, Path.cwd()):
         cases: dict[str, Case] = {}
         for name in ("", *FOLDERS):
-            for case in _pairs(home / name, 1):
+            for case in _pairs(home / name, DEEPEST if name else 1, found):
                 unique = f"{name}/{case.name}" if case.name in cases else case.name
                 cases[unique] = replace(case, name=unique)
         if cases:
@@ -67,10 +75,10 @@ def _meant_for(
     def is_for(stem: str, case: Case) -> bool:
         return re.fullmatch(rf"{re.escape(stem)}[-_.]?[0-9]*", case.name, re.IGNORECASE) is not None
 
-    if not any(is_for(source.stem, case) for case in cases):
+    if source.stem.isdigit() or not any(is_for(source.stem, case) for case in cases):
         return cases
     siblings = (os.path.splitext(entry.name) for entry in entries(source.parent))
-    others = [stem for stem, ending in siblings if ending in endings]
+    others = [stem for stem, ending in siblings if ending in endings and not stem.isdigit()]
     kept = [c for c in cases if is_for(source.stem, c) or not any(is_for(o, c) for o in others)]
     if len(kept) < len(cases):
         found.append(
@@ -79,8 +87,9 @@ def _meant_for(
     return kept
 
 
-def _pairs(folder: Path, depth: int) -> list[Case]:
+def _pairs(folder: Path, depth: int, found: list[Diagnostic]) -> list[Case]:
     files = dict(files_below(os.path.abspath(folder), depth))
+    found += filter(None, map(misnamed, files.values()))
     cases: dict[str, Case] = {}
     for file, path in files.items():
         name, answers = _answer_names(file)

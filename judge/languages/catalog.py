@@ -1,6 +1,7 @@
 """The known languages: those built in, as changed by a workspace's judge.yaml."""
 
 import os
+import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import lru_cache, partial
@@ -204,6 +205,17 @@ def _file_name(text: str) -> str:
     return text
 
 
+def _patterns(field: Field) -> tuple[str, ...]:
+    for text in (
+        field.texts() if field.file != BUILT_IN else ()
+    ):  # compiling those would slow each start
+        try:
+            re.compile(text.encode())
+        except re.error as problem:
+            field.error(f"`{text}` is not a regular expression: {problem}")
+    return field.texts()
+
+
 def _tool(field: Field) -> ToolSpec:
     return ToolSpec(
         field["version"].words() or ToolSpec().version,
@@ -230,7 +242,7 @@ _READERS: dict[str, Callable[[Field], Any]] = {
     "imports": lambda field: field.choice(SCANNERS, ""),
     "rename": lambda field: field.read(_file_name, ""),
     "memory_allowance": lambda f: 0 if f.text() == "0" else f.read(values.byte_count, 0),
-    "out_of_memory": Field.texts,
+    "out_of_memory": _patterns,
     "processes": lambda field: field.read(values.boolean, False),
     "read": lambda field: tuple(_path(field, text) for text in field.texts()),
     "guard": _guard,

@@ -16,17 +16,15 @@ _PUBLIC_STATIC = 0x0009
 
 
 def public_class(source: str) -> str | None:
-    """The public top-level type, which the file must be named after; else the first one."""
+    """The public top-level type, which the file must be named after."""
     tokens = r"[{};]|\bpublic\b|\b(?:class|interface|enum|record)\s+([\w$]+)"
-    depth, public, first = 0, False, None
+    depth, public = 0, False
     for token in re.finditer(tokens, without_comments_and_strings(source)):
         depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if depth == 0 and token[1]:
-            if public:
-                return token[1]
-            first = first or token[1]
+        if public and token[1]:
+            return token[1]
         public = depth == 0 and token[0] == "public"
-    return first
+    return None
 
 
 def main_class(folder: Path, preferred: str) -> str | None:

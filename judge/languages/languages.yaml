@@ -23,7 +23,7 @@ languages:
     fast_flags: ["-static -s -fuse-ld=gold -Wl,--build-id=none", -static]
     precompile: bits/stdc++.h
     imports: c
-    out_of_memory: ["std::bad_alloc"]
+    out_of_memory: ["(instance of '|exception of type )std::bad_alloc"]
     install: g++ 10 or later (apt install g++)
     # Before glibc 2.34, static linking breaks threads. The self-test finds that out.
     self_test: |
@@ -42,7 +42,7 @@ languages:
     run: python3 {source}
     env: {PYTHONHASHSEED: 0, PYTHONUTF8: 1, PYTHONDONTWRITEBYTECODE: 1}
     imports: python
-    out_of_memory: ["MemoryError"]
+    out_of_memory: ['^[\w.]*MemoryError\b.*\s*\Z']
     guard:
       files: [judge_guard.py, judge/__init__.py, judge/kit.py]
       run: python3 {dir}/judge_guard.py {source}
@@ -83,7 +83,7 @@ languages:
       -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -Djava.io.tmpdir=. -DONLINE_JUDGE=true
     imports: java
     memory_allowance: 96MiB
-    out_of_memory: [java.lang.OutOfMemoryError]
+    out_of_memory: &jvm_full ['(Terminating due to|^Exception in thread ".*") java\.lang\.OutOfMemoryError']
     read: &jvm_files [/etc/java*]
     guard:
       files: [JudgeGuard.java]
@@ -109,7 +109,7 @@ languages:
     options: *jvm
     rename: Main.kt
     memory_allowance: 96MiB
-    out_of_memory: [java.lang.OutOfMemoryError]
+    out_of_memory: *jvm_full
     read: *jvm_files
     guard:
       files: [JudgeGuard.kt]
@@ -124,7 +124,7 @@ languages:
     build: rustc --edition 2021 -O --crate-name main -o {binary} {source}
     run: "{binary}"
     imports: rust
-    out_of_memory: [memory allocation of]
+    out_of_memory: ['memory allocation of \d+ bytes failed']
     install: Rust 1.56 or later (rustup, or apt install rustc)
     self_test: |
       fn main() {
@@ -144,7 +144,7 @@ languages:
     env: {GOMEMLIMIT: "{memory}MiB"}
     rename: main.go
     memory_allowance: 32MiB
-    out_of_memory: ["runtime: out of memory", "runtime: cannot allocate memory"]
+    out_of_memory: ["^fatal error: (runtime: )?(out of|cannot allocate) memory"]
     guard:
       env: {GOTRACEBACK: crash}  # a panic would exit 2, which testlib takes for a wrong answer
     install: Go 1.19 or later (apt install golang-go)
@@ -161,7 +161,7 @@ languages:
     options: --max-old-space-size={memory} --stack-size={stack_kib}
     imports: javascript
     memory_allowance: 96MiB
-    out_of_memory: [JavaScript heap out of memory, Array buffer allocation failed]
+    out_of_memory: ["JavaScript heap out of memory$", "^RangeError: Array buffer allocation failed"]
     read: [/etc/ssl/openssl.cnf, /etc/pki/tls/openssl.cnf, /etc/crypto-policies]
     guard:
       files: [judge_guard.cjs]

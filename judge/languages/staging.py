@@ -88,7 +88,8 @@ def _file_name(source: Path, language: Language, content: bytes) -> str:
     if language.rename:
         return language.rename
     if language.imports == "java":
-        return (jvm.public_class(content.decode(errors="replace")) or "Main") + ".java"
+        usual = source.stem if source.stem.isidentifier() else "Main"
+        return (jvm.public_class(content.decode(errors="replace")) or usual) + ".java"
     stem, ending = source.stem, source.suffix
     if language.extensions and ending not in language.extensions:
         ending = language.extensions[0]

@@ -1,6 +1,8 @@
 """Files known by the SHA-256 of their content."""
 
+import errno
 import os
+import stat
 from collections.abc import Iterable
 from hashlib import sha256
 from typing import BinaryIO
@@ -83,9 +85,11 @@ def digest_of(path: str) -> str | None:
 
 def _survey(path: str) -> tuple[Blob, bool]:
     """Hashes a file, and says whether it is normal text. Most tests take one small read."""
-    descriptor = os.open(path, os.O_RDONLY)
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # or a named pipe would hang it
     try:
         facts = os.fstat(descriptor)
+        if not stat.S_ISREG(facts.st_mode) and path != os.devnull:
+            raise OSError(errno.EINVAL, "it is not a regular file")
         first = os.read(descriptor, min(facts.st_size, CHUNK))
         digest = sha256(first)
         if len(first) == facts.st_size:

@@ -3,7 +3,9 @@
 import re
 from typing import Any
 
-from judge.core.problem import Expectation, Rule
+from msgspec.structs import replace
+
+from judge.core.problem import Expectation, Problem, Rule, ScoreRange
 from judge.core.verdict import Verdict
 from judge.formats.conversion.bundle import Bundle, Tree
 from judge.formats.icpc.submissions import MEANINGS
@@ -16,17 +18,22 @@ def plain_name(name: str) -> str:
     return re.sub(r"[^a-zA-Z0-9_.-]", "_", name).lstrip(".-") or "_"
 
 
-def add_submissions(tree: Tree, bundle: Bundle, folders: dict[str, str], *, legacy: bool) -> None:
+def add_submissions(
+    tree: Tree, bundle: Bundle, folders: dict[str, str], *, legacy: bool, has_partials: bool
+) -> None:
     """`folders` has each group's place under data/."""
     entries: dict[str, Any] = {}
     for solution in bundle.problem.solutions:
-        program, expectation = solution.program, solution.expectation
+        program = solution.program
+        expectation = _as_exported(solution.expectation, bundle.problem, has_partials)
+        if expectation.rules != solution.expectation.rules:
+            tree.lose("PARTIAL where it earns no points: it becomes WA")
         folder = _folder(expectation, legacy=legacy, scored=bundle.problem.scored)
         if folder is None:
             tree.lose(f"{program.path.name}: the format cannot expect {expectation.text}")
             continue
         name, files = bundle.files_of(program, plain_name(program.path.name), tree.renamed)
-        if any(path.startswith(f"submissions/{folder}/{name}/") for path in tree.files):
+        if any(f"{path}/".startswith(f"submissions/{folder}/{name}/") for path in tree.files):
             tree.lose(f"{program.path.name}: another solution has the same name")
             continue
         tree.add(f"submissions/{folder}", files)
@@ -40,6 +47,25 @@ def add_submissions(tree: Tree, bundle: Bundle, folders: dict[str, str], *, lega
             tree.lose("expectations by group and of scores: the legacy format has only folders")
     if entries:
         tree.add_yaml("submissions/submissions.yaml", entries)
+
+
+def _as_exported(expectation: Expectation, problem: Problem, has_partials: bool) -> Expectation:
+    """The format takes PARTIAL for AC, so only a score can tell them apart."""
+    permitted = {verdict for rule in expectation.rules for verdict in rule.permitted}
+    if has_partials and permitted == {Verdict.AC}:
+        most = sum(group.points for group in problem.groups if group.name != "sample")
+        return replace(expectation, scores=(ScoreRange(most, most),))
+    if has_partials or Verdict.PARTIAL not in permitted:
+        return expectation
+
+    def demoted(verdicts: tuple[Verdict, ...]) -> tuple[Verdict, ...]:
+        return tuple(Verdict.WA if verdict is Verdict.PARTIAL else verdict for verdict in verdicts)
+
+    rules = (
+        replace(r, permitted=demoted(r.permitted), required=demoted(r.required))
+        for r in expectation.rules
+    )
+    return replace(expectation, rules=tuple(rules))
 
 
 def _names(verdicts: tuple[Verdict, ...]) -> list[str]:

@@ -48,7 +48,9 @@ class _Export:
             self._add_group(problem.groups[0], "secret/01-sample")
         if problem.scored:
             self._add_totals(sum(group.points for group in secret))
-        add_submissions(self.tree, bundle, self._folders, legacy=legacy)
+        add_submissions(
+            self.tree, bundle, self._folders, legacy=legacy, has_partials=self._has_partials
+        )
         if problem.time_multipliers:
             self.tree.lose("time_multipliers: the format has one time limit for all languages")
         if any(case.generation for case in problem.cases):

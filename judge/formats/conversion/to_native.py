@@ -143,6 +143,8 @@ class _Import:
             rule.message or (rule.cases and rule.cases not in scopes.values()) for rule in rules
         ):
             self.tree.lose("expectations of messages, and of tests that are not one whole group")
+        if expectation.is_partial:
+            self.tree.lose("that partially_accepted must score: give those solutions a `score`")
         entry: dict[str, Any]
         if any(rule.cases in scopes.values() for rule in rules):
             by_group = {

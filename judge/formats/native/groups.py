@@ -14,7 +14,7 @@ from judge.core.diagnostics import Diagnostic, error, warning
 from judge.core.problem import PLAIN, Case, Group, Rubric, Scale, Scoring
 from judge.core.programs import Generation
 from judge.core.wording import shown
-from judge.formats.listing import entries, files_below, is_litter, natural_key
+from judge.formats.listing import entries, files_below, is_litter, misnamed, natural_key
 from judge.formats.native.programs import Programs
 from judge.parsing import values
 from judge.parsing.braces import MOST_EXPANSIONS, expand_ranges
@@ -29,7 +29,7 @@ KEYS = (
     "checker_args",
     "checker_max_score",
 )
-COPY = re.compile(r"gen-.+-[0-9a-f]{6,}\.(?:in|ans)")
+COPY = re.compile(r"gen-.+-([0-9a-f]{8})\.(?:in|ans)")
 """The name of a generated test's copy."""
 
 
@@ -78,6 +78,11 @@ def _settle_answers(groups: list[Group], answers: Answers) -> tuple[Group, ...]:
     if answers is Answers.OPTIONAL:
         groups = [replace(group, cases=tuple(map(settled, group.cases))) for group in groups]
     return tuple(groups)
+
+
+def reserved_name(path: str) -> Diagnostic:
+    fix = "rename it, or delete it: names that begin with `gen-` are for generated tests"
+    return warning("this file is not read as a test", fix, path)
 
 
 def read_generation(field: Field, programs: Programs) -> list[Generation]:
@@ -168,8 +173,7 @@ def _tests_in(group: str, folder: str, answers: Answers, found: list[Diagnostic]
         stem, _, ending = file.rpartition(".")
         if file.startswith("gen-") and ending in ("in", "ans"):
             if not COPY.fullmatch(file):
-                fix = "rename it: names that begin with `gen-` are for generated tests"
-                found.append(warning("this file is not read as a test", fix, path))
+                found.append(reserved_name(path))
         elif ending == "in":
             case = Case(f"{group}/{stem}", path, f"{path[:-3]}.ans", f"{stem}.ans" in files)
             cases.append(case)
@@ -182,6 +186,6 @@ def _tests_in(group: str, folder: str, answers: Answers, found: list[Diagnostic]
         elif ending == "ans" and f"{stem}.in" not in files:
             fix = f"add {os.path.basename(stem)}.in, or remove the answer"
             found.append(warning("this answer has no input", fix, path))
-        elif ending.lower() == "in" or file.lower().endswith(".in.txt"):
-            found.append(warning("this file is not read as a test", "end its name in .in", path))
+        elif complaint := misnamed(path):
+            found.append(complaint)
     return sorted(cases, key=lambda case: natural_key(case.name))
