@@ -64,7 +64,7 @@ class Workload:
         self._skip_update_check()
         one_at_a_time = jobs == 1  # oj and bt are at their best with no pool of workers then
         verify = [PROBLEMTOOLS.command(), "legacy/work", "-p", "submissions", "-t", "10"]
-        bt = [BAPCTOOLS.command(), "run", "-G", "-B", "-j", str(0 if one_at_a_time else jobs)]
+        bt = [BAPCTOOLS.command(), "run", "-G", "-B", "-S", "-j", str(0 if one_at_a_time else jobs)]
         oj = [OJ.command(), "test", "-c", self.binary("-static"), "-d", "loose", "-N"]
         oj += [] if one_at_a_time else ["-j", str(jobs)]
         return {
