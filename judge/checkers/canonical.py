@@ -18,27 +18,22 @@ _BLANKS_TO_SPACES = bytes.maketrans(BLANKS, b" " * len(BLANKS))
 
 def tokens(chunks: Chunks) -> Iterator[bytes]:
     """Each token, followed by one space."""
-    after_space = True
-    for chunk in chunks:
-        chunk = chunk.translate(_TO_SPACES)
-        while len(shorter := chunk.replace(b"  ", b" ")) < len(chunk):
-            chunk = shorter
-        if chunk := chunk.removeprefix(b" ") if after_space else chunk:
-            after_space = chunk.endswith(b" ")
-            yield chunk
-    if not after_space:
-        yield b" "
+    spaced = (chunk.translate(_TO_SPACES) for chunk in chain(chunks, [b" "]))
+    return _squeezed(spaced, b" ", follows_one=True)
 
 
 def spacing(chunks: Chunks) -> Iterator[bytes]:
     """The white space as it is, with one `x` for each token."""
-    in_token = False
+    return _squeezed((chunk.translate(_TO_X) for chunk in chunks), b"x", follows_one=False)
+
+
+def _squeezed(chunks: Chunks, byte: bytes, *, follows_one: bool) -> Iterator[bytes]:
+    """With each run of the byte cut down to one."""
     for chunk in chunks:
-        chunk = chunk.translate(_TO_X)
-        while len(shorter := chunk.replace(b"xx", b"x")) < len(chunk):
+        while len(shorter := chunk.replace(byte * 2, byte)) < len(chunk):
             chunk = shorter
-        if chunk := chunk.removeprefix(b"x") if in_token else chunk:
-            in_token = chunk.endswith(b"x")
+        if chunk := chunk.removeprefix(byte) if follows_one else chunk:
+            follows_one = chunk.endswith(byte)
             yield chunk
 
 

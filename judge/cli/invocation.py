@@ -69,9 +69,8 @@ class Invocation:
         try:
             yield
         except Refusal as refusal:
-            self.emit_all(
-                d for d in refusal.diagnostics if d not in self.report.diagnostics[-1000:]
-            )
+            said = set(self.report.diagnostics)  # a bad judge.yaml is met once for each problem
+            self.emit_all(found for found in refusal.diagnostics if found not in said)
         except OSError as problem:
             file = problem.filename if isinstance(problem.filename, str | os.PathLike) else None
             self.emit(error(problem.strerror or str(problem), file=file, status=Status.JUDGE_ERROR))

@@ -1,11 +1,13 @@
 """A problem, whatever format it was read from."""
 
+import os
 from enum import StrEnum
 from math import inf
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.programs import Comparison, Generation, JuryProgram, Packaging, Program
@@ -72,6 +74,10 @@ class Case(Struct, frozen=True):
     def is_stored(self) -> bool:
         """Whether nothing needs to be run to have its input and answer."""
         return self.has_answer and not self.generation
+
+    def without_answer(self) -> "Case":
+        """As a test that needs none."""
+        return replace(self, answer=os.devnull, has_answer=True)
 
 
 class Probe(Struct, frozen=True):
@@ -212,6 +218,10 @@ class Problem(Struct, frozen=True):
     @property
     def complete(self) -> bool:
         return self.origin is None
+
+    @property
+    def needs_answers(self) -> bool:
+        return self.passes == 1 and bool(self.checkers or self.comparison or not self.interactor)
 
     @property
     def cases(self) -> list[Case]:

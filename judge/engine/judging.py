@@ -49,6 +49,9 @@ class _Entry:
         self.judged = 0
         self.quick_streak = 0
 
+    def can_extend(self, batch: list[_Slot]) -> bool:
+        return self.trial is not None and can_batch(self.trial, batch[0][2], self.to_do[0][2])
+
 
 class _Job(Struct, frozen=True):
     entry: _Entry
@@ -119,13 +122,12 @@ class Judging:
             entry.to_do += self._slots
         if isinstance(entry.built, Executable):
             self._engine.check_stack(entry.limits)
+            margin = problem.timing.margin if problem.timing and self._reuse else 0
             entry.trial = Trial.of(
                 entry.built,
                 entry.limits,
                 self._jury,
-                overtime=max(
-                    KILL_FACTOR, problem.timing.margin if problem.timing and self._reuse else 0
-                ),
+                overtime=max(KILL_FACTOR, margin),
                 file_writing=problem.packaging.file_writing,
             )
             if self._reuse:
@@ -135,15 +137,10 @@ class Judging:
 
     def _take(self, entry: _Entry) -> list[_Slot]:
         """Batches shrink towards the end, so that the runners finish together."""
-        size = min(
-            LARGEST_BATCH, entry.quick_streak, len(entry.to_do) // (2 * self._engine.pool.size)
-        )
+        share = len(entry.to_do) // (2 * self._engine.pool.size)
+        size = min(LARGEST_BATCH, entry.quick_streak, share)
         slots: list[_Slot] = []
-        while entry.to_do and len(slots) < max(size, 1):
-            if slots and not (
-                entry.trial and can_batch(entry.trial, slots[0][2], entry.to_do[0][2])
-            ):
-                break
+        while entry.to_do and (not slots or (len(slots) < size and entry.can_extend(slots))):
             group, position, test = slot = entry.to_do.popleft()
             if not entry.scorecard.is_needed(group, position):
                 continue

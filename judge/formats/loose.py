@@ -30,12 +30,8 @@ def with_tests(problem: Problem, cases: list[Case], found: list[Diagnostic]) -> 
     if usual is not PLAIN:
         usual = replace(usual, files=None, is_static=False)
         cases = [replace(case, rubric=usual) for case in cases]
-    if problem.passes > 1 or (
-        problem.interactor and not problem.checkers and not problem.comparison
-    ):
-        cases = [
-            c if c.has_answer else replace(c, answer=os.devnull, has_answer=True) for c in cases
-        ]
+    if not problem.needs_answers:
+        cases = [case if case.has_answer else case.without_answer() for case in cases]
     for case in cases:
         if not case.has_answer and not problem.reference:
             fix = f"add {os.path.basename(case.answer)}"

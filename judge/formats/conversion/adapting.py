@@ -26,7 +26,7 @@ class Adapter:
         language, stage, home = staged.language, staged.stage, f"{{here}}/{role}"
         for name, content in staged.files(guarded=True).items():
             self._add_file(f"{role}/{name}", content)
-        building = {"dir": ".", "binary": "main", "cache": "/tmp/go-cache", "includes": ["-I."]}
+        building = {"dir": ".", "binary": "main", "cache": ".", "includes": ["-I."]}
         building |= {"source": [stage.main, *stage.others], "guard": list(stage.guard), "fast": []}
         if language.build and language.imports != "python":
             self._build.append(f"(cd {role} && {shlex.join(fill(language.build, building))})")

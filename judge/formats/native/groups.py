@@ -73,7 +73,7 @@ def read_groups(
 
 def _settle_answers(groups: list[Group], answers: Answers) -> tuple[Group, ...]:
     def settled(case: Case) -> Case:
-        return case if case.has_answer else replace(case, answer=os.devnull, has_answer=True)
+        return case if case.has_answer else case.without_answer()
 
     if answers is Answers.OPTIONAL:
         groups = [replace(group, cases=tuple(map(settled, group.cases))) for group in groups]

@@ -109,8 +109,7 @@ def _limits(descriptor: Descriptor, testset: Element) -> Limits:
 
 
 def _without_answers(group: Group) -> Group:
-    cases = (replace(case, answer=os.devnull, has_answer=True) for case in group.cases)
-    return replace(group, cases=tuple(cases))
+    return replace(group, cases=tuple(case.without_answer() for case in group.cases))
 
 
 def _solutions(descriptor: Descriptor) -> Iterator[Solution]:
