@@ -18,13 +18,17 @@ _BLANKS_TO_SPACES = bytes.maketrans(BLANKS, b" " * len(BLANKS))
 
 def tokens(chunks: Chunks) -> Iterator[bytes]:
     """Each token, followed by one space."""
-    spaced = (chunk.translate(_TO_SPACES) for chunk in chain(chunks, [b" "]))
-    return _squeezed(spaced, b" ", follows_one=True)
+    return _squeezed(_spaced(chunks), b" ", follows_one=True)
 
 
 def spacing(chunks: Chunks) -> Iterator[bytes]:
     """The white space as it is, with one `x` for each token."""
     return _squeezed((chunk.translate(_TO_X) for chunk in chunks), b"x", follows_one=False)
+
+
+def _spaced(chunks: Chunks) -> Iterator[bytes]:
+    """With all white space turned into spaces, and one more at the end."""
+    return (chunk.translate(_TO_SPACES) for chunk in chain(chunks, [b" "]))
 
 
 def _squeezed(chunks: Chunks, byte: bytes, *, follows_one: bool) -> Iterator[bytes]:
@@ -114,5 +118,4 @@ def split(chunks: Chunks, separator: bytes) -> Iterator[list[bytes]]:
 
 def token_batches(chunks: Chunks) -> Iterator[list[bytes]]:
     """Like splitting `tokens`, in fewer passes."""
-    spaced = (chunk.translate(_TO_SPACES) for chunk in chain(chunks, [b" "]))
-    return filter(None, (list(filter(None, batch)) for batch in split(spaced, b" ")))
+    return filter(None, (list(filter(None, batch)) for batch in split(_spaced(chunks), b" ")))

@@ -57,6 +57,11 @@ def grade_tree(
     return grades | {node.name: grade}
 
 
+def score_mode(flags: Sequence[str]) -> str:
+    """Of several, the last counts."""
+    return next((flag for flag in reversed(flags) if flag in SCORE_MODES), "sum")
+
+
 def _of_test(node: Grading, result: CaseResult) -> Grade:
     verdict = _COUNTED_AS.get(result.verdict, result.verdict)
     if verdict is not Verdict.AC:
@@ -66,7 +71,7 @@ def _of_test(node: Grading, result: CaseResult) -> Grade:
 
 def _by_default(flags: Sequence[str], parts: list[Grade]) -> Grade:
     mode = next((flag for flag in reversed(flags) if flag in VERDICT_MODES), "worst_error")
-    combine = SCORE_MODES[next((flag for flag in reversed(flags) if flag in SCORE_MODES), "sum")]
+    combine = SCORE_MODES[score_mode(flags)]
     errors = [part.verdict for part in parts if part.verdict is not Verdict.AC]
     any_will_do = "accept_if_any_accepted" in flags and len(errors) < len(parts)
     if not errors or mode == "always_accept" or any_will_do:

@@ -1,6 +1,15 @@
-"""Paths, as text."""
+"""Whether one path is inside another."""
+
+import os
+
+from judge.core.diagnostics import StrPath
 
 
 def is_within(path: str, folder: str) -> bool:
     """Both must be real paths. A folder is within itself."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def stays_within(path: StrPath, folder: StrPath) -> bool:
+    """Whether the path is still in the folder once every link has been followed."""
+    return is_within(os.path.realpath(path), os.path.realpath(folder))

@@ -240,6 +240,15 @@ class Problem(Struct, frozen=True):
         """Every program of the jury but the solutions."""
         return self.judges + [validator.program for validator in self.validators]
 
+    def requirements(self) -> dict[str, list[str]]:
+        """For each group, those that it requires, directly or not."""
+        direct = {group.name: group.requires for group in self.groups}
+        everything = {name: list(names) for name, names in direct.items()}
+        for required in everything.values():
+            for name in required:
+                required += [other for other in direct.get(name, ()) if other not in required]
+        return everything
+
     def name_of(self, program: Program) -> str:
         """From the problem's folder of solutions if it is there, or else as a user would."""
         home = self.folder / self.solutions_folder

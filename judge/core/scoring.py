@@ -25,18 +25,15 @@ class Scorecard:
     def __init__(self, problem: Problem, skipping: Skipping) -> None:
         self._problem = problem
         self._skipping = skipping
-        self._groups = {group.name: group for group in problem.groups}
+        self._requirements = problem.requirements()
         self._results: dict[str, CaseResult] = {}
         self._failed: set[str] = set()
         self._last_needed: dict[str, int] = {}
 
     def is_needed(self, group: Group, position: int) -> bool:
         """False for a test that the results so far have made needless."""
-        if not self._failed:
-            return True
-        return position <= self._last_needed.get(group.name, position) and not self._is_skipped(
-            group
-        )
+        last = self._last_needed.get(group.name, position)
+        return position <= last and not self._is_skipped(group)
 
     def record(self, group: Group, position: int, result: CaseResult) -> None:
         self._results[result.name] = result
@@ -65,16 +62,7 @@ class Scorecard:
         return group.scoring is Scoring.MIN and result.fraction == 0
 
     def _is_blocked(self, group: Group) -> bool:
-        """Whether a group that it requires, directly or not, has failed."""
-        required = list(group.requires)
-        for name in required:
-            if name in self._failed:
-                return True
-            if name in self._groups:
-                required += [
-                    other for other in self._groups[name].requires if other not in required
-                ]
-        return False
+        return not self._failed.isdisjoint(self._requirements[group.name])
 
     def _is_skipped(self, group: Group) -> bool:
         return self._skipping is Skipping.AFTER_FAILURE and self._is_blocked(group)

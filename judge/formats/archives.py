@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from judge.core.diagnostics import BadInput
 from judge.core.limits import GIB
+from judge.core.paths import stays_within
 from judge.core.wording import size
 from judge.formats.listing import entries
 from judge.parsing.text import chunks
@@ -87,5 +88,5 @@ def _extract(archive: "ZipFile", folder: Path) -> None:
     for link, text in links.items():
         link.symlink_to(text)  # every parent is a real folder by now
     for link, text in links.items():
-        if os.path.isabs(text) or not Path(os.path.realpath(link)).is_relative_to(folder):
+        if os.path.isabs(text) or not stays_within(link, folder):
             raise ValueError(f"the link `{link.relative_to(folder)}` climbs out of it")

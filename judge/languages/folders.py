@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput
-from judge.core.paths import is_within
+from judge.core.paths import stays_within
 from judge.core.programs import Packaging, Program
 from judge.core.wording import listed, size
 from judge.languages.language import CompileError, Language
@@ -23,7 +23,7 @@ def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name[0] not in ".-" and name != "__pycache__"]
         for path in (Path(parent, name) for name in names if name[0] not in ".-"):
-            if home and not is_within(os.path.realpath(path), os.path.realpath(home)):
+            if home and not stays_within(path, home):
                 raise BadInput("this links to a file outside its package or folder", file=path)
             files[str(path.relative_to(folder))] = path
         if len(files) > MOST_FILES or parent.count(os.sep) > str(folder).count(os.sep) + 16:

@@ -3,7 +3,7 @@
 from math import isfinite
 from typing import Any
 
-from judge.core.grading import SCORE_MODES
+from judge.core.grading import score_mode
 from judge.core.problem import Grading, Group, Problem, Scale, Scoring
 from judge.formats.conversion.bundle import Tree
 
@@ -52,23 +52,24 @@ def _from_graders(
 ) -> dict[str, Any] | None:
     """Only a sum of groups, each the sum or the least of its tests, has a native equal."""
     *above, node = _path_to(top, group.name)
+    mode = score_mode(node.flags)
     if "ignore_sample" in top.flags and group.name.partition("/")[0] == "sample":
         return dict(_IGNORED)
     if problem.lower_is_better or any(n.grader or n.reject_score for n in (*above, node)):
         return None
-    if any(_mode(n) != "sum" for n in above) or _mode(node) not in ("sum", "min", "avg"):
+    if any(score_mode(n.flags) != "sum" for n in above) or mode not in ("sum", "min", "avg"):
         return None
     if any(n.stops_at_rejection and len(n.parts) > 1 for n in above[1:]):
         tree.lose("on_reject: break across groups: each group is now scored on its own")
 
     is_scored_by_checker = group.cases[0].rubric.scale is Scale.UNBOUNDED
-    count = len(group.cases) if _mode(node) == "sum" else 1
+    count = len(group.cases) if mode == "sum" else 1
     most = node.highest if is_scored_by_checker else node.accept_score * count
     if not isfinite(most):
         return None
     survives = "accept_if_any_accepted" in node.flags or "always_accept" in node.flags
-    scoring = "sum" if _mode(node) != "min" and survives and not node.stops_at_rejection else "all"
-    scoring = "min" if is_scored_by_checker and _mode(node) == "min" else scoring
+    scoring = "sum" if mode != "min" and survives and not node.stops_at_rejection else "all"
+    scoring = "min" if is_scored_by_checker and mode == "min" else scoring
     out_of = most / count if is_scored_by_checker and most else "ignored"
     return {"points": _tidy(most), "score": scoring, "checker_max_score": out_of}
 
@@ -78,10 +79,6 @@ def _path_to(node: Grading, name: str) -> list[Grading]:
         if isinstance(part, Grading) and f"{name}/".startswith(f"{part.name}/"):
             return [node, *_path_to(part, name)]
     return [node]
-
-
-def _mode(node: Grading) -> str:
-    return next((flag for flag in reversed(node.flags) if flag in SCORE_MODES), "sum")
 
 
 def _tidy(number: float) -> float:

@@ -209,9 +209,7 @@ class _Export:
             "score_aggregation": _AGGREGATIONS[group.scoring],
         }
         by_name = {other.name: other for other in self._problem.groups}
-        needed = list(group.requires)
-        for name in needed:  # the format does not follow one requirement to the next
-            needed += [further for further in by_name[name].requires if further not in needed]
+        needed = self._problem.requirements()[group.name]  # the format does not follow a chain
         kept = [
             self._folders[name]
             for name in needed

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from judge.core.diagnostics import Diagnostic, error, warning
+from judge.core.paths import stays_within
 from judge.core.programs import Program
 from judge.formats.listing import DEEPEST, is_litter
 from judge.languages.folders import substituted
@@ -25,7 +26,6 @@ class Package:
     ) -> None:
         self.folder = folder
         self.found = found
-        self._real = Path(os.path.realpath(folder))
         self._reader = reader
         self._constants = constants
 
@@ -71,7 +71,7 @@ class Package:
         return self._reader.read(file, self.found, lambda data: substituted(data, self._constants))
 
     def _is_inside(self, path: Path) -> bool:
-        is_inside = Path(os.path.realpath(path)).is_relative_to(self._real)
+        is_inside = stays_within(path, self.folder)
         if not is_inside:
             self.found.append(error("this links to a file outside the package", file=path))
         return is_inside

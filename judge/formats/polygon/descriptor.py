@@ -1,6 +1,5 @@
 """problem.xml, read with complaints collected, and the files that it names."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from judge.core.diagnostics import BadInput, Diagnostic, error, warning
 from judge.core.limits import MIB
+from judge.core.paths import stays_within
 from judge.core.programs import Program
 from judge.core.wording import size
 from judge.parsing.values import Invalid
@@ -70,7 +70,7 @@ class Descriptor:
         """A file of the package, which need not exist."""
         folder = self.file.parent
         path = folder / name.replace("\\", "/")
-        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
+        if not stays_within(path, folder):
             raise BadInput(f"`{name}` leads out of the package", file=self.file)
         return path
 
