@@ -247,24 +247,25 @@ class Reader:
     ) -> list[Int]:
         """Like `count` calls of `int`, but much faster for numbers on one line. A `{}` in `name`
         stands for the number's position, from 1."""
-        if count == 1:
-            return [self.int(low, high, name.replace("{}", "1"))]
-        if count > 0 and self._has_token() and self._is_plain():
-            start, tokens = self._next, self._tokens
-            if start or count != len(tokens):
-                tokens = tokens[start : start + count]
-            try:
-                values = [*map(builtins.int, tokens)]
-            except ValueError:
-                values = []
+        is_mid_line = self._line_is_open if self._strict else self._next < len(self._tokens)
+        if count > 0 and not is_mid_line and self._open_line():
+            line = self._line  # most rows are positive numbers with single spaces, and no more
             if (
-                len(values) == count
-                and (low is None or min(values) >= low)
-                and (high is None or max(values) <= high)
+                len(self._tokens) == count
+                and line.translate(None, b"0123456789") == b" " * (count - 1) + b"\n"
+                and line[0] != _ZERO
+                and not line.count(b" 0")
             ):
-                self._next += count
-                return values
-        return [self.int(low, high, name.replace("{}", str(i + 1))) for i in range(count)]
+                try:
+                    values = [*map(builtins.int, self._tokens)]
+                except ValueError:  # too many digits
+                    pass
+                else:
+                    is_high_enough = low is None or low <= 1 or min(values) >= low
+                    if is_high_enough and (high is None or max(values) <= high):
+                        self._next = count
+                        return values
+        return self._plain_row(count, low, high) or self._one_by_one(count, low, high, name)
 
     def float(
         self, low: Float | None = None, high: Float | None = None, name: str = "a number"
@@ -330,6 +331,26 @@ class Reader:
         self._plain = None
         return True
 
+    def _plain_row(self, count: Int, low: Int | None, high: Int | None) -> list[Int] | None:
+        """Reads the numbers if this line has them all, and none needs a closer look."""
+        if count < 2 or not (self._has_token() and self._is_plain()):
+            return None
+        try:
+            values = [*map(builtins.int, self._tokens[self._next : self._next + count])]
+        except ValueError:
+            return None
+        if (
+            len(values) < count
+            or (low is not None and min(values) < low)
+            or (high is not None and max(values) > high)
+        ):
+            return None
+        self._next += count
+        return values
+
+    def _one_by_one(self, count: Int, low: Int | None, high: Int | None, name: str) -> list[Int]:
+        return [self.int(low, high, name.replace("{}", str(i + 1))) for i in range(count)]
+
     def _is_plain(self) -> bool:
         """Whether Python's `int` accepts no token on this line that `self.int` would reject."""
         if self._plain is None:
@@ -344,7 +365,7 @@ class Reader:
         return self._plain
 
     def _close_line(self) -> None:
-        if self._strict and not self._line.endswith(b"\n"):
+        if self._strict and self._line[-1] != _NEWLINE:
             self._bad("the line has no newline at its end")
         self._line_is_open = False
 
@@ -395,7 +416,7 @@ class Reader:
         self.reject(f"{message} ({self._name} line {self._line_number}, column {column + 1})")
 
 
-_SPACE, _MINUS, _ZERO, _ONE, _OTHER = b" -01?"
+_NEWLINE, _SPACE, _MINUS, _ZERO, _ONE, _OTHER = b"\n -01?"
 _VISIBLE = bytes(range(256)).translate(None, b" \t\n\r\v\f")
 _KINDS = {_MINUS: _MINUS, _ZERO: _ZERO, **dict.fromkeys(b"123456789", _ONE)}
 _SHAPES = bytes(_KINDS.get(byte, _OTHER) if byte in _VISIBLE else _SPACE for byte in range(256))

@@ -357,3 +357,27 @@ def test_with_no_c_compiler_the_portable_supervisor_takes_over(workspace, tmp_pa
     outcome = workspace.attempt("a.py", SUM, env=env)
     assert (outcome.verdict, outcome.code, outcome.report["sandbox"]) == ("AC", 0, "none")
     assert "no C compiler" in outcome.warnings
+
+
+NOSY = r"""
+#define _GNU_SOURCE
+#include <sched.h>
+#include <stdio.h>
+#include <unistd.h>
+int main(void) {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    char parent[32];
+    sprintf(parent, "/proc/%d/stat", getppid());
+    int own = !!fopen("/proc/self/stat", "r");
+    printf("%d %d %d\n", CPU_COUNT(&cores), own, !!fopen(parent, "r"));
+}
+"""
+
+
+@pytest.mark.needs("c")
+def test_a_run_in_a_batch_has_every_core_and_only_its_own_proc(workspace):
+    answer = f"{len(os.sched_getaffinity(0))} 1 0"
+    workspace.problem(tests={f"sample/{n}": (n, answer) for n in range(100)})
+    workspace.write({"nosy.c": NOSY})
+    assert workspace.judge("submit", "nosy.c", "-p", "sum", "-j", "1").verdict == "AC"

@@ -91,10 +91,14 @@ def test_a_validator_accepts_only_the_exact_layout(place, cut, insert):
     assert isinstance(read(data, two_lines, strict=True), list) == bool(is_valid)
 
 
-@given(SOUP.map(b"".join), st.integers(0, 4), st.booleans())
-def test_reading_a_row_is_reading_each_number(data, count, strict):
-    one_by_one = read(data, lambda r: [r.int(-1, 100) for _ in range(count)], strict)
-    assert read(data, lambda r: r.ints(count, -1, 100), strict) == one_by_one
+ROWS = st.lists(st.sampled_from([b"1", b"7", b"10", b"0", b"101", b" ", b" ", b" ", b"\n"]))
+
+
+@given((SOUP | ROWS).map(b"".join), st.integers(0, 4), st.integers(-1, 2), st.booleans())
+def test_reading_a_row_is_reading_each_number(data, count, low, strict):
+    for text in (data, b" ".join(data.split()[:count]) + b"\n"):
+        one_by_one = read(text, lambda r: [r.int(low, 100) for _ in range(count)], strict)
+        assert read(text, lambda r: r.ints(count, low, 100), strict) == one_by_one
 
 
 READS = ["int", "float", "token", "peek", "line", "end_line", "at_end", "end"]

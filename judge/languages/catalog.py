@@ -132,7 +132,8 @@ def _languages(section: Field, known: dict[str, Language]) -> dict[str, Language
         base = languages.pop(name, None) or Language(name, name)
         if like := field["like"].choice(languages, None):
             base = replace(languages[like], id=name, name=name, extensions=(), shebang="")
-        changes = {key: read(field[key]) for key, read in _READERS.items() if field[key]}
+        given = field.entries() if field.is_map else {}
+        changes = {key: _READERS[key](given[key]) for key in given if key in _READERS}
         if "run" in changes and "guard" not in changes and base.guard.run:
             changes["guard"] = replace(base.guard, run=_guarded(changes["run"], base))
         languages[name] = replace(base, **changes)

@@ -87,7 +87,9 @@ int landlock_rules(const struct request *request, struct failure *failure) {
     return -1;
 }
 
-/* Runtimes read /proc/self to find their stack. Only the child can name that folder. */
+/* Runtimes read /proc/self to find their stack. Only the child can name that folder.
+ * The rule stays for the request's later runs, and gives them nothing: it is tied to an inode,
+ * and a process that gets the same id gets a new one. */
 bool landlock_enter(int rules, struct failure *failure) {
     if (!allow(rules, "/proc/self", READ_FILE | READ_DIR))
         return failed(failure, "grant access to", "/proc/self");

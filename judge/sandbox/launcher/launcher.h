@@ -67,7 +67,13 @@ bool open_streams(const struct request *request, const char *input, struct strea
                   struct failure *failure);
 void close_pipes(struct streams *streams);
 void close_streams(struct streams *streams);
-pid_t spawn(const struct request *request, const struct streams *streams, struct failure *failure);
+pid_t spawn(const struct request *request, const struct streams *streams, int rules,
+            struct failure *failure);
+
+/* cores.c */
+void hold_core(void);
+bool use_all_cores(void);
+void release_core(void);
 
 /* landlock.c. Its system calls have these numbers on every architecture. */
 enum { LANDLOCK_CREATE_RULESET = 444, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF };

@@ -58,17 +58,19 @@ static bool was_trivial(const struct report *report) {
            report->stdout_size + report->stderr_size <= TRIVIAL_BYTES;
 }
 
-/* Returns false if the launcher is to stop. */
-static bool serve(const struct request *request, struct streams *streams, int signals,
+/* Returns false if the launcher is to stop. `rules` is made on first need, for all of the runs. */
+static bool serve(const struct request *request, struct streams *streams, int *rules, int signals,
                   const char *scratch) {
     for (char **input = request->inputs.items;; input++) {
         struct failure failure = {0};
         struct report report = {0};
         close_streams(streams); /* kept until now, for the judge to read a long output */
-        bool is_ready = open_streams(request, *input, streams, &failure) &&
-                        (empty_folder(scratch) || failed(&failure, "empty", scratch));
+        if (open_streams(request, *input, streams, &failure) && !empty_folder(scratch))
+            failed(&failure, "empty", scratch);
+        if (!failure.step && request->landlock && *rules < 0)
+            *rules = landlock_rules(request, &failure);
         int64_t started = now_us();
-        pid_t pid = is_ready ? spawn(request, streams, &failure) : -1;
+        pid_t pid = failure.step ? -1 : spawn(request, streams, *rules, &failure);
         if (request->piped) close_pipes(streams); /* or the judge would see no end of file */
         if (pid > 0 && !watch(pid, request, streams, signals, started, &report)) return false;
         if (failure.step) {
@@ -101,8 +103,13 @@ int main(int argc, char **argv) {
     setvbuf(stdout, replies, _IOFBF, sizeof replies);
     struct request request = {0};
     struct streams streams = {-1, -1, -1};
-    while (await_request(signals) && read_request(&request))
-        if (!serve(&request, &streams, signals, scratch)) break;
+    for (bool goes_on = true; goes_on && await_request(signals) && read_request(&request);) {
+        int rules = -1;
+        if (request.inputs.count > 1) hold_core();
+        goes_on = serve(&request, &streams, &rules, signals, scratch);
+        release_core();
+        if (rules >= 0) close(rules);
+    }
     empty_folder(argv[1]);
     rmdir(argv[1]);
     return 0;

@@ -113,6 +113,7 @@ __attribute__((noinline)) static bool become(const struct request *request,
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (rules >= 0 && !landlock_enter(rules, failure)) return false;
     if (request->seccomp && !seccomp_enter(request, failure)) return false;
+    if (!use_all_cores()) return failed(failure, "restore", "the choice of cores");
     sigprocmask(SIG_SETMASK, &none, NULL);
     execve(request->argv.items[0], request->argv.items, request->env.items);
     return failed(failure, "start", request->argv.items[0]);
@@ -120,9 +121,8 @@ __attribute__((noinline)) static bool become(const struct request *request,
 
 /* Returns the program's process id, which is also its group's, or -1. The child shares this
  * memory until execve, so its failures arrive here and cannot be mistaken for an exit code. */
-pid_t spawn(const struct request *request, const struct streams *streams, struct failure *failure) {
-    volatile int rules = request->landlock ? landlock_rules(request, failure) : -1;
-    if (failure->step) return -1;
+pid_t spawn(const struct request *request, const struct streams *streams, int rules,
+            struct failure *failure) {
     pid_t pid = vfork();
     if (pid == 0) {
         become(request, streams, rules, failure);
@@ -130,6 +130,5 @@ pid_t spawn(const struct request *request, const struct streams *streams, struct
     }
     if (pid < 0) failed(failure, "create", "a process");
     else if (failure->step) waitpid(pid, NULL, 0);
-    if (rules >= 0) close(rules);
     return failure->step ? -1 : pid;
 }
