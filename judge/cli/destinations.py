@@ -73,6 +73,10 @@ class Destinations:
         return path
 
 
+def report_paths(options: Options) -> list[str]:
+    return [os.path.abspath(options[name]) for name in _FORMATS if options.get(name)]
+
+
 def uses_stdout(options: Options) -> bool:
     return any(options.get(name) in (STDOUT, "/dev/stdout") for name in _FORMATS)
 

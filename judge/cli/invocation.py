@@ -35,6 +35,9 @@ class Invocation:
         )
 
     def run(self, work: Callable[["Invocation"], None]) -> NoReturn:
+        sys.exit(self.perform(work))
+
+    def perform(self, work: Callable[["Invocation"], None]) -> Status:
         gc.freeze()
         gc.enable()
         destinations = Destinations()
@@ -47,7 +50,7 @@ class Invocation:
         finally:
             self.terminal.close()
         self.terminal.summarise(self.report)
-        sys.exit(self.report.status)
+        return self.report.status
 
     def emit(self, event: Event) -> None:
         self.report.listen(event)

@@ -13,7 +13,10 @@ import click
 
 from judge import __version__
 
-COMMANDS = ("verify", "submit", "test", "lock", "import", "export", "doctor", "clean")
+COMMANDS = (
+    *("test", "submit", "stress", "listen"),
+    *("new", "verify", "lock", "audit", "import", "export", "doctor", "clean"),
+)
 JUDGE_ERROR = 3
 
 

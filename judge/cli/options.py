@@ -33,6 +33,9 @@ class Value(click.ParamType[Any]):
 
 
 TIME, SIZE = Value("time", values.seconds), Value("size", values.byte_count)
+SECONDS = Value("seconds", lambda text: values.number(text.removesuffix("s")))
+PATH = click.Path(readable=False)
+"""Checks nothing, but has the shell complete it."""
 
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -59,6 +62,16 @@ sandbox = click.option(
 strict = click.option("--strict", is_flag=True, help="Fail on warnings.")
 json = click.option("--json", metavar="FILE", help="Write a JSON report; - for standard output.")
 
+checker = _together(
+    click.option(
+        "--checker", metavar="NAME", help="tokens, lines, unordered-lines, exact, or a program."
+    ),
+    click.option(
+        "--tolerance",
+        type=Value("number", values.number),
+        help="Accept numbers within this absolute or relative error.",
+    ),
+)
 limits = _together(
     click.option("--time-limit", type=TIME, help="CPU time, such as 2s or 500ms."),
     click.option("--memory-limit", type=SIZE, help="Resident memory, such as 256MiB."),
@@ -96,6 +109,7 @@ def settings(options: Options) -> Settings:
         output_limit=options.get("output_limit"),
         time_scale=options.get("time_scale") or 1.0,
         skip_nothing=options.get("skip_nothing", False),
+        debug=options.get("debug", False),
         fresh=options.get("fresh", False),
         sandbox=Mode(options.get("sandbox", Mode.AUTO)),
         cache_size=cache_size,

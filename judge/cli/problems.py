@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from judge.cli.invocation import Invocation
+from judge.cli.sources import problem_for
+from judge.core.programs import Program
 from judge.formats.loading import Loaded, load_problem
-from judge.formats.workspace import find_problem, problems_here
+from judge.formats.loose import bare_problem
+from judge.formats.workspace import find_problem, find_workspace, problems_here
+from judge.languages.catalog import load_catalog
 
 
 def load_all(invocation: Invocation, names: Sequence[str]) -> list[Loaded]:
@@ -25,3 +29,12 @@ def load(invocation: Invocation, folder: Path) -> Loaded:
     loaded = load_problem(folder, invocation.engine.yaml, invocation.engine.cache)
     invocation.emit_all(loaded.warnings)
     return loaded
+
+
+def load_or_bare(invocation: Invocation, program: Program, folder: Path | None = None) -> Loaded:
+    """The program's problem. If it has none, one with no tests, in its folder or the one given."""
+    if found := problem_for(program, invocation.options):
+        return load(invocation, found)
+    workspace = find_workspace()
+    catalog = load_catalog(workspace.config, invocation.engine.yaml)
+    return Loaded(bare_problem(folder or program.path.parent), workspace, catalog)

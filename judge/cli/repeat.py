@@ -11,11 +11,9 @@ from judge.sandbox.host import which
 
 
 def repeat_command(submission: Submission, result: CaseResult, options: Options) -> str:
-    import shlex
-
     program, problem = submission.program, submission.problem
     source = shown(program.path)
-    words = [*_own_name(), "test", f"./{source}" if source.startswith("-") else source]
+    words = ["test", f"./{source}" if source.startswith("-") else source]
     if problem.format != "loose" and problem_around(program.path) != problem.folder:
         is_listed = problem.folder in find_workspace().problems
         words += [
@@ -36,7 +34,14 @@ def repeat_command(submission: Submission, result: CaseResult, options: Options)
     }
     for name, value in carried.items():
         words += [] if value is None else [f"--{name}", str(value)]
-    return shlex.join(words)
+    return own_command(*words, *(["--debug"] if program.debug else []))
+
+
+def own_command(*words: str) -> str:
+    """As the user would type it."""
+    import shlex
+
+    return shlex.join([*_own_name(), *words])
 
 
 def _own_name() -> list[str]:

@@ -8,35 +8,32 @@ import click
 from msgspec.structs import replace
 
 from judge.cli import options
+from judge.cli.checker_choice import with_checker
 from judge.cli.invocation import Invocation, JudgingCommand
-from judge.cli.problems import load
-from judge.cli.sources import problem_for, source_program
-from judge.core.diagnostics import BadInput, Diagnostic, refuse_if_any_error
-from judge.core.problem import Problem
-from judge.core.programs import Compare, Comparison, JuryProgram, Program
+from judge.cli.problems import load_or_bare
+from judge.cli.sources import source_program
+from judge.core.diagnostics import Diagnostic, note, refuse_if_any_error
+from judge.core.programs import Program
 from judge.core.scoring import Skipping
 from judge.core.selection import check_patterns, narrow, samples
-from judge.core.wording import suggestion
 from judge.engine.submit import submit
 from judge.formats import loose
 from judge.formats.loading import Loaded
-from judge.formats.workspace import find_workspace
-from judge.languages.catalog import load_catalog
-from judge.parsing import values
+from judge.languages.debugging import debugging_terms
 
 
 @click.command("test", cls=JudgingCommand)
-@click.argument("source")
+@click.argument("source", type=options.PATH)
 @options.problem
-@click.option("--tests", metavar="DIR", help="A folder of test files, instead of the samples.")
 @click.option(
-    "--checker", metavar="NAME", help="tokens, lines, unordered-lines, exact, or a program."
+    "--tests",
+    metavar="DIR",
+    type=options.PATH,
+    help="A folder of test files, instead of the samples.",
 )
-@click.option(
-    "--tolerance",
-    type=options.Value("number", values.number),
-    help="Accept numbers within this absolute or relative error.",
-)
+@click.option("--watch", is_flag=True, help="Judge again whenever a file is saved.")
+@click.option("--debug", is_flag=True, help="Build with checks, and point at the failing line.")
+@options.checker
 @options.only
 @options.language
 @options.limits
@@ -49,8 +46,13 @@ def command(**given: Any) -> None:
     \b
     Examples:
       judge test a.cpp
+      judge test a.cpp --watch --debug
       judge test a.cpp -p domino-tiling --only sample/01
     """
+    if given["watch"]:
+        from judge.cli.watching import on_each_save
+
+        on_each_save(given, lambda: Invocation(given, "tests").perform(_test))
     Invocation(given, "tests").run(_test)
 
 
@@ -58,7 +60,10 @@ def _test(invocation: Invocation) -> None:
     given = invocation.options
     program = source_program(given["source"], given["language"])
     loaded = _load(invocation, program)
-    problem = _with_checker(loaded.problem, given)
+    if given["debug"]:
+        program = replace(program, debug=True)
+        invocation.emit(note(f"debugging: {debugging_terms(loaded.catalog.language_of(program))}"))
+    problem = with_checker(loaded.problem, given)
     check_patterns([problem], given["only"])
     problem = narrow(problem, given["only"])
     submit(invocation.engine, replace(loaded, problem=problem), [program], Skipping.NEVER)
@@ -67,14 +72,9 @@ def _test(invocation: Invocation) -> None:
 def _load(invocation: Invocation, program: Program) -> Loaded:
     given = invocation.options
     tests = None if given["tests"] is None else Path(os.path.abspath(given["tests"]))
-    if folder := problem_for(program, given):
-        loaded = load(invocation, folder)
-        if tests is None:
-            return loaded if given["only"] else replace(loaded, problem=samples(loaded.problem))
-    else:
-        workspace = find_workspace()
-        problem = loose.bare_problem(tests or program.path.parent)
-        loaded = Loaded(problem, workspace, load_catalog(workspace.config, invocation.engine.yaml))
+    loaded = load_or_bare(invocation, program, tests)
+    if tests is None and loaded.problem.format != "loose":
+        return loaded if given["only"] else replace(loaded, problem=samples(loaded.problem))
 
     found: list[Diagnostic] = []
     endings = loaded.catalog.extensions
@@ -85,23 +85,3 @@ def _load(invocation: Invocation, program: Program) -> Loaded:
     refuse_if_any_error(found)
     invocation.emit_all(found)
     return replace(loaded, problem=problem)
-
-
-def _with_checker(problem: Problem, given: options.Options) -> Problem:
-    name, tolerance = given["checker"], given["tolerance"]
-    if name is None and tolerance is None:
-        return problem
-    if problem.format == "icpc" or problem.passes > 1:
-        raise BadInput("this problem's way of checking cannot be replaced", "leave the option out")
-    if name in list(Compare):
-        problem = replace(problem, checkers=(), comparison=Comparison(Compare(name)))
-    elif name is not None and ("." in name or os.path.exists(name)):
-        problem = replace(problem, checkers=(JuryProgram(source_program(name)),))
-    elif name is not None:
-        raise BadInput(f"no checker is called `{name}`", suggestion(name, list(Compare)))
-    if tolerance is None:
-        return problem
-    if problem.checkers or not problem.comparison or problem.comparison.mode is not Compare.TOKENS:
-        raise BadInput("a tolerance works only with tokens", "add --checker tokens")
-    tolerances = {"absolute_tolerance": tolerance, "relative_tolerance": tolerance}
-    return replace(problem, comparison=replace(problem.comparison, **tolerances))

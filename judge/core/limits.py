@@ -11,6 +11,9 @@ KILL_FACTOR = 1.5
 
 BORDERLINE_FACTOR = 0.9
 
+DEBUG_FACTOR = 8
+"""A build with checks gets this many times the time and the memory."""
+
 
 class Limits(Struct, frozen=True):
     time: float = 2.0

@@ -155,6 +155,13 @@ class Solution(Struct, frozen=True):
     program: Program
     expectation: Expectation = Expectation()
 
+    @property
+    def is_accepted(self) -> bool:
+        """Whether it is meant to be right on every test."""
+        rules = self.expectation.rules
+        is_strict = all(rule.permitted == (Verdict.AC,) for rule in rules)
+        return bool(rules) and is_strict and not self.expectation.is_partial
+
 
 class Timing(Struct, frozen=True):
     """How a package's time limit relates to its solutions."""
@@ -228,10 +235,14 @@ class Problem(Struct, frozen=True):
         return [case for group in self.groups for case in group.cases]
 
     @property
+    def helpers(self) -> list[JuryProgram]:
+        """Those that have a say in a verdict."""
+        return list(filter(None, (*self.checkers, self.interactor, self.static_validator)))
+
+    @property
     def judges(self) -> list[Program]:
         """The jury's programs that judging a solution needs."""
-        helpers = (*self.checkers, self.interactor, self.static_validator)
-        programs = [helper.program for helper in helpers if helper]
+        programs = [helper.program for helper in self.helpers]
         programs += [case.generation.generator for case in self.cases if case.generation]
         return list(dict.fromkeys(programs))
 

@@ -17,6 +17,8 @@ class Program(Struct, frozen=True):
     """None to go by the endings."""
     entry: str | None = None
     """The file or class to start, of several."""
+    debug: bool = False
+    """Whether to build and run it with the language's checks."""
 
 
 class JuryProgram(Struct, frozen=True):

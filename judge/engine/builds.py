@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from judge.checkers.protocols import Helper
-from judge.core.diagnostics import BadInput, JudgeError, Refusal
+from judge.core.diagnostics import BadInput, JudgeError, Refusal, Status, error
 from judge.core.problem import Grading, Problem
 from judge.core.programs import JuryProgram, Program
 from judge.engine.engine import Engine
 from judge.engine.handed_in import HandedIn
-from judge.engine.trial import Jury
+from judge.engine.trial import Jury, Trial
 from judge.formats.archives import unpacked
 from judge.formats.loading import Loaded
 from judge.languages.builder import Builder
@@ -92,6 +92,21 @@ class Builds:
             self.helper(problem.static_validator) if problem.static_validator else None,
             problem.passes,
         )
+
+    def trial(self, program: Program) -> Trial:
+        """Refuses a solution that cannot be run."""
+        built = self.solution(program)
+        if isinstance(built, CompileError):
+            cause = f"this does not compile:\n{built}"
+            raise Refusal([error(cause, file=program.path, status=Status.FAILED)])
+        if isinstance(built, Refusal):
+            raise built
+        if not isinstance(built, Executable):
+            raise BadInput("this is not a program", file=program.path)
+        limits = self.engine.settings.limits(self.problem, built.language.id)
+        self.engine.check_stack(limits)
+        writing = self.problem.packaging.file_writing
+        return Trial.of(built, limits, self.panel(), file_writing=writing)
 
     def _try(self, runner: Runner, job: tuple[Program, bool]) -> Built:
         program, jury = job

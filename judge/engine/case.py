@@ -15,6 +15,7 @@ from judge.core.wording import beginning, ending, printable
 from judge.engine.checking import NEXT_PASS, ask_checkers, check_output
 from judge.engine.folders import among_files, empty_folder
 from judge.engine.trial import Test, Trial
+from judge.languages.debugging import explain_crash
 from judge.sandbox.command import Command
 from judge.sandbox.runner import Runner
 
@@ -169,13 +170,15 @@ def _result(trial: Trial, test: Test, passes: list[_Pass]) -> CaseResult:
         return result
     if not _is_undisturbed(trial, test):
         raise JudgeError("the test or the cache was changed while it was in use; run again")
+    stderr = run.stderr.replace(os.fsencode(f"{trial.solution.folder}/"), b"")
+    message = result.message
+    if trial.solution.language.is_debugging and outcome.verdict is Verdict.RTE:
+        message, stderr = explain_crash(trial.solution, message, stderr)
     return replace(
         result,
-        message=f"pass {len(passes)}: {result.message}"
-        if trial.jury.passes > 1
-        else result.message,
+        message=f"pass {len(passes)}: {message}" if trial.jury.passes > 1 else message,
         output=beginning(run.stdout.head, lines=12, width=100),
-        stderr=ending(run.stderr.replace(os.fsencode(f"{trial.solution.folder}/"), b"")),
+        stderr=ending(stderr),
         transcript="\n---\n".join(filter(None, (done.transcript for done in passes[-2:]))),
     )
 

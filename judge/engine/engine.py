@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from judge import __version__
 from judge.core.diagnostics import Refusal, note, warning
-from judge.core.limits import Limits
+from judge.core.limits import DEBUG_FACTOR, Limits
 from judge.core.problem import Problem
 from judge.core.wording import size
 from judge.engine.events import Listener, StageStarted, StepsDone
@@ -34,6 +34,7 @@ class Settings(Struct, frozen=True):
     output_limit: int | None = None
     time_scale: float = 1.0
     skip_nothing: bool = False
+    debug: bool = False
     fresh: bool = False
     sandbox: Mode = Mode.AUTO
     cache: Path | None = None
@@ -41,9 +42,10 @@ class Settings(Struct, frozen=True):
 
     def limits(self, problem: Problem, language: str | None = None) -> Limits:
         multiplier = problem.time_multipliers.get(language or "", 1.0)
+        slack = DEBUG_FACTOR if self.debug else 1
         return Limits(
-            (self.time_limit or problem.limits.time) * multiplier * self.time_scale,
-            self.memory_limit or problem.limits.memory,
+            (self.time_limit or problem.limits.time * slack) * multiplier * self.time_scale,
+            self.memory_limit or problem.limits.memory * slack,
             self.output_limit or problem.limits.output,
             problem.limits.output_is_shared,
         )

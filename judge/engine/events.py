@@ -20,7 +20,8 @@ class ProblemStarted(Struct, frozen=True):
 
 class StageStarted(Struct, frozen=True):
     label: str
-    steps: int
+    steps: int | None
+    """None if that is not known."""
 
 
 class StepsDone(Struct, frozen=True):

@@ -17,8 +17,8 @@ from judge.engine.case import judge_case
 from judge.engine.engine import Engine
 from judge.engine.events import ProblemEnded, ProblemStarted
 from judge.engine.preparation import validated_tests
-from judge.engine.testset import ask_reference, reference_executable, reference_limits
-from judge.engine.trial import Test, Trial
+from judge.engine.testset import answering_trial, ask_reference
+from judge.engine.trial import Test
 from judge.formats.loading import Loaded
 from judge.formats.lockfile import Lock, Locked, encode_lock, read_lock
 from judge.parsing.text import chunks
@@ -80,8 +80,7 @@ def _hold_reference_against(builds: Builds, tests: list[Test]) -> None:
     tests = [test for test in tests if test.case.answer != os.devnull]
     if not tests or not builds.problem.reference:
         return
-    reference = reference_executable(builds, tests[0].case, Status.FAILED)
-    trial = Trial.of(reference, reference_limits(builds), builds.panel())
+    trial = answering_trial(builds, tests[0].case.name, Status.FAILED)
     results = builds.engine.stage("checking answers", tests, lambda r, t: judge_case(r, trial, t))
     found: list[Diagnostic] = []
     for test, result in zip(tests, results, strict=True):

@@ -10,13 +10,13 @@ from judge.engine.validation import Validation
 from judge.formats.lockfile import read_lock
 
 
-def validated_tests(builds: Builds) -> list[Test]:
+def validated_tests(builds: Builds, validation: Validation | None = None) -> list[Test]:
     problem = builds.problem
     for diagnostic in remove_stale_copies(problem, builds.engine.blobs):
         builds.engine.emit(diagnostic)
     inputs = make_inputs(builds)
     write_copies(problem, ((case.input, blob) for case, blob in inputs if case.generation))
-    validation = Validation(builds)
+    validation = validation or Validation(builds)
     validation.check_inputs(inputs)
     for diagnostic in validation.check_probes():
         builds.engine.emit(diagnostic)

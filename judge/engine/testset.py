@@ -72,16 +72,15 @@ def ask_reference(builds: Builds, inputs: Inputs, status: Status) -> dict[str, B
     reference = builds.problem.reference
     if not inputs or reference is None:
         return {}
-    built = reference_executable(builds, inputs[0][0], status)
+    trial = answering_trial(builds, inputs[0][0].name, status)
 
     def failed_on(case: Case, cause: str) -> Diagnostic:
         return error(f"on {case.name}, the reference {cause}", file=reference.path, status=status)
 
-    limits = reference_limits(builds)
     if builds.problem.interactor:
-        return _by_interaction(builds, Trial.of(built, limits, builds.panel()), inputs, failed_on)
+        return _by_interaction(builds, trial, inputs, failed_on)
     recipes = {
-        case.name: _Recipe(built, limits, (), blob, partial(failed_on, case))
+        case.name: _Recipe(trial.solution, trial.limits, (), blob, partial(failed_on, case))
         for case, blob in inputs
     }
     return _cook(builds, "writing answers", recipes)
@@ -90,9 +89,6 @@ def ask_reference(builds: Builds, inputs: Inputs, status: Status) -> dict[str, B
 def _by_interaction(
     builds: Builds, trial: Trial, inputs: Inputs, failed_on: Callable[[Case, str], Diagnostic]
 ) -> dict[str, Blob]:
-    """The answer is the file that the interactor writes when it talks to the reference."""
-    from judge.engine.interaction import INTERACTOR_OUTPUT, interact
-
     engine = builds.engine
     outputs = engine.remembered(fingerprint("talks", trial.solution.key, trial.jury.key), str)
     nothing = engine.blobs.adopt(os.devnull, raw=True)
@@ -101,19 +97,27 @@ def _by_interaction(
         test = Test(*job, nothing)
         if blob := engine.blobs.find(outputs.get(test.key)):
             return blob
-        desk = empty_folder(runner, "passes")
-        outcome = interact(
-            runner, trial, trial.command, test, test.input.path, desk, alone=False
-        ).outcome
-        if outcome.verdict is not Verdict.AC:
-            raise Refusal([failed_on(test.case, f"gets {outcome.verdict}: {outcome.message}")])
-        (desk / INTERACTOR_OUTPUT).touch()
-        blob = _keep(builds, Output.of_file(desk / INTERACTOR_OUTPUT))
+        output = talk_for_answer(runner, trial, test)
+        if isinstance(output, str):
+            raise Refusal([failed_on(test.case, output)])
+        blob = _keep(builds, output)
         outputs[test.key] = blob.digest
         return blob
 
     answers = engine.stage("writing answers", inputs, answer)
     return {case.name: blob for (case, _), blob in zip(inputs, answers, strict=True)}
+
+
+def talk_for_answer(runner: Runner, trial: Trial, test: Test) -> Output | str:
+    """The file that the interactor writes when it talks to the reference, or what went wrong."""
+    from judge.engine.interaction import INTERACTOR_OUTPUT, interact
+
+    desk = empty_folder(runner, "passes")
+    talk = interact(runner, trial, trial.command, test, test.input.path, desk, alone=False)
+    if talk.outcome.verdict is not Verdict.AC:
+        return f"gets {talk.outcome.verdict}: {talk.outcome.message}"
+    (desk / INTERACTOR_OUTPUT).touch()
+    return Output.of_file(desk / INTERACTOR_OUTPUT)
 
 
 def _keep(builds: Builds, output: Output) -> Blob:
@@ -122,27 +126,24 @@ def _keep(builds: Builds, output: Output) -> Blob:
         return builds.engine.blobs.add(chunks(stream) if raw else normalised_chunks(stream))
 
 
-def reference_executable(builds: Builds, needed_for: Case, status: Status) -> Executable:
+def answering_trial(builds: Builds, needed_for: str, status: Status) -> Trial:
+    """As an author of answers, the reference is a jury program. Its speed is judged elsewhere."""
     reference = builds.problem.reference
     assert reference is not None
     built = builds.solution(reference)
     if isinstance(built, CompileError):
-        cause = f"the reference, which {needed_for.name} needs, does not compile:\n{built}"
+        cause = f"the reference, which {needed_for} needs, does not compile:\n{built}"
         raise Refusal([error(cause, file=reference.path, status=status)])
     if isinstance(built, Refusal):
         raise built
     if not isinstance(built, Executable):
         raise BadInput("the reference must be a program", file=reference.path)
-    return built
-
-
-def reference_limits(builds: Builds) -> Limits:
-    """As an author of answers, it is a jury program. Its speed is judged elsewhere."""
     settings, problem = builds.engine.settings, builds.problem
     jury, own = settings.jury_limits(problem), problem.limits
-    return Limits(
+    limits = Limits(
         max(jury.time, own.time), max(jury.memory, own.memory), max(jury.output, own.output)
     )
+    return Trial.of(built, limits, builds.panel())
 
 
 def _generator_failed(builds: Builds, case: Case, cause: str) -> Diagnostic:

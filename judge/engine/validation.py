@@ -20,6 +20,7 @@ from judge.engine.folders import among_files
 from judge.engine.testset import Inputs, files_fingerprint
 from judge.engine.trial import Test
 from judge.languages.language import MissingToolchain
+from judge.sandbox.command import Command
 from judge.sandbox.runner import Runner
 from judge.store.blobs import Blob
 from judge.store.cache import fingerprint
@@ -29,10 +30,10 @@ class Validation:
     def __init__(self, builds: Builds) -> None:
         self._builds = builds
         self._engine = builds.engine
-        self._validators: list[Helper] = []
+        self.validators: list[Helper] = []
         for validator in builds.problem.validators:
             try:
-                self._validators.append(builds.helper(validator))
+                self.validators.append(builds.helper(validator))
             except MissingToolchain as missing:
                 (found,) = missing.diagnostics
                 cause = f"this validator is not run: {found.message}"
@@ -40,13 +41,13 @@ class Validation:
 
     def check_inputs(self, inputs: Inputs) -> None:
         """Refuses with every input that is not valid."""
-        jobs = [pair for pair in inputs if self._validators and not pair[0].rubric.is_static]
-        found = self._engine.stage("validating", jobs, lambda r, job: self._objection(r, *job))
+        jobs = [pair for pair in inputs if self.validators and not pair[0].rubric.is_static]
+        found = self._engine.stage("validating", jobs, lambda r, job: self.objection(r, *job))
         refuse_if_any_error(filter(None, found))
 
     def check_probes(self) -> list[Diagnostic]:
         problem = self._builds.problem
-        has_all_validators = len(self._validators) == len(problem.validators)
+        has_all_validators = len(self.validators) == len(problem.validators)
         probes = [
             p for p in problem.probes if problem.complete and (p.output or has_all_validators)
         ]
@@ -57,7 +58,7 @@ class Validation:
     def _try_probe(self, runner: Runner, probe: Probe) -> Diagnostic | None:
         case, adopt = probe.case, self._engine.blobs.adopt
         given = adopt(case.input, raw=True)
-        objection = self._objection(runner, case, given)
+        objection = self.objection(runner, case, given)
         if probe.output is None:
             cause = f"{case.name} should be rejected, but every validator accepts it"
             return None if objection else error(cause, file=case.input, status=Status.FAILED)
@@ -75,10 +76,10 @@ class Validation:
         status = Status.JUDGE_ERROR if outcome.verdict is Verdict.JE else Status.FAILED
         return error(cause.removesuffix(": "), file=probe.output, status=status)
 
-    def _objection(self, runner: Runner, case: Case, blob: Blob) -> Diagnostic | None:
+    def objection(self, runner: Runner, case: Case, blob: Blob) -> Diagnostic | None:
         if self._builds.problem.format == "polygon":  # its tests have CRLF, which testlib refuses
             blob = self._engine.blobs.adopt(blob.path, raw=False)
-        for validator in self._validators:
+        for validator in self.validators:
             try:
                 if reason := self._ask(runner, validator, case, blob):
                     return _invalid(case, validator.executable.name, reason)
@@ -87,22 +88,31 @@ class Validation:
         return None
 
     def _ask(self, runner: Runner, validator: Helper, case: Case, blob: Blob) -> str | None:
-        rubric, program = case.rubric, validator.executable
-        named = dict(rubric.named_validator_args)
-        own = named.get(program.name, named.get(program.name.rpartition(".")[0], ()))
-        args = (*rubric.validator_args, *own, *rubric.args) if program.language.takes_args else ()
+        args = validator_args(validator, case)
         known_valid = self._engine.remembered(fingerprint("valid", validator.key), bool)
         key = fingerprint(blob.digest, args, files_fingerprint(case))
         if key in known_valid:
             return None
-        command = program.command(validator.limits, args)
-        if rubric.files or program.has_company:
-            sources = [program.folder, *filter(None, [rubric.files])]
-            command = among_files(runner, command, sources, writable=False)
-        reason = validator.objection(runner.run(command, blob.path))
+        reason = validator.objection(runner.run(validation(runner, validator, case), blob.path))
         if reason is None and blob.is_intact():
             known_valid[key] = True
         return reason
+
+
+def validator_args(validator: Helper, case: Case) -> tuple[str, ...]:
+    rubric, program = case.rubric, validator.executable
+    named = dict(rubric.named_validator_args)
+    own = named.get(program.name, named.get(program.name.rpartition(".")[0], ()))
+    return (*rubric.validator_args, *own, *rubric.args) if program.language.takes_args else ()
+
+
+def validation(runner: Runner, validator: Helper, case: Case) -> Command:
+    program = validator.executable
+    command = program.command(validator.limits, validator_args(validator, case))
+    if case.rubric.files or program.has_company:
+        sources = [program.folder, *filter(None, [case.rubric.files])]
+        return among_files(runner, command, sources, writable=False)
+    return command
 
 
 def _invalid(case: Case, validator: str, reason: str) -> Diagnostic:

@@ -25,8 +25,12 @@ class Workspace(Struct, frozen=True):
         return next((folder / CONFIG for folder in folders if (folder / CONFIG).is_file()), None)
 
     @property
+    def private(self) -> Path:
+        return (self.root or Path.cwd()) / ".judge"
+
+    @property
     def history(self) -> Path | None:
-        return self.root / ".judge" / "history.db" if self.root else None
+        return self.private / "history.db" if self.root else None
 
     @property
     def problems(self) -> list[Path]:

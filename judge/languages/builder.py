@@ -14,13 +14,13 @@ from judge.core.limits import Limits
 from judge.core.programs import Packaging, Program
 from judge.core.run import find_fault
 from judge.core.wording import ending, quoted
-from judge.languages import folders, jvm
+from judge.languages import folders, jvm, special
 from judge.languages.catalog import Catalog
 from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
-from judge.languages.language import CompileError, Language
+from judge.languages.language import CompileError, Language, MissingToolchain
 from judge.languages.precompiled import precompiled_header, tuned
-from judge.languages.staging import Stage, stage
+from judge.languages.staging import Stage, read_source, stage
 from judge.languages.toolchains import Toolchains
 from judge.sandbox import access
 from judge.sandbox.runner import Runner
@@ -55,16 +55,30 @@ class Builder:
         self._secrets = [*self._protected, *map(str, hidden)]
         self._time_scale = max(time_scale, 1.0)
         self._fast_flags = tables.open("fast-flags", tuple[str, ...])
-        self._compilers: dict[str, Compiler] = {}
+        self._compilers: dict[tuple[str, bool], Compiler] = {}
         self._lock = Lock()
 
-    def build(self, runner: Runner, program: Program, *, jury: bool = False) -> Executable:
-        """Raises CompileError, or BadInput for a missing file, language or toolchain."""
+    def build(
+        self, runner: Runner, program: Program, *, jury: bool = False, edited: bytes | None = None
+    ) -> Executable:
+        """Raises CompileError, or BadInput for a missing file, language or toolchain. The `edited`
+        text stands in for the main file's."""
         language = self.catalog.language_of(program, jury=jury)
         compiler = self._compiler(runner, language)
-        return self._build(
-            runner, compiler, self.stage(program, jury=jury), program.path.name, jury
-        )
+        files = self.stage(program, jury=jury)
+        if edited is not None:
+            files = replace(files, files=files.files | {files.main: edited})
+        try:
+            return self._build(runner, compiler, files, program.path.name, jury)
+        except CompileError:
+            if (
+                program.debug
+                and language.self_test
+                and (fault := self._self_test(runner, compiler))
+            ):
+                cause = f"--debug does not work for {language.name} here: {fault}"
+                raise MissingToolchain(cause, "install the compiler's sanitizers") from None
+            raise
 
     def stage(self, program: Program, *, jury: bool = False) -> Stage:
         """All that the program's build will see."""
@@ -75,6 +89,8 @@ class Builder:
         def stage_file(path: Path) -> Stage:
             return stage(path, language, include, self._protected, jury)
 
+        if language is special.BINARY:
+            return Stage({"run": read_source(program.path, raw=True)}, "run")
         if program.path.is_dir():
             home = self._home if self._home and is_own else program.path
             files = folders.stage_folder(program, language, home, jury, stage_file)
@@ -90,8 +106,9 @@ class Builder:
 
     def _compiler(self, runner: Runner, language: Language) -> Compiler:
         toolchain = self.toolchains.find(language)
+        key = (language.id, language.is_debugging)
         with self._lock:
-            if language.id not in self._compilers:
+            if key not in self._compilers:
                 time = max(language.build_time_limit, self._packaging.build_time or 0)
                 memory = max(language.build_memory_limit, self._packaging.build_memory or 0)
                 compiler = Compiler(
@@ -107,8 +124,8 @@ class Builder:
                     "{cache}" in word for word in (*language.build, *language.build_env.values())
                 ):
                     compiler = replace(compiler, shared_folder=self._shared_folder(compiler))
-                self._compilers[language.id] = self._with_fast_flags(runner, compiler)
-            return self._compilers[language.id]
+                self._compilers[key] = self._with_fast_flags(runner, compiler)
+            return self._compilers[key]
 
     def _shared_folder(self, compiler: Compiler) -> Path:
         key = fingerprint("shared", compiler.toolchain.tools)
@@ -119,7 +136,7 @@ class Builder:
     def _with_fast_flags(self, runner: Runner, compiler: Compiler) -> Compiler:
         """With the first of the language's fast flags that pass its self-test here."""
         language = compiler.language
-        if "{fast}" not in language.build or not language.self_test:
+        if "{fast}" not in language.build or not (language.self_test and language.fast_flags):
             return compiler
         key = fingerprint(language.build, language.fast_flags, compiler.toolchain.tools)
         if key not in self._fast_flags:

@@ -17,7 +17,14 @@ from judge.core.wording import listed, suggestion
 from judge.languages import special
 from judge.languages.folders import files_of
 from judge.languages.imports import SCANNERS
-from judge.languages.language import PLACEHOLDER, Guard, Language, MissingToolchain, ToolSpec
+from judge.languages.language import (
+    PLACEHOLDER,
+    Debugging,
+    Guard,
+    Language,
+    MissingToolchain,
+    ToolSpec,
+)
 from judge.parsing import values
 from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
@@ -47,6 +54,8 @@ class Catalog(Struct, frozen=True):
 
     def language_of(self, program: Program, *, jury: bool = False) -> Language:
         """Raises MissingToolchain for a language that is not known."""
+        if program.debug:
+            return self.language_of(replace(program, debug=False)).for_debugging()
         if program.language:
             return self.named(program.language)
         if program.path.is_dir():
@@ -54,6 +63,8 @@ class Catalog(Struct, frozen=True):
         if jury and program.path.suffix == ".ctd":
             return special.checktestdata()
         language = self.by_ending(program.path.name)
+        if language is None and jury and special.is_binary(program.path):
+            return special.BINARY
         if language is None:
             ending = program.path.suffix
             raise MissingToolchain(
@@ -66,6 +77,11 @@ class Catalog(Struct, frozen=True):
     def by_ending(self, name: str) -> Language | None:
         ending = os.path.splitext(name)[1]
         return self.extensions.get(ending) or self.extensions.get(ending.lower())
+
+    def run_by(self, interpreter: str) -> Language | None:
+        names = [os.path.basename(interpreter) + version for version in ("", "3")]
+        found = (language for language in self.languages.values() if language.run[0] in names)
+        return next(found, None)
 
     def _of_folder(self, folder: Path, jury: bool) -> Language:
         if jury and any((folder / script).is_file() for script in ("build", "run")):
@@ -200,6 +216,16 @@ def _guard(field: Field) -> Guard:
     )
 
 
+def _debugging(field: Field) -> Debugging:
+    field.allow(("checks", "build", "options", "env"))
+    return Debugging(
+        field["checks"].text(),
+        _command(field["build"], _BUILD_WORDS),
+        _command(field["options"], _OPTION_WORDS),
+        _environment(field["env"], _OPTION_WORDS),
+    )
+
+
 def _file_name(text: str) -> str:
     if os.sep in text or text.startswith("."):
         raise values.Invalid(f"`{text}` is not a plain file name", "write it like main.go")
@@ -247,6 +273,7 @@ _READERS: dict[str, Callable[[Field], Any]] = {
     "processes": lambda field: field.read(values.boolean, False),
     "read": lambda field: tuple(_path(field, text) for text in field.texts()),
     "guard": _guard,
+    "debug": _debugging,
     "joins_sources": lambda field: field.read(values.boolean, False),
     "install": Field.text,
     "self_test": Field.text,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput
 from judge.core.limits import GIB, Limits
@@ -30,6 +31,16 @@ class Guard(Struct, frozen=True):
     env: dict[str, str] = {}
 
 
+class Debugging(Struct, frozen=True):
+    """What `--debug` adds to a language's commands."""
+
+    checks: str = ""
+    """What that amounts to, for people."""
+    build: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+
+
 class Language(Struct, frozen=True):
     id: str
     name: str = ""
@@ -51,6 +62,8 @@ class Language(Struct, frozen=True):
     processes: bool = False
     read: tuple[str, ...] = ()
     guard: Guard = Guard()
+    debug: Debugging = Debugging()
+    is_debugging: bool = False
     install: str = ""
     self_test: str = ""
     joins_sources: bool = False
@@ -58,6 +71,16 @@ class Language(Struct, frozen=True):
     companions: tuple[str, ...] = ()
     """More commands to have on PATH, if they are installed."""
     takes_args: bool = True
+
+    def for_debugging(self) -> "Language":
+        return replace(
+            self,
+            build=(*self.build, *self.debug.build),
+            options=(*self.options, *self.debug.options),
+            env=self.env | self.debug.env,
+            fast_flags=(),
+            is_debugging=True,
+        )
 
     @property
     def package_code(self) -> str:

@@ -8,6 +8,12 @@ languages:
     build: gcc -std=gnu17 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread -lm
     run: "{binary}"
     fast_flags: [-static]
+    debug:
+      checks: with sanitizers, but no leak detection, which cannot work in the sandbox
+      build: -g -O0 -fsanitize=address,undefined -fno-sanitize-recover=all
+      env: &sanitizers
+        ASAN_OPTIONS: detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0
+        UBSAN_OPTIONS: print_stacktrace=1
     imports: c
     install: gcc (apt install gcc)
     self_test: |
@@ -21,6 +27,13 @@ languages:
     build: g++ -std=gnu++20 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread
     run: "{binary}"
     fast_flags: ["-static -s -fuse-ld=gold -Wl,--build-id=none", -static]
+    debug:
+      checks: >-
+        with sanitizers and checked containers, but no leak detection, which cannot work in the sandbox
+      build: >-
+        -g -O0 -fsanitize=address,undefined -fno-sanitize-recover=all
+        -D_GLIBCXX_DEBUG -D_GLIBCXX_ASSERTIONS -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG
+      env: *sanitizers
     precompile: bits/stdc++.h
     imports: c
     out_of_memory: ["(instance of '|exception of type )std::bad_alloc"]
@@ -41,6 +54,7 @@ languages:
     build: python3 -I -S -m py_compile {source} {guard}
     run: python3 {source}
     env: {PYTHONHASHSEED: 0, PYTHONUTF8: 1, PYTHONDONTWRITEBYTECODE: 1}
+    debug: {checks: in development mode, env: {PYTHONDEVMODE: 1}}
     imports: python
     out_of_memory: ['^[\w.]*MemoryError\b.*\s*\Z']
     guard:
@@ -81,6 +95,7 @@ languages:
       -Xms{memory}m -Xmx{memory}m -Xss{stack}m -XX:+UseSerialGC -XX:NewRatio=15
       -XX:+ExitOnOutOfMemoryError -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:disable
       -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US -Djava.io.tmpdir=. -DONLINE_JUDGE=true
+    debug: &assertions {checks: with assertions, options: -ea}
     imports: java
     memory_allowance: 96MiB
     out_of_memory: &jvm_full ['(Terminating due to|^Exception in thread ".*") java\.lang\.OutOfMemoryError']
@@ -107,6 +122,7 @@ languages:
     build_time_limit: 120s
     run: java {options} -cp {dir}/main.jar {main}
     options: *jvm
+    debug: *assertions
     rename: Main.kt
     memory_allowance: 96MiB
     out_of_memory: *jvm_full
@@ -123,6 +139,7 @@ languages:
     extensions: [.rs]
     build: rustc --edition 2021 -O --crate-name main -o {binary} {source}
     run: "{binary}"
+    debug: {checks: with overflow checks and assertions, build: -g -C debug-assertions=on}
     imports: rust
     out_of_memory: ['memory allocation of \d+ bytes failed']
     install: Rust 1.56 or later (rustup, or apt install rustc)

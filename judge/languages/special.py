@@ -1,8 +1,10 @@
-"""Two kinds of jury program in ICPC packages that are not in any language of the catalog."""
+"""Kinds of jury program that are not in any language of the catalog."""
 
 import os
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 
 from judge.languages.language import Language
 
@@ -21,6 +23,14 @@ SCRIPTS = Language(
     processes=True,
     build_time_limit=120.0,
 )
+
+BINARY = Language(id="binary", name="A compiled program", run=("{source}",))
+
+
+def is_binary(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+    return False
 
 
 def checktestdata() -> Language:

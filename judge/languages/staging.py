@@ -19,7 +19,7 @@ from judge.parsing.text import normalised
 LARGEST_SOURCE = 16 * MIB
 MOST_FILES = 1000
 
-_GUARDS = Path(__file__).with_name("jury")
+GUARDS = Path(__file__).with_name("jury")
 _KIT = Path(__file__).parents[1] / "kit.py"
 
 
@@ -105,7 +105,7 @@ def guard_files(language: Language) -> dict[str, bytes]:
 def _guard_file(name: str) -> bytes:
     if name == "judge/__init__.py":
         return b""
-    return read_source(_KIT if name == "judge/kit.py" else _GUARDS / name)
+    return read_source(_KIT if name == "judge/kit.py" else GUARDS / name)
 
 
 class _Search:

@@ -11,6 +11,8 @@ class Report:
         self.sandbox = "none"
         self.submissions: list[Submission] = []
         self.diagnostics: list[Diagnostic] = []
+        self.findings = ""
+        """What a command that is not about verdicts has to say in its last line."""
         self.extras: dict[str, object] = {}
         """What a command adds to the JSON report."""
 

@@ -55,7 +55,7 @@ class Progress:
         self.label = ""
         self.detail = ""
         self.done = 0
-        self.steps = 0
+        self.steps: int | None = 0
         self._screen = screen
         self._lock = Lock()
         self._is_drawn = False
@@ -64,7 +64,7 @@ class Progress:
         if screen.is_live:
             Thread(target=self._redraw_until_closed, daemon=True).start()
 
-    def start(self, label: str, steps: int) -> None:
+    def start(self, label: str, steps: int | None) -> None:
         self.label, self.detail, self.done, self.steps = label, "", 0, steps
 
     def print(self, screen: Screen, text: str) -> None:
@@ -87,19 +87,22 @@ class Progress:
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         while not self._closed.wait(0.1):
             with self._lock:
-                if self.steps and not self._closed.is_set():
+                if self.steps != 0 and not self._closed.is_set():
                     self._screen.write(_ERASE_LINE + self._line())
                     self._is_drawn = True
 
     def _line(self) -> str:
-        filled = 20 * min(self.done, self.steps) // max(self.steps, 1)
         full, empty = "━─" if self._screen.stream.encoding.lower() == "utf-8" else "#-"
         seconds = time.monotonic() - self._started
-        text = f"{self.label} {self.done}/{self.steps}  {seconds:.0f}s  {self.detail}"
+        filled = 20 * min(self.done, self.steps) // self.steps if self.steps else 0
+        tally = f"{self.done:,}/{self.steps:,}" if self.steps else f"{self.done:,}"
+        text = f"{self.label} {tally}  {seconds:.0f}s  {self.detail}"
         room = self._screen.width - 25
         while text and display_width(text) > room:
             text = text[:-1]
         paint = self._screen.paint
+        if not self.steps:
+            return f"  {text}"
         return f"  {paint(full * filled, 'cyan')}{paint(empty * (20 - filled), 'dim')} {text}"
 
 

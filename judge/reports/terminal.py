@@ -61,7 +61,7 @@ class Terminal:
         self._progress.close()
 
     def summarise(self, report: Report) -> None:
-        if facts := _facts(report):
+        if facts := [report.findings] if report.findings else _facts(report):
             held = report.status is Status.OK
             word = self.out.paint(*(("OK", "green") if held else ("FAILED", "red")), "bold")
             self.print(f"{word}  {', '.join(facts)}, in {duration(time.monotonic() - self._began)}")

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from judge.core.diagnostics import BadInput
+from judge.store.private import private_folder
 
 VERSION = 1
 
@@ -47,9 +48,7 @@ def add_record(path: Path, record: Record) -> None:
     }
     insert = f"INSERT INTO submissions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
     try:
-        if not path.parent.exists():
-            path.parent.mkdir(exist_ok=True)
-            (path.parent / ".gitignore").write_text("*\n")
+        private_folder(path.parent)
         with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
             database.execute("BEGIN IMMEDIATE")
             _ensure_schema(database, path)

@@ -1,0 +1,92 @@
+"""Bounds that a kit validator declares, but that no test reaches."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+from msgspec import Struct
+
+from judge.analysis.audit.subject import Subject, finding
+from judge.analysis.tapping import tapped, with_tap
+from judge.checkers.protocols import Helper
+from judge.core.diagnostics import Diagnostic, note
+from judge.core.wording import counted
+from judge.engine.trial import Test
+from judge.engine.validation import validation, validator_args
+from judge.sandbox.runner import Runner
+from judge.store.cache import fingerprint
+
+NEAR_ENOUGH = Decimal("0.01")
+"""A real number reaches a bound if it is within this share of it, since the bound may be open."""
+
+
+class _Reading(Struct, frozen=True, array_like=True):
+    """How close one test comes to one bound of one read."""
+
+    line: str
+    instruction: str
+    name: str
+    side: str
+    bound: str
+    closest: str
+
+    @property
+    def gap(self) -> Decimal:
+        return abs(Decimal(self.bound) - Decimal(self.closest))
+
+    @property
+    def is_reached(self) -> bool:
+        is_real = not self.closest.lstrip("-").isdigit()
+        return self.gap <= (
+            NEAR_ENOUGH * max(Decimal(1), abs(Decimal(self.bound))) if is_real else 0
+        )
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    paths = {v.program.path.name: v.program.path for v in subject.builds.problem.validators}
+    closest = [
+        (paths[validator.executable.name], reading)
+        for validator in subject.validators
+        for reading in _closest(subject, validator)
+    ]
+    for path, reading in closest:
+        if not reading.is_reached:
+            side, extreme = ("lower", "least") if reading.side == "low" else ("upper", "most")
+            yield finding(
+                f"no test has {reading.name} at its {side} bound, {reading.bound}; "
+                f"the {extreme} is {reading.closest}",
+                "add a test at the bound, or tighten the bound here and in the statement",
+                path,
+                int(reading.line),
+            )
+    if closest:
+        reached = sum(reading.is_reached for _, reading in closest)
+        yield note(f"{reached:,} of {counted(len(closest), 'bound')} reached")
+    else:
+        yield note("none are known, since no validator declares any with judge.kit")
+
+
+def _closest(subject: Subject, validator: Helper) -> Iterator[_Reading]:
+    """One for each bound. A bound that differs only between groups counts once for each value.
+    One that depends on the input, like the n in 1 <= k <= n, need only be reached once."""
+    tests = [test for test in subject.tests if not test.case.rubric.is_static]
+    engine = subject.builds.engine
+    known = engine.remembered(fingerprint("bounds", validator.key), list[_Reading])
+
+    def read(runner: Runner, test: Test) -> list[_Reading]:
+        key = fingerprint(test.input.digest, validator_args(validator, test.case), test.files)
+        command = with_tap(validation(runner, validator, test.case), "bounds")
+        if command and key not in known and runner.run(command, test.input.path).exit_code == 0:
+            known[key] = [_Reading(*record) for record in tapped(runner)]
+        return known.get(key, [])
+
+    sites: dict[tuple[str, str, str], dict[tuple[str, ...], list[_Reading]]] = {}
+    for test, readings in zip(tests, engine.stage("reading bounds", tests, read), strict=True):
+        for one in readings:
+            by_args = sites.setdefault((one.line, one.instruction, one.side), {})
+            by_args.setdefault(validator_args(validator, test.case), []).append(one)
+    for by_args in sites.values():
+        varies = any(len({one.bound for one in found}) > 1 for found in by_args.values())
+        by_bound: dict[str, list[_Reading]] = {}
+        for one in (one for found in by_args.values() for one in found):
+            by_bound.setdefault("" if varies else one.bound, []).append(one)
+        yield from (min(found, key=lambda one: one.gap) for found in by_bound.values())

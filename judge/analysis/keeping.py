@@ -1,0 +1,28 @@
+"""Saving inputs that were found, where `judge test --tests` can run them again."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from judge.core.problem import Case
+from judge.formats.workspace import Workspace
+from judge.store.atomic import write_atomically
+from judge.store.private import private_folder
+
+
+def folder_for(workspace: Workspace, data: bytes) -> Path:
+    """The same input always has the same folder, so that repeating a search piles nothing up."""
+    return private_folder(workspace.private) / "found" / sha256(data).hexdigest()[:8]
+
+
+def save_test(path: Path, data: bytes, answer: bytes | None) -> Case:
+    """The answer goes beside the input, with the ending .ans."""
+    case = Case(path.stem, str(path), str(answer_path(path)))
+    write_atomically(path, data)
+    if answer is None:
+        return case.without_answer()
+    write_atomically(answer_path(path), answer)
+    return case
+
+
+def answer_path(path: Path) -> Path:
+    return path.with_suffix(".ans") if path.suffix == ".in" else Path(f"{path}.ans")

@@ -1,0 +1,95 @@
+"""Doing something again whenever a source or a test is saved."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+from typing import NoReturn
+
+import watchfiles
+
+from judge.cli.destinations import report_paths
+from judge.cli.options import Options
+from judge.cli.sources import problem_for
+from judge.core.diagnostics import Refusal
+from judge.core.programs import Program
+from judge.formats.listing import entries, is_litter
+from judge.formats.loose import FOLDERS
+from judge.formats.native.spec import testdata_of
+from judge.formats.workspace import find_workspace
+from judge.reports.screen import Screen
+
+MOST_FOLDERS = 300
+_CLEAR = "\x1b[H\x1b[2J"
+
+
+def on_each_save(options: Options, work: Callable[[], object]) -> NoReturn:
+    """Until it is interrupted. A save during the work brings another round."""
+    is_ready, has_changed, must_stop = Event(), Event(), Event()
+    failures: list[Exception] = []
+
+    def matters(_change: watchfiles.Change, path: str) -> bool:
+        name = os.path.basename(path)
+        is_ours = name.startswith("gen-") or path in report_paths(options) or _is_our_log(path)
+        return not (is_ours or is_litter(name) or os.path.isdir(path))
+
+    def watch() -> None:  # in a thread, because the library would swallow signals
+        try:
+            for changes in watchfiles.watch(
+                *_folders(options),
+                watch_filter=matters,
+                recursive=False,
+                stop_event=must_stop,
+                rust_timeout=50,
+                step=25,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,
+            ):
+                is_ready.set()
+                if changes:
+                    has_changed.set()
+        except Exception as failure:
+            failures.append(failure)
+            is_ready.set()
+            has_changed.set()
+
+    watcher, screen = Thread(target=watch), Screen(sys.stderr)
+    watcher.start()
+    try:
+        is_ready.wait()
+        while not failures:
+            has_changed.clear()
+            screen.write(_CLEAR if screen.is_live else "")
+            work()
+            waiting = f"{time.strftime('%H:%M:%S')}  watching for changes; Ctrl-C stops"
+            screen.write(f"{screen.paint(waiting, 'dim')}\n\n")
+            has_changed.wait()
+        raise failures[0]
+    finally:
+        must_stop.set()
+        watcher.join()
+
+
+def _folders(options: Options) -> list[Path]:
+    """Those nearest to the source, its tests and its problem."""
+    source = Path(os.path.abspath(options["source"]))
+    roots = [source.parent, Path.cwd(), *(Path.cwd() / name for name in FOLDERS)]
+    trees = [source.parent, Path(os.path.abspath(options["tests"] or source))]
+    with suppress(Refusal):
+        if problem := problem_for(Program(source), options):
+            trees += [problem, testdata_of(problem, find_workspace(problem))]
+    for folder in trees:
+        if len(trees) < MOST_FOLDERS:
+            with suppress(Refusal):
+                trees += [Path(entry.path) for entry in entries(folder) if entry.is_dir()]
+    return [folder for folder in dict.fromkeys(roots + trees[:MOST_FOLDERS]) if folder.is_dir()]
+
+
+def _is_our_log(path: str) -> bool:
+    """Output that is sent to a file here would otherwise bring one round after another."""
+    with suppress(OSError):
+        return any(os.path.samestat(os.stat(path), os.fstat(stream)) for stream in (1, 2))
+    return False
