@@ -2,10 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from textwrap import dedent
 
@@ -95,7 +99,7 @@ class Workspace:
         return self
 
     def command(self, *args):
-        takes_sandbox = args[0] not in ("clean", "new") and "--sandbox" not in args
+        takes_sandbox = args[0] not in ("clean", "listen", "history") and "--sandbox" not in args
         return [*JUDGE, *map(str, args), *(["--sandbox", self.sandbox] if takes_sandbox else [])]
 
     def run(self, *args, env=None, cwd=".", prefix=()):
@@ -131,3 +135,40 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "it did not happen"
         time.sleep(0.02)
     return result
+
+
+@contextmanager
+def running(workspace, *args, env=None):
+    """A command that goes on until it is stopped. Its process has `log()`, for its output."""
+    with tempfile.NamedTemporaryFile() as file:
+        process = subprocess.Popen(
+            workspace.command(*args),
+            cwd=workspace.root,
+            env={**os.environ, **(env or {})},
+            stdout=file,
+            stderr=file,
+        )
+        process.log = Path(file.name).read_text
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.wait(60)
+
+
+def port_of(process):
+    found = eventually(lambda: re.search(r"127\.0\.0\.1:(\d+)", process.log()) or process.poll())
+    assert process.returncode is None, process.log()
+    return int(found[1])
+
+
+def request(port, method, path, body=None, headers=None):
+    """Gives the response, with its `body` read."""
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        body = json.dumps(body) if isinstance(body, dict) else body
+        connection.request(
+            method, path, body, {"Content-Type": "application/json", **(headers or {})}
+        )
+        response = connection.getresponse()
+        response.body = response.read()
+        return response

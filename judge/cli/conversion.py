@@ -5,7 +5,8 @@ from pathlib import Path
 from judge.cli.invocation import Invocation
 from judge.core.diagnostics import note, warning
 from judge.core.wording import counted, shown
-from judge.formats.conversion.bundle import Bundle, Tree
+from judge.formats.conversion.bundle import Bundle
+from judge.formats.tree import Tree
 
 
 def deliver(invocation: Invocation, bundle: Bundle, tree: Tree, target: Path) -> None:

@@ -13,8 +13,8 @@ from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load
 from judge.core.diagnostics import BadInput, warning
 from judge.engine.bundling import make_bundle
-from judge.formats.conversion.bundle import check_free
 from judge.formats.conversion.to_icpc import to_icpc
+from judge.formats.tree import check_free
 from judge.formats.workspace import find_problem
 
 

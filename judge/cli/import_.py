@@ -12,9 +12,9 @@ from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load
 from judge.core.diagnostics import BadInput
 from judge.engine.bundling import make_bundle
-from judge.formats.conversion.bundle import check_free
 from judge.formats.conversion.icpc_submissions import plain_name
 from judge.formats.conversion.to_native import to_native
+from judge.formats.tree import check_free
 from judge.formats.workspace import find_problem, find_workspace
 
 
@@ -40,7 +40,7 @@ def _import(invocation: Invocation) -> None:
     loaded = load(invocation, find_problem(given["package"]))
     if loaded.problem.format == "native":
         raise BadInput("this is a native problem already", "copy its folder", given["package"])
-    usual = (find_workspace().root or Path.cwd()) / "problems" / plain_name(loaded.problem.id)
+    usual = find_workspace().home / "problems" / plain_name(loaded.problem.id)
     target = Path(os.path.abspath(given["output"] or usual))
     check_free(target)
     if target.is_relative_to(loaded.problem.folder):

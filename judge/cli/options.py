@@ -34,6 +34,7 @@ class Value(click.ParamType[Any]):
 
 TIME, SIZE = Value("time", values.seconds), Value("size", values.byte_count)
 SECONDS = Value("seconds", lambda text: values.number(text.removesuffix("s")))
+PORT = click.IntRange(0, 65535)
 PATH = click.Path(readable=False)
 """Checks nothing, but has the shell complete it."""
 

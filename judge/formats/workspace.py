@@ -25,8 +25,13 @@ class Workspace(Struct, frozen=True):
         return next((folder / CONFIG for folder in folders if (folder / CONFIG).is_file()), None)
 
     @property
+    def home(self) -> Path:
+        """Where new things go. A first problem makes the current folder a workspace."""
+        return self.root or Path.cwd()
+
+    @property
     def private(self) -> Path:
-        return (self.root or Path.cwd()) / ".judge"
+        return self.home / ".judge"
 
     @property
     def history(self) -> Path | None:

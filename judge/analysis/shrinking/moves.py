@@ -21,10 +21,12 @@ def runs(length: int) -> Iterator[range]:
 
 
 def nearer(value: int, simplest: int) -> Iterator[int]:
-    """Values between the two. The first few are all tried, since a fault often needs some parity,
-    and then the steps halve."""
+    """Values between the two. The first few are all tried, since a fault often needs some parity.
+    The rest go by the distance's bits, so that a step nearer asks mostly for the same ones again,
+    whose outcomes are known, and the whole is a binary search."""
     distance, sign = abs(value - simplest), 1 if value > simplest else -1
-    halving = (distance - (distance >> shift) for shift in range(1, distance.bit_length()))
-    for offset in dict.fromkeys((*range(4), *halving, distance - 2)):
-        if 0 <= offset < distance:
-            yield simplest + sign * offset
+    offsets = {0, 1, 2, 3, distance - 2}
+    for bit in (bit for bit in range(distance.bit_length()) if distance >> bit & 1):
+        cleared = (distance >> bit ^ 1) << bit
+        offsets |= {cleared, cleared + (1 << bit) - 1}
+    return (simplest + sign * offset for offset in sorted(offsets) if 0 <= offset < distance)

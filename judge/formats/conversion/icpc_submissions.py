@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from judge.core.problem import Expectation, Problem, Rule, ScoreRange
 from judge.core.verdict import Verdict
-from judge.formats.conversion.bundle import Bundle, Tree
+from judge.formats.conversion.bundle import Bundle
 from judge.formats.icpc.submissions import MEANINGS
+from judge.formats.tree import Tree
 
 _FOLDERS = {("WA",): "wrong_answer", ("TLE",): "time_limit_exceeded", ("RTE",): "run_time_error"}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from judge.core.grading import score_mode
 from judge.core.problem import Grading, Group, Problem, Scale, Scoring
-from judge.formats.conversion.bundle import Tree
+from judge.formats.tree import Tree
 
 _IGNORED = {"checker_max_score": "ignored"}
 

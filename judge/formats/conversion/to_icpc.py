@@ -10,8 +10,9 @@ from judge.core.problem import Group, Scale, Scoring
 from judge.core.programs import Compare, Comparison
 from judge.core.wording import duration, points, size
 from judge.formats.conversion.adapting import Adapter
-from judge.formats.conversion.bundle import Bundle, Tree
+from judge.formats.conversion.bundle import Bundle
 from judge.formats.conversion.icpc_submissions import add_submissions, plain_name
+from judge.formats.tree import Tree
 from judge.parsing.text import normalised
 
 _ROOM_FOR_PYPY = 256 * MIB

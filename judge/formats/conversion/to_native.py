@@ -8,9 +8,10 @@ from judge.core.limits import MIB
 from judge.core.problem import Expectation, Group, Problem, Rubric
 from judge.core.programs import Comparison, JuryProgram
 from judge.core.verdict import Verdict
-from judge.formats.conversion.bundle import Bundle, Tree
+from judge.formats.conversion.bundle import Bundle
 from judge.formats.conversion.native_scores import group_scoring
 from judge.formats.lockfile import Locked, encode_lock
+from judge.formats.tree import Tree
 from judge.parsing.text import is_normal
 
 

@@ -1,0 +1,42 @@
+"""judge new"""
+
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.invocation import Invocation, JudgingCommand
+from judge.cli.problems import load
+from judge.cli.repeat import own_command
+from judge.core.diagnostics import note
+from judge.core.wording import shown
+from judge.engine.locking import lock_problem
+from judge.formats.starters import TYPES, start_problem
+from judge.formats.workspace import find_workspace
+
+
+@click.command("new", cls=JudgingCommand)
+@click.argument("id")
+@click.option(
+    "--type", type=click.Choice(list(TYPES)), default="standard", help="standard by default."
+)
+@options.judging
+def command(**given: Any) -> None:
+    """Start a problem from a small working example.
+
+    Writes problems/ID and testdata/ID, and locks the tests. Nothing is overwritten.
+
+    \b
+    Examples:
+      judge new two-sum
+      judge new guessing --type interactive
+    """
+    Invocation(given).run(_new)
+
+
+def _new(invocation: Invocation) -> None:
+    given = invocation.options
+    folder = start_problem(find_workspace(), given["id"], given["type"])
+    lock_problem(invocation.engine, load(invocation, folder))
+    commands = " and ".join(f"`{own_command(name, given['id'])}`" for name in ("lock", "verify"))
+    invocation.emit(note(f"created {shown(folder)}; make it yours, and then run {commands}"))

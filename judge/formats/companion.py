@@ -1,0 +1,142 @@
+"""Problems as the Competitive Companion browser extension sends them."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note, warning
+from judge.core.limits import MIB
+from judge.core.wording import counted, printable, shown
+from judge.formats.listing import entries
+from judge.formats.starters import TEMPLATES, places_of, write_problem
+from judge.formats.tree import Tree
+from judge.formats.workspace import SPEC, Workspace
+from judge.parsing.text import normalised
+from judge.parsing.values import LARGEST_SIZE, LONGEST_TIME
+from judge.parsing.yaml_files import YamlReader
+
+MOST_TESTS = 1000
+
+
+class Sample(Struct, frozen=True):
+    input: str
+    output: str
+
+
+class Stream(Struct, frozen=True):
+    type: str = ""
+
+
+class Task(Struct, frozen=True, rename="camel"):
+    name: str
+    tests: list[Sample]
+    group: str | None = None
+    url: str | None = None
+    interactive: bool | None = None
+    time_limit: float | None = None
+    """Milliseconds."""
+    memory_limit: float | None = None
+    """Megabytes."""
+    input: Stream = Stream()
+    output: Stream = Stream()
+
+    @property
+    def source(self) -> str:
+        return _one_line(self.url or self.group or "", 500)
+
+
+def read_task(body: bytes) -> Task:
+    try:
+        task = msgspec.json.decode(body, type=Task)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as problem:
+        raise BadInput(f"this is not a problem from Competitive Companion: {problem}") from None
+    if len(task.tests) > MOST_TESTS:
+        raise BadInput(f"the problem has more than the limit of {MOST_TESTS:,} samples")
+    return task
+
+
+def find_template(workspace: Workspace) -> Path:
+    own = (entry.path for entry in entries(workspace.home) if entry.name.startswith("template."))
+    return Path(next(filter(os.path.isfile, own), TEMPLATES / "main.cpp"))
+
+
+def receive(workspace: Workspace, task: Task, template: Path) -> Iterator[Diagnostic]:
+    """Creates what is not there yet, and says so. Nothing that exists is touched."""
+    name = _one_line(task.name, 200)
+    id, is_new = _choose_id(workspace, task, name)
+    if is_new:
+        write_problem(workspace, id, _problem(task, name or id), _samples(task))
+        yield note(f"problems/{id}: {name}, with {counted(len(task.tests), 'sample')}")
+        yield from (warning(f"{id} {cause}", fix) for cause, fix in _caveats(task))
+    else:
+        yield note(f"problems/{id} is here already, and stays as it is")
+    folder = workspace.home / "solutions" / id
+    if not entries(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        solution, text = folder / f"main{template.suffix}", template.read_bytes()
+        with solution.open("xb") as file:
+            file.write(text)
+        yield note(f"  edit {shown(solution)}, and run `judge test` on it")
+
+
+def _one_line(text: str, most: int) -> str:
+    return printable(" ".join(text[:most].split()))
+
+
+def _choose_id(workspace: Workspace, task: Task, name: str) -> tuple[str, bool]:
+    """Contests reuse names, so another problem of the same name gets a number."""
+    stem = re.sub(r"[\W_]+", "-", name.lower())[:48].strip("-") or "problem"
+    ids = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    while True:
+        places = places_of(workspace, id := next(ids))
+        if not any(map(os.path.lexists, places)):
+            return id, True
+        with suppress(Refusal):
+            spec = YamlReader().read(places[0] / SPEC, [])
+            if spec["source"].text() == task.source and (task.url or spec["name"].text() == name):
+                return id, False
+
+
+def _problem(task: Task, name: str) -> Tree:
+    spec: dict[str, object] = {"judge": 1, "name": name}
+    if task.source:
+        spec["source"] = task.source
+    if task.time_limit and 1 <= task.time_limit <= LONGEST_TIME * 1000:
+        spec["time_limit"] = f"{task.time_limit / 1000:g}s"
+    if task.memory_limit and 1 <= task.memory_limit <= LARGEST_SIZE // MIB:
+        spec["memory_limit"] = f"{round(task.memory_limit)}MiB"
+    is_link = re.fullmatch(r"https?://[^\s<>]+", task.source)
+    lines = [f"# {_as_text(name)}", _as_text(_one_line(task.group or "", 200))]
+    lines += [f"The statement is at <{task.source}>."] if is_link else []
+    tree = Tree()
+    tree.add_yaml(SPEC, spec)
+    tree.files["statement.md"] = ("\n\n".join(filter(None, lines)) + "\n").encode()
+    return tree
+
+
+def _as_text(text: str) -> str:
+    """So that Markdown finds nothing of its own in it."""
+    return re.sub(r"[\\`*_\[\]<>&$~|#!]", r"\\\g<0>", text)
+
+
+def _samples(task: Task) -> Tree:
+    tree = Tree()
+    for number, sample in enumerate(task.tests, 1):
+        tree.files[f"sample/{number:02}.in"] = normalised(sample.input.encode())
+        tree.files[f"sample/{number:02}.ans"] = normalised(sample.output.encode())
+    return tree
+
+
+def _caveats(task: Task) -> Iterator[tuple[str, str]]:
+    if task.interactive:
+        yield "is interactive, so its samples are only transcripts", "add an `interactor`"
+    if {task.input.type, task.output.type} - {"", "stdin", "stdout"}:
+        yield "reads or writes files on its own judge", "use standard input and output here"
+    if not task.tests:
+        yield "came with no samples", "add some in its testdata/ folder"

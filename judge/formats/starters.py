@@ -1,0 +1,51 @@
+"""New problems, from the templates."""
+
+import re
+from pathlib import Path
+
+from judge.core.diagnostics import BadInput
+from judge.core.wording import quoted
+from judge.formats.archives import is_archive
+from judge.formats.listing import files_below
+from judge.formats.tree import Tree, check_free
+from judge.formats.workspace import Workspace
+from judge.languages.folders import substituted
+
+TEMPLATES = Path(__file__).with_name("templates")
+TYPES = {
+    "standard": ("standard",),
+    "scored": ("standard", "scored"),
+    "checker": ("checker",),
+    "interactive": ("interactive",),
+    "multi-pass": ("multi-pass",),
+    "output-only": ("output-only",),
+}
+"""The templates of each. A later one's files replace an earlier one's."""
+
+
+def start_problem(workspace: Workspace, id: str, kind: str) -> Path:
+    if not re.fullmatch(r"[^\W_][\w.-]{0,59}", id) or is_archive(id):
+        fix = "use up to 60 letters, digits and hyphens, as in two-sum"
+        raise BadInput(f"{quoted(id)} cannot be a problem's id", fix)
+    name = re.sub(r"[-_]+", " ", id).title()
+    trees = {"problem": Tree(), "testdata": Tree()}
+    for part, tree in trees.items():
+        for template in TYPES[kind]:
+            for file, path in files_below(TEMPLATES / template / part):
+                tree.files[file] = substituted(Path(path).read_bytes(), {"name": name})
+    trees["testdata"].files[".gitignore"] = b"gen-*\n"
+    return write_problem(workspace, id, trees["problem"], trees["testdata"])
+
+
+def places_of(workspace: Workspace, id: str) -> tuple[Path, Path]:
+    return workspace.home / "problems" / id, workspace.home / "testdata" / id
+
+
+def write_problem(workspace: Workspace, id: str, problem: Tree, tests: Tree) -> Path:
+    folder, testdata = places_of(workspace, id)
+    for place in (folder, testdata):
+        check_free(place, "choose another id")
+    if tests.files:
+        tests.write(testdata)
+    problem.write(folder)
+    return folder

@@ -1,0 +1,9 @@
+from judge import kit
+
+
+def validate(test: kit.Reader) -> None:
+    test.int(2, 10**9, "n")
+    test.end_line()
+
+
+kit.validate(validate)

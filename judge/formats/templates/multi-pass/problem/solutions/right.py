@@ -1,0 +1,2 @@
+task, word = input().split()
+print(f"{int(word):x}" if task == "encode" else int(word, 16))

@@ -1,0 +1,1 @@
+"""What speaks HTTP: the local runner, and the listener for Competitive Companion."""

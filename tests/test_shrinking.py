@@ -1,0 +1,42 @@
+"""Shrinking text, with a plain condition in place of a failing solution."""
+
+import pytest
+
+from judge.analysis.shrinking import text
+from judge.analysis.shrinking.outline import Outline
+
+
+def shrunk(data, fails):
+    outline = Outline.of(data.encode())
+    passes = text.passes(outline, validated=False)
+    while True:
+        candidates = (one for each in passes for spot in each(outline) for one in spot)
+        smaller = next((one for one in candidates if fails(one.text().decode())), None)
+        if smaller is None:
+            return outline.text().decode()
+        outline = smaller
+
+
+@pytest.mark.parametrize(
+    ("data", "needle", "expected"),
+    [
+        ("5\n4 8 77 3 9\n", "77", "1\n77\n"),
+        ("4 9\n4 8 77 3\n", "77", "1 1\n77\n"),
+        ("3\n2\n5 6\n4\n8 77 9 3\n1\n4\n", "77", "1\n1\n77\n"),
+        ("3 4\n....\n..#.\n....\n", "#", "1 1\n#\n"),
+        ("3 4\n5 6 7 8\n5 77 7 8\n9 9 9 9\n", "77", "1 1\n77\n"),
+        ("4\n5 6 7 8\n9 77 9 9\n", "77", "1\n1\n77\n"),
+        ("6\nabcxde\n", "x", "1\nx\n"),
+        ("4 3\n9 8 7 6\n5 2\n77 3\n2 4\n", "77", "1 1\n1\n77 1\n"),
+    ],
+)
+def test_counts_stay_right(data, needle, expected):
+    assert shrunk(data, lambda text: needle in text) == expected
+
+
+def test_a_permutation_stays_one():
+    def has_descent(text):
+        n, *values = map(int, text.split())
+        return sorted(values) == list(range(1, n + 1)) != values
+
+    assert shrunk("6\n3 6 1 5 2 4\n", has_descent) == "2\n2 1\n"
