@@ -16,6 +16,7 @@ groups:
   large:
     generate:
       - repeat.py 1000000 2 1
+      - repeat.py 2000000 1 1
       - all_sizes.py --part {1..13} --parts 13
 
 stress:

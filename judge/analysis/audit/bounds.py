@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from msgspec import Struct
+from msgspec import Struct, convert
+from msgspec.structs import replace
 
 from judge.analysis.audit.subject import Subject, finding
 from judge.analysis.tapping import tapped, with_tap
@@ -28,6 +29,7 @@ class _Reading(Struct, frozen=True, array_like=True):
     side: str
     bound: str
     closest: str
+    varies: bool = False
 
     @property
     def gap(self) -> Decimal:
@@ -40,6 +42,14 @@ class _Reading(Struct, frozen=True, array_like=True):
             NEAR_ENOUGH * max(Decimal(1), abs(Decimal(self.bound))) if is_real else 0
         )
 
+    @property
+    def shortfall(self) -> str:
+        side, extreme = ("lower", "least") if self.side == "low" else ("upper", "most")
+        cause = f"no test has {self.name} at its {side} bound"
+        if self.varies:
+            return f"{cause}, which varies; the closest is {self.closest}, against {self.bound}"
+        return f"{cause}, {self.bound}; the {extreme} is {self.closest}"
+
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
     paths = {v.program.path.name: v.program.path for v in subject.builds.problem.validators}
@@ -50,10 +60,8 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     ]
     for path, reading in closest:
         if not reading.is_reached:
-            side, extreme = ("lower", "least") if reading.side == "low" else ("upper", "most")
             yield finding(
-                f"no test has {reading.name} at its {side} bound, {reading.bound}; "
-                f"the {extreme} is {reading.closest}",
+                reading.shortfall,
                 "add a test at the bound, or tighten the bound here and in the statement",
                 path,
                 int(reading.line),
@@ -76,7 +84,7 @@ def _closest(subject: Subject, validator: Helper) -> Iterator[_Reading]:
         key = fingerprint(test.input.digest, validator_args(validator, test.case), test.files)
         command = with_tap(validation(runner, validator, test.case), "bounds")
         if command and key not in known and runner.run(command, test.input.path).exit_code == 0:
-            known[key] = [_Reading(*record) for record in tapped(runner)]
+            known[key] = convert(tapped(runner), list[_Reading])
         return known.get(key, [])
 
     sites: dict[tuple[str, str, str], dict[tuple[str, ...], list[_Reading]]] = {}
@@ -89,4 +97,5 @@ def _closest(subject: Subject, validator: Helper) -> Iterator[_Reading]:
         by_bound: dict[str, list[_Reading]] = {}
         for one in (one for found in by_args.values() for one in found):
             by_bound.setdefault("" if varies else one.bound, []).append(one)
-        yield from (min(found, key=lambda one: one.gap) for found in by_bound.values())
+        for found in by_bound.values():
+            yield replace(min(found, key=lambda one: one.gap), varies=varies)
