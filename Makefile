@@ -8,7 +8,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 # Quotes a value for the shell, whatever is in it.
 quoted = '$(subst ','\'',$(value $(1)))'
 
-.PHONY: help judge submit lock test lint bench
+.PHONY: help judge submit serve lock test lint bench
 .DEFAULT_GOAL := help
 
 help: ## List these targets. ARGS='...' passes options to most
@@ -22,11 +22,14 @@ submit: $(VENV)/.installed ## Judge FILE=<path>, on problem P=<id> if its folder
 	@$(if $(value FILE),,$(error name a solution, as in: make submit FILE=solutions/<id>/mine.py))
 	@$(BIN)/judge submit $(call quoted,FILE) $(if $(value P),-p $(call quoted,P)) $(ARGS)
 
+serve: $(VENV)/.installed-web ## Read problems and submit solutions in a browser
+	@$(BIN)/judge serve $(ARGS)
+
 lock: $(VENV)/.installed ## Write missing answers and the locks, or one problem's with P=<id>
 	@$(BIN)/judge lock $(if $(value P),$(call quoted,P)) $(ARGS)
 
 test: $(VENV)/.installed-test ## Run the judge's own tests
-	$(BIN)/pytest -n auto --maxprocesses 8 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.installed-lint ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
@@ -34,7 +37,7 @@ lint: $(VENV)/.installed-lint ## Run ruff, mypy and import-linter
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.installed ## Time the judge against problemtools, BAPCtools and oj
+bench: $(VENV)/.installed-cluster ## Time the judge against problemtools, BAPCtools and oj
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(VENV)/.installed: pyproject.toml constraints.txt

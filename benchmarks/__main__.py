@@ -7,14 +7,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks.scenarios import SCENARIOS, Figure
+from benchmarks.scenarios import SCENARIOS
+from benchmarks.timing import Figure
 
 
 def _row(figure: Figure) -> str:
     if figure.at_least is not None:
         target, met = f"at least {figure.at_least:g}", figure.value >= figure.at_least
+    elif figure.at_most is None:
+        return f"{figure.what:<64}{figure.value:7.2f} {figure.unit}"
     else:
-        assert figure.at_most is not None
         target, met = f"at most {figure.at_most:g}", figure.value <= figure.at_most
     value = f"{figure.value:7.2f} {figure.unit}"
     return f"{figure.what:<64}{value:<19}{target:<13}{'met' if met else 'MISSED'}"

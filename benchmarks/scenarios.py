@@ -5,18 +5,25 @@ import json
 import random
 import statistics
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.peers import PROBLEMTOOLS
-from benchmarks.timing import Contender, medians
+from benchmarks.submissions import many_submissions, memory_of_many
+from benchmarks.timing import Contender, Figure, Figures, race
 from benchmarks.workload import Workload
 from judge import kit
 
 SUM = """#include <bits/stdc++.h>
 using namespace std;
 int main() { long long a, b; cin >> a >> b; cout << a + b << endl; }
+"""
+PAIRS = """#include <bits/stdc++.h>
+int main(int, char **args) {
+    std::mt19937 random(atoi(args[1]));
+    std::cout << random() % 1000000000 << ' ' << random() % 1000000000 << std::endl;
+}
 """
 ECHO = """#include <cstdio>
 char buffer[1 << 16];
@@ -36,27 +43,9 @@ int main() {
 """
 
 
-@dataclass(frozen=True)
-class Figure:
-    what: str
-    value: float
-    unit: str
-    at_least: float | None = None
-    at_most: float | None = None
-
-
-Figures = Iterator[Figure]
-
-
 def _sums(folder: Path, count: int) -> Workload:
     tests = ((b"%d %d\n" % (i, 7 * i), b"%d\n" % (8 * i)) for i in range(count))
     return Workload(folder, SUM, tests)
-
-
-def _race(title: str, contenders: dict[str, Contender], rounds: int) -> dict[str, float]:
-    times = medians(contenders, rounds)
-    print(f"{title}: " + ", ".join(f"{name} {seconds:.3f} s" for name, seconds in times.items()))
-    return times
 
 
 def _speed_up(title: str, times: dict[str, float], at_least: float) -> Figure:
@@ -75,7 +64,7 @@ def tiny_tests(folder: Path, rounds: int) -> Figures:
             "judge": work.judge("submit", "-j", str(jobs)),
             **(loops if jobs == 1 else {}),
         }
-        times = _race(title, contenders | work.peers(jobs), rounds)
+        times = race(title, contenders | work.peers(jobs), rounds)
         yield _speed_up(title, times, 10)
         for name in loops if jobs == 1 else ():
             yield Figure(
@@ -85,7 +74,7 @@ def tiny_tests(folder: Path, rounds: int) -> Figures:
 
 def one_sample(folder: Path, rounds: int) -> Figures:
     work = _sums(folder, 1)
-    times = _race("one sample", {"judge": work.judge("test"), **work.peers(1)}, 3 * rounds)
+    times = race("one sample", {"judge": work.judge("test"), **work.peers(1)}, 3 * rounds)
     yield _speed_up("one sample", times, 3)
 
 
@@ -99,7 +88,7 @@ def edit(folder: Path, rounds: int) -> Figures:
         "judge": replace(work.judge("test"), before=change),
         "g++ -O2": Contender(["g++", "-O2", "-o", "plain", "solution.cpp"], folder, before=change),
     }
-    times = _race("edit, then verdict", contenders, 2 * rounds)
+    times = race("edit, then verdict", contenders, 2 * rounds)
     yield Figure(
         "edit, then verdict, against g++ -O2", times["g++ -O2"] / times["judge"], "x faster", 3
     )
@@ -114,7 +103,7 @@ def tokens(folder: Path, rounds: int) -> Figures:
     for kind, output in outputs.items():
         work = Workload(folder.with_name(kind.split()[0]), ECHO, [(output, answer)])
         title = f"100 MB of tokens, {kind}"
-        times = _race(title, {"judge": work.judge("test"), **work.peers(1)}, rounds)
+        times = race(title, {"judge": work.judge("test"), **work.peers(1)}, rounds)
         yield _speed_up(title, times, 1)
         yield Figure(
             f"{title}, peak resident", work.judge("test").usage()[1] * 1.048576, "MB", None, 100
@@ -135,7 +124,7 @@ def floats(folder: Path, rounds: int) -> Figures:
         "judge": work.judge("test"),
         "default_validator": Contender(argv, folder, exit_code=42, stdin=folder / "loose/00001.in"),
     }
-    times = _race("2 million floats", contenders, rounds)
+    times = race("2 million floats", contenders, rounds)
     ratio = times["default_validator"] / times["judge"]
     yield Figure("2 million floats, against problemtools' validator alone", ratio, "x faster", 1)
 
@@ -178,7 +167,7 @@ def scaling(folder: Path, rounds: int) -> Figures:
     judges = {
         f"{n:,}": _sums(folder.with_name(f"scaling{n}"), n).judge("submit") for n in (1000, 10_000)
     }
-    few, many = _race("number of tests", judges, rounds).values()
+    few, many = race("number of tests", judges, rounds).values()
     small, large = (judge.usage()[1] for judge in judges.values())
     print(f"number of tests: peak {small:.1f} MiB and {large:.1f} MiB")
     yield Figure("10,000 tests against 1,000, time", many / few, "x as long", None, 11)
@@ -210,7 +199,20 @@ def accuracy(folder: Path, rounds: int) -> Figures:
     )
 
 
+def stress(folder: Path, rounds: int) -> Figures:
+    work = _sums(folder, 1)
+    (folder / "brute.cpp").write_text(f"{SUM}// another program\n")
+    (folder / "gen.cpp").write_text(PAIRS)
+    options = ("--brute", "brute.cpp", "--gen", "gen.cpp {seed}", "--runs", "3000")
+    judge = replace(work.judge("stress", *options), success="3,000 different")
+    seconds = race("3,000 stress inputs", {"judge": judge}, rounds)["judge"]
+    yield Figure("stress with three C++ programs", 3000 / seconds, "a second", 300)
+
+
 SCENARIOS = {
     scenario.__name__.replace("_", "-"): scenario
-    for scenario in (tiny_tests, one_sample, edit, tokens, floats, kit_reading, scaling, accuracy)
+    for scenario in (
+        *(tiny_tests, one_sample, edit, tokens, floats, kit_reading, scaling, accuracy),
+        *(stress, many_submissions, memory_of_many),
+    )
 }

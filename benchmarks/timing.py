@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -50,3 +50,21 @@ def medians(contenders: dict[str, Contender], rounds: int) -> dict[str, float]:
     """After one round that only warms the caches."""
     times = [{name: c.run()[0] for name, c in contenders.items()} for _ in range(rounds + 1)]
     return {name: statistics.median(round[name] for round in times[1:]) for name in contenders}
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str
+    value: float
+    unit: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+Figures = Iterator[Figure]
+
+
+def race(title: str, contenders: dict[str, Contender], rounds: int) -> dict[str, float]:
+    times = medians(contenders, rounds)
+    print(f"{title}: " + ", ".join(f"{name} {seconds:.3f} s" for name, seconds in times.items()))
+    return times

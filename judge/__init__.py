@@ -1,3 +1,39 @@
-"""A local competitive-programming judge."""
+"""A local competitive-programming judge. See docs/python-api.md.
+
+Nothing is imported until it is used, because every checker that uses `judge.kit` starts here.
+"""
 
 __version__ = "0.1.0"
+__all__ = [
+    "BadInput",
+    "CaseResult",
+    "GroupResult",
+    "JudgeError",
+    "Options",
+    "Problem",
+    "Result",
+    "Verdict",
+    "load_problem",
+]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from judge.api import (
+        BadInput,
+        CaseResult,
+        GroupResult,
+        JudgeError,
+        Options,
+        Problem,
+        Result,
+        Verdict,
+        load_problem,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'judge' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module("judge.api"), name)

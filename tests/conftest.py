@@ -12,7 +12,7 @@ from judge.engine.engine import Engine, Settings
 from judge.languages.catalog import built_in
 from judge.languages.language import MissingToolchain
 from judge.languages.toolchains import Toolchains
-from tests.support import Workspace
+from tests.support import Workspace, chromium
 
 settings.register_profile(
     "seeded",
@@ -29,12 +29,12 @@ def pytest_addoption(parser):
     parser.addoption(
         "--require",
         default="",
-        help="comma-separated languages, `launcher` or `containment`: fail, not skip, without them",
+        help="comma-separated names, as for `needs`: fail, not skip, without them",
     )
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "needs(*names): languages, `launcher` or `containment`")
+    config.addinivalue_line("markers", "needs(*names): languages, launcher, containment, chromium")
     if hasattr(config, "workerinput"):
         return
     folder = tempfile.mkdtemp(prefix="judge-tests-")
@@ -48,6 +48,8 @@ def pytest_configure(config):
 
 @cache
 def is_available(name):
+    if name == "chromium":
+        return bool(chromium())
     with Engine(Settings(), lambda event: None) as engine:
         if name == "launcher":
             return not engine.pool.protections.no_launcher

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -99,7 +100,9 @@ class Workspace:
         return self
 
     def command(self, *args):
-        takes_sandbox = args[0] not in ("clean", "listen", "history") and "--sandbox" not in args
+        takes_sandbox = (
+            args[0] not in ("clean", "listen", "history", "schema") and "--sandbox" not in args
+        )
         return [*JUDGE, *map(str, args), *(["--sandbox", self.sandbox] if takes_sandbox else [])]
 
     def run(self, *args, env=None, cwd=".", prefix=()):
@@ -126,6 +129,11 @@ class Workspace:
         """Judges one source on one loose test."""
         self.write({name: source, "1.in": given, "1.ans": answer})
         return self.judge("test", name, *args, **options)
+
+
+def chromium():
+    names = ("google-chrome", "chromium", "chromium-browser")
+    return next(filter(None, map(shutil.which, names)), None)
 
 
 def eventually(condition, seconds=60):

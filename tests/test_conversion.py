@@ -41,7 +41,7 @@ def round_trip(workspace, problem, version, target="package"):
 def test_a_shipped_problem(workspace, problem, version):
     _, native, package, imported = round_trip(workspace, ROOT / "problems" / problem, version)
     if problem == "golomb-rulers":
-        assert native["greedy"][1] == 86.428571
+        assert native["greedy"][1] == 84.597403
     assert native == package == imported
 
 

@@ -44,16 +44,13 @@ class Rig:
         problem = builds.problem
         if problem.output_only:
             raise BadInput(f"{problem.id} is output-only, so there is no other input to try")
-        if problem.needs_answers and not problem.reference:
-            fix = "name a right solution with --brute, or as `reference` in problem.yaml"
-            raise BadInput("there is nothing to compare the solution with", fix)
         self.builds = builds
         self._validation = Validation(builds)
         self.has_validator = bool(self._validation.validators)
         self._rubrics = _rubrics(problem)
         self._reference = (
             answering_trial(builds, "each input", Status.BAD_INPUT)
-            if problem.needs_answers
+            if problem.needs_answers and problem.reference
             else None
         )
 
@@ -74,11 +71,13 @@ class Rig:
 
     def answer(self, runner: Runner, data: bytes, seconds: float | None = None) -> bytes | None:
         """Raises NoAnswer. `seconds` shortens the time that the reference may take."""
-        if (trial := self._reference) is None:
+        if not self.builds.problem.needs_answers:
             return None
+        if (trial := self._reference) is None:
+            raise NoAnswer("is not named in the spec")
         if seconds:
             trial = Trial.of(trial.solution, replace(trial.limits, time=seconds), trial.jury)
-        test = self._test(runner, data, None)
+        test = self.test(runner, data, None)
         if trial.jury.interactor:
             output = talk_for_answer(runner, trial, test)
             if isinstance(output, str):
@@ -91,12 +90,12 @@ class Rig:
         return content_of(output, self.builds.problem.raw_tests)
 
     def attempt(self, runner: Runner, trial: Trial, data: bytes, answer: bytes | None) -> Attempt:
-        return Attempt(data, answer, judge_case(runner, trial, self._test(runner, data, answer)))
+        return Attempt(data, answer, judge_case(runner, trial, self.test(runner, data, answer)))
 
     def _objection(self, runner: Runner, data: bytes, rubric: Rubric) -> str | None:
         if not self.has_validator:
             return None
-        test = self._test(runner, data, None)
+        test = self.test(runner, data, None)
         try:
             found = self._validation.objection(
                 runner, replace(test.case, rubric=rubric), test.input
@@ -105,7 +104,7 @@ class Rig:
             return str(failure)
         return found.message if found else None
 
-    def _test(self, runner: Runner, data: bytes, answer: bytes | None) -> Test:
+    def test(self, runner: Runner, data: bytes, answer: bytes | None) -> Test:
         given, expected = as_blob(runner, "rig.in", data), as_blob(runner, "rig.ans", answer)
         return Test(Case(NAME, given.path, expected.path, rubric=self._rubrics[0]), given, expected)
 

@@ -14,7 +14,7 @@ from judge.formats.workspace import find_problem
 
 
 @click.command("audit", cls=JudgingCommand)
-@click.argument("problem")
+@click.argument("problem", type=options.PROBLEM)
 @click.option(
     "--seconds", type=options.SECONDS, default=60.0, help="The budget for mutants; 60 by default."
 )

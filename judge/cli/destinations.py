@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -15,11 +16,16 @@ from judge.languages.catalog import built_in, load_catalog
 from judge.languages.imports import SCANNERS
 from judge.parsing.yaml_files import YamlReader
 from judge.reports.report import Report
-from judge.store.atomic import write_atomically
+from judge.store.atomic import replacing
 
 STDOUT = "-"
 
-_FORMATS = {"json": ("json_report", b'{"schema":'), "junit": ("junit", b"<?xml")}
+FORMATS = {
+    "json": ("json_report", b'{"schema":'),
+    "junit": ("junit", b"<?xml"),
+    "html": ("html_report", b"<!doctype html><!-- judge"),
+    "csv": ("csv_report", b"problem,source,"),
+}
 """By option: the module in `judge.reports`, and how such a report begins."""
 _PRECIOUS_ENDINGS = (
     ".in",
@@ -41,7 +47,7 @@ class Destinations:
     def choose(self, options: Options) -> None:
         """Keeps the paths that are safe, and then refuses any that is not."""
         refusals: list[Diagnostic] = []
-        for name in _FORMATS:
+        for name in FORMATS:
             try:
                 if options.get(name) is not None:
                     self._paths[name] = self._checked(name, options[name])
@@ -52,7 +58,7 @@ class Destinations:
 
     def write(self, report: Report) -> None:
         for name, path in self._paths.items():
-            data = import_module(f"judge.reports.{_FORMATS[name][0]}").render(report)
+            data = import_module(f"judge.reports.{FORMATS[name][0]}").render(report)
             try:
                 _write(path, data)
             except OSError as problem:
@@ -69,16 +75,20 @@ class Destinations:
         if path.startswith("-"):
             raise BadInput(f"--{name} was given `{path}`, which looks like an option", fix)
         if _is_precious(Path(path)) or _is_precious(Path(os.path.realpath(path))):
-            raise BadInput(f"--{name} will not write to a source, a test or a spec", fix, path)
+            raise BadInput(
+                f"--{name} will not write to a source, a test, a spec or other work of yours",
+                fix,
+                path,
+            )
         return path
 
 
 def report_paths(options: Options) -> list[str]:
-    return [os.path.abspath(options[name]) for name in _FORMATS if options.get(name)]
+    return [os.path.abspath(options[name]) for name in FORMATS if options.get(name)]
 
 
 def uses_stdout(options: Options) -> bool:
-    return any(options.get(name) in (STDOUT, "/dev/stdout") for name in _FORMATS)
+    return any(options.get(name) in (STDOUT, "/dev/stdout") for name in FORMATS)
 
 
 def _is_precious(path: Path) -> bool:
@@ -93,18 +103,18 @@ def _is_precious(path: Path) -> bool:
     if path.suffix in (".json", ".xml") or not path.is_file():
         return False
     with suppress(OSError), path.open("rb") as file:
-        start = file.read(20)
-        return bool(start) and not start.startswith(
-            tuple(begins for _, begins in _FORMATS.values())
-        )
+        start = file.read(40)
+        return bool(start) and not start.startswith(tuple(begins for _, begins in FORMATS.values()))
     return False
 
 
-def _write(path: str, data: bytes) -> None:
+def _write(path: str, data: Iterable[bytes]) -> None:
     if path in (STDOUT, "/dev/stdout"):
         with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
-            stream.write(data)
+            stream.writelines(data)
     elif os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode):
-        Path(path).write_bytes(data)  # a pipe or a device must not be replaced
+        with open(path, "wb") as stream:  # a pipe or a device must not be replaced
+            stream.writelines(data)
     else:
-        write_atomically(Path(path), data)
+        with replacing(Path(path)) as draft:
+            draft.writelines(data)

@@ -19,14 +19,21 @@ from judge.formats.workspace import find_problem
 
 
 @click.command("export", cls=JudgingCommand)
-@click.argument("problem")
+@click.argument("problem", type=options.PROBLEM)
 @click.option(
     "--format",
     type=click.Choice(["icpc", "icpc-legacy"]),
     default="icpc",
     help="Version 2025-09 (icpc, the default), or the legacy one.",
 )
-@click.option("-o", "--output", metavar="PATH", required=True, help="A new folder, or a .zip.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="PATH",
+    type=options.PATH,
+    required=True,
+    help="A new folder, or a .zip.",
+)
 @options.judging
 def command(**given: Any) -> None:
     """Write a problem as an ICPC package.

@@ -19,8 +19,10 @@ from judge.formats.workspace import find_problem, find_workspace
 
 
 @click.command("import", cls=JudgingCommand)
-@click.argument("package")
-@click.option("-o", "--output", metavar="PATH", help="Where to; by default, problems/ID.")
+@click.argument("package", type=options.PATH)
+@click.option(
+    "-o", "--output", metavar="PATH", type=options.PATH, help="Where to; by default, problems/ID."
+)
 @options.judging
 def command(**given: Any) -> None:
     """Make a native problem of an ICPC or Polygon package.

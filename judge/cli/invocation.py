@@ -10,12 +10,12 @@ from typing import NoReturn
 
 import click
 
-from judge.cli.destinations import Destinations, uses_stdout
+from judge.cli.destinations import FORMATS, Destinations, uses_stdout
 from judge.cli.options import Options, settings
 from judge.cli.repeat import repeat_command
 from judge.core.diagnostics import Diagnostic, Refusal, Status, error
 from judge.engine.engine import Engine
-from judge.engine.events import Event
+from judge.engine.events import Event, SandboxUsed
 from judge.reports.report import Report
 from judge.reports.screen import Screen
 from judge.reports.table import Breakdown
@@ -63,7 +63,9 @@ class Invocation:
     @cached_property
     def engine(self) -> Engine:
         engine = self._resources.enter_context(Engine(settings(self.options), self.emit))
-        self.report.sandbox = engine.pool.protections.level
+        self.emit(SandboxUsed(engine.pool.protections.level))
+        if engine.settings.cluster:
+            engine.cluster.survey()  # before the tests are made, which may take long
         return engine
 
     @contextmanager
@@ -91,5 +93,5 @@ class JudgingCommand(click.Command):
     def _refuse(self, args: list[str], mistake: Diagnostic) -> NoReturn:
         lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)
         super().parse_args(lenient, args)
-        reports = {name: lenient.params.get(name) for name in ("json", "junit")}
+        reports = {name: lenient.params.get(name) for name in FORMATS}
         Invocation(reports).run(lambda invocation: invocation.emit(mistake))

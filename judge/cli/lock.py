@@ -11,7 +11,7 @@ from judge.engine.locking import lock_problem
 
 
 @click.command("lock", cls=JudgingCommand)
-@click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
+@click.argument("problems", nargs=-1, metavar="[PROBLEM]...", type=options.PROBLEM)
 @options.judging
 def command(**given: Any) -> None:
     """Write missing answers, and record the tests' hashes.

@@ -14,8 +14,16 @@ import click
 from judge import __version__
 
 COMMANDS = (
-    *("test", "submit", "stress", "listen"),
-    *("new", "verify", "lock", "audit", "import", "export", "doctor", "clean"),
+    *("test", "submit", "stress", "listen", "serve", "history"),
+    *(
+        "new",
+        "verify",
+        "lock",
+        "audit",
+        "import",
+        "export",
+    ),
+    *("doctor", "clean", "schema", "completion"),
 )
 JUDGE_ERROR = 3
 

@@ -1,16 +1,17 @@
 """The options that several commands share. Each means the same wherever it applies."""
 
-import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from judge.core.diagnostics import BadInput
 from judge.engine.engine import Settings
+from judge.formats.workspace import find_workspace
 from judge.parsing import values
 from judge.sandbox.command import Mode
-from judge.store.cache import DEFAULT_SIZE
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 MOST_JOBS = 256
 
@@ -39,6 +40,21 @@ PATH = click.Path(readable=False)
 """Checks nothing, but has the shell complete it."""
 
 
+class _Problem(click.ParamType[str]):
+    name = "problem"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        ids = [path.name for path in find_workspace().problems if path.name.startswith(incomplete)]
+        return list(map(CompletionItem, ids)) or [CompletionItem(incomplete, type="file")]
+
+
+PROBLEM = _Problem()
+
+
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def apply(function: F) -> F:
         for decorator in reversed(decorators):
@@ -48,7 +64,7 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-problem = click.option("-p", "--problem", metavar="PROBLEM", help="A problem's id or path.")
+problem = click.option("-p", "--problem", type=PROBLEM, help="A problem's id or path.")
 language = click.option("--language", metavar="ID", help="Instead of going by the file's ending.")
 only = click.option(
     "--only", metavar="NAME", multiple=True, help="Only this group or test; a glob works too."
@@ -61,7 +77,9 @@ sandbox = click.option(
     help="The best there is (auto), all or nothing (strict), or limits alone (portable).",
 )
 strict = click.option("--strict", is_flag=True, help="Fail on warnings.")
-json = click.option("--json", metavar="FILE", help="Write a JSON report; - for standard output.")
+json = click.option(
+    "--json", metavar="FILE", type=PATH, help="Write a JSON report; - for standard output."
+)
 
 checker = _together(
     click.option(
@@ -79,7 +97,7 @@ limits = _together(
     click.option("--output-limit", type=SIZE, help="Output, such as 64MiB."),
     click.option("--all", "skip_nothing", is_flag=True, help="Skip no test."),
 )
-judging = _together(
+running = _together(
     click.option(
         "-j", "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Runs at a time."
     ),
@@ -90,19 +108,27 @@ judging = _together(
         show_envvar=True,
         help="Multiply time limits, for a slow machine.",
     ),
-    fresh,
     sandbox,
+)
+judging = _together(
+    running,
+    fresh,
     strict,
     json,
-    click.option("--junit", metavar="FILE", help="Write a JUnit report; - for standard output."),
+    click.option(
+        "--junit", metavar="FILE", type=PATH, help="Write a JUnit report; - for standard output."
+    ),
 )
+reports = _together(
+    click.option(
+        "--html", metavar="FILE", type=PATH, help="Write a report for people, as one HTML file."
+    ),
+    click.option("--csv", metavar="FILE", type=PATH, help="Write a row for each solution."),
+)
+cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 
 
 def settings(options: Options) -> Settings:
-    try:
-        cache_size = values.byte_count(os.environ.get("JUDGE_CACHE_SIZE") or f"{DEFAULT_SIZE}B")
-    except values.Invalid as invalid:
-        raise BadInput(f"JUDGE_CACHE_SIZE: {invalid.cause}", invalid.fix) from None
     return Settings(
         jobs=options.get("jobs"),
         time_limit=options.get("time_limit"),
@@ -113,5 +139,6 @@ def settings(options: Options) -> Settings:
         debug=options.get("debug", False),
         fresh=options.get("fresh", False),
         sandbox=Mode(options.get("sandbox", Mode.AUTO)),
-        cache_size=cache_size,
+        draws=options.get("html") is not None,
+        cluster=options.get("cluster"),
     )

@@ -80,6 +80,9 @@ def _stress(invocation: Invocation) -> None:
     loaded = with_time_limit(engine, load_or_bare(invocation, program))
     brute = None if given["brute"] is None else source_program(given["brute"])
     problem = with_reference(with_checker(loaded.problem, given), brute)
+    if problem.needs_answers and not (problem.reference or problem.output_only):
+        fix = "name a right solution with --brute, or as `reference` in problem.yaml"
+        raise BadInput("there is nothing to compare the solution with", fix)
     loaded = replace(loaded, problem=problem)
     commands = _commands(given["gen"], loaded)
 

@@ -1,86 +1,112 @@
 """judge submit"""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load
-from judge.cli.sources import problem_for, source_program
-from judge.core.diagnostics import BadInput, warning
+from judge.cli.recording import Recorder
+from judge.cli.sources import source_program
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal
 from judge.core.programs import Program
-from judge.core.results import Submission
 from judge.core.scoring import Skipping
+from judge.engine.events import SourceRefused
 from judge.engine.submit import submit
 from judge.formats.loading import Loaded
-from judge.reports.json_report import submission_json
-from judge.store.history import Record, add_record
+from judge.formats.workspace import find_problem, find_workspace, problem_around
+from judge.languages.catalog import load_catalog
 
 
 @click.command("submit", cls=JudgingCommand)
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=options.PATH)
 @options.problem
+@click.option("--multi-file", is_flag=True, help="Each folder named is one solution.")
+@click.option("--resume", is_flag=True, help="Reuse the results of what has been judged already.")
 @options.language
 @options.limits
+@options.cluster
 @options.judging
+@options.reports
 def command(**given: Any) -> None:
     """Judge solutions on all tests, and record them.
 
-    For a source under solutions/ID/ or problems/ID/, the problem is known.
+    A folder stands for the sources in it. For a source under solutions/ID/ or problems/ID/, the
+    problem is known.
 
     \b
-    Example:
+    Examples:
       judge submit walls.cpp -p crack-free-walls
+      judge submit class/ -p crack-free-walls --csv marks.csv --resume
     """
     Invocation(given, "groups").run(_submit)
 
 
 def _submit(invocation: Invocation) -> None:
-    given = invocation.options
-    programs: dict[Path, list[Program]] = {}
-    for name in dict.fromkeys(given["sources"]):
+    if invocation.options["resume"] and invocation.options["fresh"]:
+        raise BadInput("--resume reuses results, and --fresh reuses none", "leave one out")
+    sorter = _Sorter(invocation)
+    for name in invocation.options["sources"]:
+        sorter.add(name)
+    for folder, programs in sorter.programs.items():
         with invocation.reporting():
-            program = source_program(name, given["language"])
-            folder = problem_for(program, given)
-            if folder is None:
-                fix = "add -p PROBLEM, or keep it under solutions/<problem>/"
-                raise BadInput("there is no telling which problem this solves", fix, program.path)
-            programs.setdefault(folder, []).append(program)
-    for folder, batch in programs.items():
-        with invocation.reporting():
-            loaded = load(invocation, folder)
-            recorder = _Recorder(invocation, loaded)
-            submit(invocation.engine, loaded, batch, Skipping.AFTER_FAILURE, recorder.record)
+            loaded = sorter.loaded(folder)
+            recorder = Recorder(invocation, loaded)
+            submit(invocation.engine, loaded, list(programs), Skipping.AFTER_FAILURE, recorder)
 
 
-class _Recorder:
-    """A history that cannot be written to costs a warning, and not the verdict."""
+class _Sorter:
+    """Sorts the sources by problem. One that is refused does not stop the others."""
 
-    def __init__(self, invocation: Invocation, loaded: Loaded) -> None:
+    def __init__(self, invocation: Invocation) -> None:
+        self.programs: dict[Path, dict[Program, None]] = {}
+        self.loaded = cache(lambda folder: load(invocation, folder))
         self._invocation = invocation
-        self._path = loaded.workspace.history
+        self._given = invocation.options
+        self._problem_near = cache(self._find_problem)
 
-    def record(self, submission: Submission, source: bytes) -> None:
-        if self._path is None:
-            return
-        result = submission_json(submission)
-        record = Record(
-            problem=result["problem"],
-            filename=result["source"],
-            language=submission.language,
-            source=source,
-            verdict=str(submission.verdict),
-            score=submission.score,
-            max_score=submission.problem.max_score,
-            result=msgspec.json.encode(result).decode(),
-        )
-        try:
-            add_record(self._path, record)
-        except BadInput as refusal:
-            self._invocation.emit_all(
-                warning(d.message, d.fix, d.file) for d in refusal.diagnostics
-            )
-            self._path = None
+    def add(self, name: str) -> None:
+        with self._refusing(Path(os.path.abspath(name))):
+            for path in self._solutions_at(source_program(name).path):
+                with self._refusing(path):
+                    if (folder := self._problem_near(path.parent)) is None:
+                        fix = "add -p PROBLEM, or keep it under solutions/<problem>/"
+                        raise BadInput("there is no telling which problem this solves", fix, path)
+                    self.programs.setdefault(folder, {})[Program(path, self._given["language"])] = (
+                        None
+                    )
+
+    def _solutions_at(self, path: Path) -> list[Path]:
+        if not path.is_dir() or self._given["multi_file"]:
+            return [path]
+        from judge.formats.gathering import gather
+
+        folder = self._problem_near(path)
+        loaded: Loaded | None = self.loaded(folder) if folder else None
+        own = [solution.program.path for solution in loaded.problem.solutions] if loaded else []
+        if path in own or (loaded and loaded.problem.output_only):
+            return [path]
+        config, found = find_workspace(path).config, list[Diagnostic]()
+        catalog = loaded.catalog if loaded else load_catalog(config, self._invocation.engine.yaml)
+        paths = gather(path, catalog, found)
+        self._invocation.emit_all(found)
+        return paths
+
+    def _find_problem(self, near: Path) -> Path | None:
+        name = self._given["problem"]
+        return problem_around(near) if name is None else find_problem(name, near=near)
+
+    @contextmanager
+    def _refusing(self, path: Path) -> Iterator[None]:
+        with self._invocation.reporting():
+            try:
+                yield
+            except Refusal as refusal:
+                self._invocation.emit(SourceRefused(path, str(refusal)))
+                raise

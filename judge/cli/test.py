@@ -38,6 +38,7 @@ from judge.languages.debugging import debugging_terms
 @options.language
 @options.limits
 @options.judging
+@options.reports
 def command(**given: Any) -> None:
     """Try a solution on the samples, or on loose test files.
 

@@ -13,10 +13,12 @@ from judge.engine.verify import verify
 
 
 @click.command("verify", cls=JudgingCommand)
-@click.argument("problems", nargs=-1, metavar="[PROBLEM]...")
+@click.argument("problems", nargs=-1, metavar="[PROBLEM]...", type=options.PROBLEM)
 @options.only
 @options.limits
+@options.cluster
 @options.judging
+@options.reports
 def command(**given: Any) -> None:
     """Check problems' tests, locks and solutions.
 

@@ -21,6 +21,7 @@ from judge.formats.loose import FOLDERS
 from judge.formats.native.spec import testdata_of
 from judge.formats.workspace import find_workspace
 from judge.reports.screen import Screen
+from judge.sandbox.pool import wait_for
 
 MOST_FOLDERS = 300
 _CLEAR = "\x1b[H\x1b[2J"
@@ -66,7 +67,7 @@ def on_each_save(options: Options, work: Callable[[], object]) -> NoReturn:
             work()
             waiting = f"{time.strftime('%H:%M:%S')}  watching for changes; Ctrl-C stops"
             screen.write(f"{screen.paint(waiting, 'dim')}\n\n")
-            has_changed.wait()
+            wait_for(has_changed)
         raise failures[0]
     finally:
         must_stop.set()

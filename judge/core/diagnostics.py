@@ -27,6 +27,10 @@ class Diagnostic(Struct, frozen=True):
     file: str | None = None
     line: int | None = None
 
+    def __str__(self) -> str:
+        place = ":".join(map(str, filter(None, (self.file, self.file and self.line))))
+        return ": ".join(filter(None, (place, "; ".join(filter(None, (self.message, self.fix))))))
+
 
 def note(message: str) -> Diagnostic:
     return Diagnostic("note", Status.OK, message)

@@ -202,6 +202,7 @@ class Problem(Struct, frozen=True):
     output_only: bool = False
     validators: tuple[JuryProgram, ...] = ()
     static_validator: JuryProgram | None = None
+    visualizer: JuryProgram | None = None
     probes: tuple[Probe, ...] = ()
 
     reference: Program | None = None

@@ -19,6 +19,8 @@ class Program(Struct, frozen=True):
     """The file or class to start, of several."""
     debug: bool = False
     """Whether to build and run it with the language's checks."""
+    is_alone: bool = False
+    """Whether it came by itself, so that no file near it is its own."""
 
 
 class JuryProgram(Struct, frozen=True):

@@ -24,6 +24,12 @@ class Outcome(Struct, frozen=True):
 ACCEPTED = Outcome(Verdict.AC, fraction=1.0)
 
 
+class Picture(Struct, frozen=True):
+    svg: str = ""
+    fault: str = ""
+    """Why there is none."""
+
+
 class CaseResult(Struct, frozen=True, omit_defaults=True):
     name: str
     verdict: Verdict
@@ -43,6 +49,7 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     feedback: str = ""
     borderline: bool = False
     cached: bool = False
+    picture: Picture | None = None
 
     @classmethod
     def of(cls, name: str, outcome: Outcome, output: str = "") -> "CaseResult":

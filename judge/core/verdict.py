@@ -16,6 +16,11 @@ class Verdict(StrEnum):
     SKIPPED = "SKIPPED"
 
     @property
+    def is_about_output(self) -> bool:
+        """Whether a run ended well, but its output was found wanting."""
+        return self is Verdict.WA or self is Verdict.PARTIAL
+
+    @property
     def failed(self) -> bool:
         """Whether something was judged, and not accepted."""
         return self is not Verdict.AC and self is not Verdict.SKIPPED

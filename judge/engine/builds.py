@@ -6,19 +6,21 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from judge.checkers.protocols import Helper
-from judge.core.diagnostics import BadInput, JudgeError, Refusal, Status, error
+from judge.core.diagnostics import BadInput, JudgeError, Refusal, Status, error, warning
 from judge.core.problem import Grading, Problem
 from judge.core.programs import JuryProgram, Program
 from judge.engine.engine import Engine
 from judge.engine.handed_in import HandedIn
 from judge.engine.trial import Jury, Trial
 from judge.formats.archives import unpacked
+from judge.formats.listing import files_below
 from judge.formats.loading import Loaded
 from judge.languages.builder import Builder
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError
-from judge.languages.staging import read_source
 from judge.sandbox.runner import Runner
+from judge.store.blobs import digest_of
+from judge.store.cache import fingerprint
 
 Built = Executable | HandedIn | CompileError | Refusal
 
@@ -29,6 +31,8 @@ class Builds:
         self.engine = engine
         self.problem = problem = loaded.problem
         self.catalog = loaded.catalog
+        self.is_remote = bool(engine.settings.cluster) and not problem.output_only
+        """Whether solutions are built and run on a cluster."""
         self._built: dict[tuple[Program, bool], Built] = {}
         hidden = {*(program.path.parent for program in sources), *_test_places(problem)}
         if root := loaded.workspace.root:
@@ -58,13 +62,28 @@ class Builds:
         self.prepare(solutions=[program])
         return self._built[program, False]
 
-    def source_of(self, program: Program) -> bytes:
-        """A solution as it was built, even if it has been edited since. Nothing for a folder."""
-        built = self.solution(program)
-        if program.path.is_dir() or isinstance(built, HandedIn):
-            return b""
-        staged = Path(built.folder, built.source) if isinstance(built, Executable) else None
-        return read_source(staged if staged and staged.exists() else program.path)
+    def prepared(self, program: Program) -> Built | None:
+        return self._built.get((program, False))
+
+    def once(self, runner: Runner, program: Program) -> Built:
+        """A build that is not kept."""
+        return self._try(runner, (program, False), keep=False)
+
+    def language_of(self, program: Program) -> str | None:
+        try:
+            return None if self._is_handed_in(program) else self.catalog.language_of(program).id
+        except Refusal:
+            return None
+
+    def identity_of(self, program: Program, *, jury: bool = False) -> str:
+        """Changes with the program's files. Nothing, if they cannot be gathered."""
+        try:
+            if jury or not self._is_handed_in(program):
+                return self.builder.stage(program, jury=jury).identity
+            files = dict(files_below(program.path)) or {"": str(program.path)}
+            return fingerprint(sorted((name, digest_of(path)) for name, path in files.items()))
+        except (CompileError, Refusal):
+            return ""
 
     def jury(self, program: Program) -> Executable:
         self.prepare(jury=[program])
@@ -93,6 +112,17 @@ class Builds:
             problem.passes,
         )
 
+    def visualizer(self) -> Helper | None:
+        """If pictures are wanted, and can be had."""
+        if not (self.engine.settings.draws and self.problem.visualizer):
+            return None
+        try:
+            return self.helper(self.problem.visualizer)
+        except Refusal as refusal:
+            path = self.problem.visualizer.program.path
+            self.engine.emit(warning(f"there will be no pictures: {refusal}", file=path))
+            return None
+
     def trial(self, program: Program) -> Trial:
         """Refuses a solution that cannot be run."""
         built = self.solution(program)
@@ -108,16 +138,15 @@ class Builds:
         writing = self.problem.packaging.file_writing
         return Trial.of(built, limits, self.panel(), file_writing=writing)
 
-    def _try(self, runner: Runner, job: tuple[Program, bool]) -> Built:
+    def _is_handed_in(self, program: Program) -> bool:
+        return self.problem.output_only and not self.catalog.by_ending(program.path.name)
+
+    def _try(self, runner: Runner, job: tuple[Program, bool], *, keep: bool = True) -> Built:
         program, jury = job
         try:
-            if (
-                self.problem.output_only
-                and not jury
-                and not self.catalog.by_ending(program.path.name)
-            ):
+            if not jury and self._is_handed_in(program):
                 return HandedIn.at(unpacked(program.path, self.engine.cache), self.problem)
-            return self.builder.build(runner, program, jury=jury)
+            return self.builder.build(runner, program, jury=jury, keep=keep)
         except (CompileError, Refusal) as failure:
             return failure
 

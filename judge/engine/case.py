@@ -8,12 +8,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError
-from judge.core.results import CaseResult, Outcome
+from judge.core.results import CaseResult, Outcome, Picture
 from judge.core.run import Output, Run, find_fault, is_borderline
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning, ending, printable
 from judge.engine.checking import NEXT_PASS, ask_checkers, check_output
-from judge.engine.folders import among_files, empty_folder
+from judge.engine.drawing import draw
+from judge.engine.folders import among_files, empty_folder, saved
 from judge.engine.trial import Test, Trial
 from judge.languages.debugging import explain_crash
 from judge.sandbox.command import Command
@@ -25,11 +26,12 @@ class _Pass(Struct, frozen=True):
     run: Run
     borderline: bool = False
     transcript: str = ""
+    picture: Picture | None = None
 
 
 def can_batch(trial: Trial, *tests: Test) -> bool:
     """Whether the tests are plain runs of one command, checked with no other program."""
-    if trial.jury.helpers or _works_on_a_copy(trial):
+    if trial.jury.helpers or trial.visualizer or _works_on_a_copy(trial):
         return False
     return not any(test.case.rubric.args or test.case.rubric.files for test in tests)
 
@@ -111,11 +113,15 @@ def _plain_pass(
         run = runner.run(_command(runner, trial, test), given, alone=True)
         fault = find_fault(run, limits, runtime)
     if fault:
-        outcome = Outcome(fault.verdict, fault.message)
-    elif desk:
-        outcome = ask_checkers(runner, trial.jury, test, given, run.stdout, desk)
-    else:
-        outcome = check_output(runner, trial.jury, test, run.stdout, trial.outcomes)
+        return _Pass(Outcome(fault.verdict, fault.message), run, borderline)
+    if desk:
+        return _Pass(
+            ask_checkers(runner, trial.jury, test, given, run.stdout, desk), run, borderline
+        )
+    output = Output.of_file(saved(runner, run.stdout)) if trial.visualizer else run.stdout
+    outcome = check_output(runner, trial.jury, test, output, trial.outcomes)
+    if trial.visualizer and outcome.verdict.is_about_output:
+        return _Pass(outcome, run, borderline, picture=draw(runner, trial.visualizer, test, output))
     return _Pass(outcome, run, borderline)
 
 
@@ -179,6 +185,7 @@ def _result(trial: Trial, test: Test, passes: list[_Pass]) -> CaseResult:
         message=f"pass {len(passes)}: {message}" if trial.jury.passes > 1 else message,
         output=beginning(run.stdout.head, lines=12, width=100),
         stderr=ending(stderr),
+        picture=last.picture,
         transcript="\n---\n".join(filter(None, (done.transcript for done in passes[-2:]))),
     )
 

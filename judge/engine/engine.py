@@ -1,19 +1,22 @@
 """What all judging shares: the settings, the cache, the sandbox and a listener."""
 
+import os
 import resource
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from msgspec import Struct
 
 from judge import __version__
-from judge.core.diagnostics import Refusal, note, warning
+from judge.core.diagnostics import BadInput, Refusal, note, warning
 from judge.core.limits import DEBUG_FACTOR, Limits
 from judge.core.problem import Problem
 from judge.core.wording import size
 from judge.engine.events import Listener, StageStarted, StepsDone
+from judge.parsing import values
 from judge.parsing.tree import Node
 from judge.parsing.yaml_files import YamlReader
 from judge.sandbox.command import Mode
@@ -22,6 +25,9 @@ from judge.sandbox.runner import Runner
 from judge.store.blobs import Blobs
 from judge.store.cache import DEFAULT_SIZE, Cache, default_location, fingerprint
 from judge.store.tables import Tables
+
+if TYPE_CHECKING:
+    from judge.engine.cluster.connection import Connection
 
 T = TypeVar("T")
 Job = TypeVar("Job")
@@ -35,10 +41,11 @@ class Settings(Struct, frozen=True):
     time_scale: float = 1.0
     skip_nothing: bool = False
     debug: bool = False
+    draws: bool = False
+    cluster: str | None = None
     fresh: bool = False
     sandbox: Mode = Mode.AUTO
     cache: Path | None = None
-    cache_size: int = DEFAULT_SIZE
 
     def limits(self, problem: Problem, language: str | None = None) -> Limits:
         multiplier = problem.time_multipliers.get(language or "", 1.0)
@@ -55,6 +62,13 @@ class Settings(Struct, frozen=True):
         return Limits(limits.time * max(self.time_scale, 1.0), limits.memory, limits.output)
 
 
+def _cache_size() -> int:
+    try:
+        return values.byte_count(os.environ.get("JUDGE_CACHE_SIZE") or f"{DEFAULT_SIZE}B")
+    except values.Invalid as invalid:
+        raise BadInput(f"JUDGE_CACHE_SIZE: {invalid.cause}", invalid.fix) from None
+
+
 class Engine:
     def __init__(self, settings: Settings, emit: Listener) -> None:
         self.settings = settings
@@ -62,7 +76,7 @@ class Engine:
         self.stack_limit = resource.getrlimit(resource.RLIMIT_STACK)[1]
         self._warned_of_stack = False
         with ExitStack() as stack:
-            self.cache = Cache(settings.cache or default_location(), settings.cache_size)
+            self.cache = Cache(settings.cache or default_location(), _cache_size())
             stack.callback(self.cache.close)
             self.blobs = Blobs(self.cache)
             self.tables = Tables(self.cache)
@@ -81,7 +95,19 @@ class Engine:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._resources.close()
+
+    @cached_property
+    def cluster(self) -> "Connection":
+        from judge.engine.cluster.connection import Connection
+
+        assert self.settings.cluster is not None
+        connection = Connection(self.settings.cluster)
+        self._resources.callback(connection.close)
+        return connection
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """What the engine tells whoever listens. Events come one at a time, though from any thread."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -39,6 +40,18 @@ class SubmissionJudged(Struct, frozen=True):
     submission: Submission
 
 
+class SourceRefused(Struct, frozen=True):
+    """It was not judged. A diagnostic has said why too."""
+
+    path: Path
+    cause: str
+    problem: str = ""
+
+
+class SandboxUsed(Struct, frozen=True):
+    level: str
+
+
 class ProblemEnded(Struct, frozen=True):
     pass
 
@@ -49,6 +62,8 @@ Event = (
     | StepsDone
     | CaseJudged
     | SubmissionJudged
+    | SourceRefused
+    | SandboxUsed
     | ProblemEnded
     | Diagnostic
 )

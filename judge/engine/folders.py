@@ -25,8 +25,9 @@ def empty_folder(runner: Runner, name: str) -> Path:
 def saved(runner: Runner, output: Output) -> str:
     """The output as a file, which lasts until another is saved."""
     path = runner.folder / "output"
-    with output.open() as source, path.open("wb") as target:
-        target.writelines(chunks(source))
+    if output.path != str(path):
+        with output.open() as source, path.open("wb") as target:
+            target.writelines(chunks(source))
     return str(path)
 
 

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from judge.checkers.protocols import Helper
 from judge.core.diagnostics import JudgeError
 from judge.core.problem import Problem
 from judge.core.results import CaseResult, Outcome
@@ -12,6 +14,7 @@ from judge.core.verdict import Verdict
 from judge.core.wording import beginning, size
 from judge.engine.case import judge_error
 from judge.engine.checking import check_output
+from judge.engine.drawing import draw
 from judge.engine.trial import Jury, Test
 from judge.formats.listing import files_below
 from judge.sandbox.runner import Runner
@@ -46,7 +49,9 @@ class HandedIn(Struct, frozen=True):
             {by_suffix[s][0]: f for s, f in shortest_first if len(by_suffix.get(s, ())) == 1}
         )
 
-    def judge(self, runner: Runner, jury: Jury, test: Test, most: int) -> CaseResult:
+    def judge(
+        self, runner: Runner, jury: Jury, test: Test, most: int, visualizer: Helper | None
+    ) -> CaseResult:
         name = test.case.name
         if name not in self.files:
             return CaseResult(name, Verdict.WA, message=f"there is no output file {name}.out")
@@ -58,4 +63,7 @@ class HandedIn(Struct, frozen=True):
                 outcome = check_output(runner, jury, test, output)
         except (JudgeError, OSError) as failure:
             return judge_error(test, failure)
-        return CaseResult.of(name, outcome, beginning(output.head, lines=12, width=100))
+        result = CaseResult.of(name, outcome, beginning(output.head, lines=12, width=100))
+        if visualizer and outcome.verdict.is_about_output:
+            return replace(result, picture=draw(runner, visualizer, test, output))
+        return result

@@ -39,7 +39,8 @@ def with_time_limit(engine: Engine, loaded: Loaded) -> Loaded:
     generous = replace(whole, limits=replace(whole.limits, time=LONGEST), timing=None)
     builds = Builds(engine, replace(loaded, problem=generous))
     programs = list(dict.fromkeys(program for program, _ in timing.fast))
-    builds.prepare(jury=whole.judges, solutions=programs)
+    if not builds.is_remote:
+        builds.prepare(jury=whole.judges, solutions=programs)
     measured: list[Submission] = []
     tests = trusted_tests(builds)
     Judging(builds, tests, Skipping.AFTER_TLE, measured.append, reuse=True).judge(programs)

@@ -59,6 +59,8 @@ class Trial(Struct, frozen=True):
     file_writing: bool = True
     outcomes: dict[str, Outcome] | None = None
     """What the checkers have said of outputs before, if that may be used again."""
+    visualizer: Helper | None = None
+    """To draw an output that is not right."""
 
     @classmethod
     def of(

@@ -1,5 +1,6 @@
 """Verifying a problem: its tests against the lock, and its solutions against expectations."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -7,14 +8,16 @@ from msgspec.structs import replace
 from judge.core.diagnostics import BadInput, Refusal, Status, refuse_if_any_error, warning
 from judge.core.expectations import assess
 from judge.core.problem import Expectation
+from judge.core.programs import Program
 from judge.core.results import Submission
 from judge.core.scoring import Skipping
 from judge.core.verdict import Verdict
 from judge.core.wording import listed
 from judge.engine import drift
-from judge.engine.builds import Builds
+from judge.engine.builds import Builds, Built
 from judge.engine.engine import Engine
 from judge.engine.events import ProblemEnded, ProblemStarted, SubmissionJudged
+from judge.engine.executor import Entry
 from judge.engine.judging import Judging
 from judge.engine.locking import written_by_reference
 from judge.engine.preparation import validated_tests
@@ -37,26 +40,33 @@ def verify(engine: Engine, loaded: Loaded) -> None:
         for diagnostic in thin_margins(problem, submission):
             engine.emit(diagnostic)
 
+    def finished(_: Submission, entry: Entry) -> None:
+        if builds.is_remote:
+            _report_unbuilt(builds, {entry.program: entry.failure})
+
     with engine.reporting():
         loaded = with_time_limit(engine, loaded)
         engine.emit(ProblemStarted(problem, engine.settings.limits(loaded.problem), programs))
         lock = read_lock(problem.lock)
         builds = Builds(engine, loaded)
-        builds.prepare(jury=problem.jury, solutions=programs)
-        _report_unbuilt(builds)
+        if not problem.solutions:
+            fix = "add one to its solutions/"
+            engine.emit(warning(f"{problem.id} has no solutions to verify", fix))
+        if not builds.is_remote:
+            builds.prepare(jury=problem.jury, solutions=programs)
+            _report_unbuilt(builds, {program: builds.solution(program) for program in programs})
         tests = validated_tests(builds)
         _hold_against_lock(builds, tests, lock)
-        Judging(builds, tests, Skipping.AFTER_TLE, deliver, reuse=True).judge(programs)
+        Judging(builds, tests, Skipping.AFTER_TLE, deliver, reuse=True, finished=finished).judge(
+            programs
+        )
     engine.emit(ProblemEnded())
 
 
-def _report_unbuilt(builds: Builds) -> None:
+def _report_unbuilt(builds: Builds, outcomes: Mapping[Program, Built | None]) -> None:
     problem, emit = builds.problem, builds.engine.emit
-    if not problem.solutions:
-        emit(warning(f"{problem.id} has no solutions to verify", "add one to its solutions/"))
     skipped: dict[tuple[str, str], list[str]] = {}
-    for program in (solution.program for solution in problem.solutions):
-        built = builds.solution(program)
+    for program, built in outcomes.items():
         for found in built.diagnostics if isinstance(built, BadInput) else ():
             if isinstance(built, MissingToolchain):
                 skipped.setdefault((found.message, found.fix), []).append(problem.name_of(program))

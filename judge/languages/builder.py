@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from threading import Lock
 
@@ -59,26 +58,45 @@ class Builder:
         self._lock = Lock()
 
     def build(
-        self, runner: Runner, program: Program, *, jury: bool = False, edited: bytes | None = None
+        self,
+        runner: Runner,
+        program: Program,
+        *,
+        jury: bool = False,
+        edited: bytes | None = None,
+        keep: bool = True,
     ) -> Executable:
         """Raises CompileError, or BadInput for a missing file, language or toolchain. The `edited`
-        text stands in for the main file's."""
+        text stands in for the main file's. A build that is not kept is for `discard` to remove."""
         language = self.catalog.language_of(program, jury=jury)
-        compiler = self._compiler(runner, language)
+        self.toolchains.find(language)
         files = self.stage(program, jury=jury)
         if edited is not None:
             files = replace(files, files=files.files | {files.main: edited})
         try:
-            return self._build(runner, compiler, files, program.path.name, jury)
+            return self.build_staged(
+                runner, language, files, program.path.name, jury=jury, keep=keep
+            )
         except CompileError:
-            if (
-                program.debug
-                and language.self_test
-                and (fault := self._self_test(runner, compiler))
-            ):
+            if program.debug and language.self_test and (fault := self.self_test(runner, language)):
                 cause = f"--debug does not work for {language.name} here: {fault}"
                 raise MissingToolchain(cause, "install the compiler's sanitizers") from None
             raise
+
+    def build_staged(
+        self,
+        runner: Runner,
+        language: Language,
+        files: Stage,
+        name: str,
+        *,
+        jury: bool,
+        keep: bool = True,
+    ) -> Executable:
+        return self._build(runner, self._compiler(runner, language), files, name, jury, keep)
+
+    def discard(self, executable: Executable) -> None:
+        self._cache.discard(Path(executable.folder))
 
     def stage(self, program: Program, *, jury: bool = False) -> Stage:
         """All that the program's build will see."""
@@ -87,7 +105,7 @@ class Builder:
         include = (*packaging.headers, *self.catalog.include)
 
         def stage_file(path: Path) -> Stage:
-            return stage(path, language, include, self._protected, jury)
+            return stage(path, language, include, self._protected, jury, is_alone=program.is_alone)
 
         if language is special.BINARY:
             return Stage({"run": read_source(program.path, raw=True)}, "run")
@@ -166,20 +184,28 @@ class Builder:
         return None
 
     def _build(
-        self, runner: Runner, compiler: Compiler, files: Stage, name: str, jury: bool
+        self,
+        runner: Runner,
+        compiler: Compiler,
+        files: Stage,
+        name: str,
+        jury: bool,
+        keep: bool = True,
     ) -> Executable:
-        language = compiler.language
+        language, identity = compiler.language, files.identity
         key = fingerprint(
             replace(language, build_time_limit=0),
             compiler.fast_flags,
             compiler.toolchain.tools,
-            {path: sha256(content).hexdigest() for path, content in sorted(files.files.items())},
-            (files.main, files.others, files.entry, files.include, jury),
+            identity,
+            jury,
         )
-        folder = self._cache.find("builds", key) or self._compile(runner, compiler, files, key)
+        folder = self._cache.find("builds", key)
+        folder = folder or self._compile(runner, compiler, files, key if keep else None)
         main_class = (folder / _MAIN_CLASS).read_text() if "{main}" in language.run else ""
         return Executable(
             key=key,
+            identity=identity,
             name=name,
             language=language,
             toolchain=compiler.toolchain,
@@ -191,14 +217,16 @@ class Builder:
             has_company=files.has_company,
         )
 
-    def _compile(self, runner: Runner, compiler: Compiler, files: Stage, key: str) -> Path:
+    def _compile(self, runner: Runner, compiler: Compiler, files: Stage, key: str | None) -> Path:
         if header := precompiled_header(compiler, files, self._cache, runner):
             with suppress(CompileError):  # only a build without it may say that a source is wrong
                 with_header = replace(files, include=(str(header), *files.include))
                 return self._compile_in_draft(runner, tuned(compiler), with_header, key)
         return self._compile_in_draft(runner, compiler, files, key)
 
-    def _compile_in_draft(self, runner: Runner, compiler: Compiler, files: Stage, key: str) -> Path:
+    def _compile_in_draft(
+        self, runner: Runner, compiler: Compiler, files: Stage, key: str | None
+    ) -> Path:
         with self._cache.draft_folder() as draft:
             files.write(draft)
             try:
@@ -221,4 +249,6 @@ class Builder:
                 if main_class is None:
                     raise CompileError("no class has a `public static void main(String[] args)`")
                 (draft / _MAIN_CLASS).write_text(main_class)
+            if key is None:
+                return draft.rename(self._cache.temporary())
             return self._cache.publish(draft, "builds", key)

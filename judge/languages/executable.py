@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
 from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
+from judge.core.programs import Program
 from judge.languages.language import Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
@@ -16,6 +18,8 @@ LARGEST_STACK_MIB = 1024  # the most that the JVM accepts
 class Executable(Struct, frozen=True):
     key: str
     """Changes with anything that could change how it behaves."""
+    identity: str
+    """Changes with its files alone."""
     name: str
     language: Language
     toolchain: Toolchain
@@ -25,6 +29,13 @@ class Executable(Struct, frozen=True):
     readable: tuple[str, ...]
     guarded: bool
     has_company: bool
+
+    def text(self, program: Program) -> bytes:
+        """The source as it was built, even if it has been edited since. Nothing, for a folder."""
+        try:
+            return b"" if program.path.is_dir() else Path(self.folder, self.source).read_bytes()
+        except OSError:  # the cache was deleted
+            return b""
 
     def command(
         self,

@@ -14,7 +14,7 @@ from judge.core.wording import listed, size
 from judge.languages.language import CompileError, Language
 from judge.languages.staging import MOST_FILES, Stage, guard_files, read_source
 
-_MAIN_STEMS = ("__main__", "main", "Main")
+MAIN_STEMS = ("__main__", "main", "Main")
 
 
 def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
@@ -71,7 +71,7 @@ def as_solution(
     added = _read(files_of(folder, folder.parents[1]), language)
     added = {name: substituted(text, dict(packaging.constants)) for name, text in added.items()}
     staged = replace(staged, files=staged.files | added, has_company=True)
-    drivers = [name for name in _sources(added, language) if Path(name).stem in _MAIN_STEMS]
+    drivers = [name for name in _sources(added, language) if Path(name).stem in MAIN_STEMS]
     own = {name: text for name, text in staged.files.items() if not name.startswith(".include/")}
     return _with_entry(staged, language, drivers[0] if drivers else entry or staged.main, own)
 
@@ -104,7 +104,7 @@ def _with_entry(
         return replace(staged, main="run" if "run" in own else "build")
     sources = _sources(own, language)
     named = [name for name in sources if entry in (name, Path(name).stem)]
-    usual = [name for stem in _MAIN_STEMS for name in sources if os.path.splitext(name)[0] == stem]
+    usual = [name for stem in MAIN_STEMS for name in sources if os.path.splitext(name)[0] == stem]
     candidates = named or usual or (sources if language.joins_sources or len(sources) == 1 else [])
     if not candidates or (entry and not named and "{main}" not in language.run):
         wanted = entry or f"main{(language.extensions or ('.py',))[0]}"

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from judge.languages import jvm
 from judge.languages.imports import SCANNERS
 from judge.languages.language import Language
 from judge.parsing.text import normalised
+from judge.store.cache import fingerprint
 
 LARGEST_SOURCE = 16 * MIB
 MOST_FILES = 1000
@@ -35,6 +37,11 @@ class Stage(Struct, frozen=True):
     """The class to start, if one was named."""
     has_company: bool = False
     """Whether it may have files that it expects to find in its working folder."""
+
+    @property
+    def identity(self) -> str:
+        contents = {path: sha256(text).hexdigest() for path, text in sorted(self.files.items())}
+        return fingerprint(contents, self.main, self.others, self.entry, self.include)
 
     def write(self, folder: Path) -> None:
         for name, content in self.files.items():
@@ -58,11 +65,17 @@ def read_source(path: str | Path, *, raw: bool = False) -> bytes:
 
 
 def stage(
-    source: Path, language: Language, include: Sequence[str], protected: Sequence[str], jury: bool
+    source: Path,
+    language: Language,
+    include: Sequence[str],
+    protected: Sequence[str],
+    jury: bool,
+    *,
+    is_alone: bool = False,
 ) -> Stage:
     """`protected` has the real paths that only a source within them may take files from."""
     main = os.path.join(os.path.realpath(source.parent), source.name)
-    found = _Search(main, language, include, protected).run()
+    found = _Search(main, language, include, protected, is_alone).run()
     local = [path for path, (root, _) in found.items() if root is None]
     top = os.path.commonpath([os.path.dirname(path) for path in local])
 
@@ -95,6 +108,7 @@ def _file_name(source: Path, language: Language, content: bytes) -> str:
         ending = language.extensions[0]
     if language.imports == "python" and stem in (*sys.stdlib_module_names, "judge", "judge_guard"):
         stem += "_"  # or it would import itself
+    stem = stem if stem.isprintable() else "main"
     return (stem.lstrip("-@") or "main") + ending  # a compiler would take those for an option
 
 
@@ -110,8 +124,14 @@ def _guard_file(name: str) -> bytes:
 
 class _Search:
     def __init__(
-        self, main: str, language: Language, include: Sequence[str], protected: Sequence[str]
+        self,
+        main: str,
+        language: Language,
+        include: Sequence[str],
+        protected: Sequence[str],
+        is_alone: bool,
     ) -> None:
+        self._is_alone = is_alone
         self._main = main
         self._scanner = SCANNERS.get(language.imports)
         self._include = include if language.imports == "c" else ()
@@ -138,7 +158,8 @@ class _Search:
             return
         names = self._scanner.scan(content.decode(errors="replace"), path, self._main)
         for name, look_beside in sorted(set(names)):
-            places = [(os.path.dirname(path), root)] if look_beside else []
+            has_neighbours = root is not None or not self._is_alone
+            places = [(os.path.dirname(path), root)] if look_beside and has_neighbours else []
             for folder, folder_root in places + [(other, other) for other in self._include]:
                 candidate = os.path.normpath(os.path.join(folder, name))
                 if not os.path.isabs(name) and self._may_take(candidate, folder_root):

@@ -70,10 +70,8 @@ class Toolchains:
 
     def _tool(self, name: str, language: Language) -> Tool:
         spec = self._spec_of(name)
-        paths = [which(candidate) for candidate in (name, *spec.otherwise)]
-        paths += [sys.executable] if name == "python3" else []
         reason = "is not installed"
-        for path in filter(None, paths):
+        for path in _candidates(name, spec):
             try:
                 return self._recall(path, spec)
             except OSError as problem:
@@ -97,6 +95,16 @@ class Toolchains:
             is_shim = os.path.realpath(tool.path) != os.path.realpath(path)
             self._remembered[key] = _Memory(tool, _shim_settings(path) if is_shim else None)
         return tool
+
+
+def is_installed(language: Language, spec_of: Callable[[str], ToolSpec]) -> bool:
+    """At a glance, without running anything."""
+    return all(_candidates(name, spec_of(name)) for name in language.tools)
+
+
+def _candidates(name: str, spec: ToolSpec) -> list[str]:
+    paths = filter(None, map(which, (name, *spec.otherwise)))
+    return [*paths, sys.executable] if name == "python3" else list(paths)
 
 
 def _environment(tools: dict[str, Tool]) -> dict[str, str]:

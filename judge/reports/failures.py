@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from judge.core.problem import Case
+from judge.core.problem import Case, Problem
 from judge.core.results import CaseResult, Submission
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning, printable, shown
@@ -19,9 +19,7 @@ def describe(screen: Screen, submission: Submission, result: CaseResult, repeat:
     case = next(case for case in submission.problem.cases if case.name == result.name)
     heading = f"{screen.verdict(result.verdict)} on {screen.paint(printable(result.name), 'bold')}"
     lines = [f"{printable(submission.name)}: {heading}", *indented(result.message)]
-    problem = submission.problem
-    is_plain = not problem.interactor and problem.passes == 1 and not case.rubric.is_static
-    if table := list(_side_by_side(screen, case, result, is_plain)):
+    if table := list(_side_by_side(screen, submission.problem, case, result)):
         lines += ["", *table]
     if result.transcript:
         legend = screen.paint("  transcript (> from the solution, < to it)", "dim")
@@ -44,10 +42,18 @@ def indented(text: str) -> list[str]:
     return [f"  {line}" for line in printable(text).splitlines()]
 
 
-def _side_by_side(screen: Screen, case: Case, result: CaseResult, is_plain: bool) -> Iterator[str]:
-    columns = {"input": _beginning(case.input)}
-    if is_plain and result.verdict in (Verdict.WA, Verdict.PARTIAL, Verdict.RTE):
-        columns |= {"expected": _beginning(case.answer), "output": result.output}
+def shows_output(problem: Problem, case: Case, result: CaseResult) -> bool:
+    """Whether the output beside the answer would explain anything."""
+    is_plain = not problem.interactor and problem.passes == 1 and not case.rubric.is_static
+    return is_plain and (result.verdict.is_about_output or result.verdict is Verdict.RTE)
+
+
+def _side_by_side(
+    screen: Screen, problem: Problem, case: Case, result: CaseResult
+) -> Iterator[str]:
+    columns = {"input": excerpt(case.input)}
+    if shows_output(problem, case, result):
+        columns |= {"expected": excerpt(case.answer), "output": result.output}
     if not columns["input"] and len(columns) == 1:
         return
     most = max((screen.width - 2) // len(columns) - 3, 12)
@@ -62,7 +68,7 @@ def _side_by_side(screen: Screen, case: Case, result: CaseResult, is_plain: bool
         yield screen.paint(line, "dim") if number == 0 else line
 
 
-def _beginning(path: str) -> str:
+def excerpt(path: str) -> str:
     try:
         with open(path, "rb") as file:
             return beginning(normalised(file.read(1 << 14)), lines=LINES, width=100)

@@ -1,5 +1,6 @@
 """The JSON report. Its shape is a promise: keys may be added, but not changed."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -15,15 +16,17 @@ SCHEMA = 1
 Json = dict[str, Any]
 
 
-def render(report: Report) -> bytes:
-    document = {
-        "schema": SCHEMA,
-        "ok": report.status is Status.OK,
-        "sandbox": report.sandbox,
-        "submissions": [submission_json(submission) for submission in report.submissions],
-        "diagnostics": [_diagnostic(diagnostic) for diagnostic in report.diagnostics],
-    }
-    return msgspec.json.encode(document | report.extras) + b"\n"
+def render(report: Report) -> Iterator[bytes]:
+    """A submission at a time, since there can be very many."""
+    encode, extras = msgspec.json.encode, dict(report.extras)
+    given = extras.pop("submissions", None)
+    head = {"schema": SCHEMA, "ok": report.status is Status.OK, "sandbox": report.sandbox}
+    yield encode(head)[:-1] + b',"submissions":['
+    submissions = given if isinstance(given, list) else map(submission_json, report.submissions)
+    for number, submission in enumerate(submissions):
+        yield b"," * bool(number) + encode(submission)
+    rest = {"diagnostics": list(map(diagnostic_json, report.diagnostics)), **extras}
+    yield b"]," + encode(rest)[1:] + b"\n"
 
 
 def submission_json(submission: Submission) -> Json:
@@ -44,11 +47,11 @@ def submission_json(submission: Submission) -> Json:
             {"name": printable(group.name), "verdict": group.verdict, "score": _score(group.score)}
             for group in submission.groups
         ],
-        "tests": [_case(result, problem.scored) for result in submission.cases],
+        "tests": [case_json(result, problem.scored) for result in submission.cases],
     }
 
 
-def _case(result: CaseResult, scored: bool) -> Json:
+def case_json(result: CaseResult, scored: bool) -> Json:
     message = (
         f"{result.message}\n{result.stderr}" if result.verdict is Verdict.RTE else result.message
     )
@@ -67,7 +70,7 @@ def _case(result: CaseResult, scored: bool) -> Json:
     }
 
 
-def _diagnostic(diagnostic: Diagnostic) -> Json:
+def diagnostic_json(diagnostic: Diagnostic) -> Json:
     return {
         "level": diagnostic.level,
         "file": diagnostic.file and printable(shown(diagnostic.file)),

@@ -15,7 +15,7 @@ from judge.reports.report import Report
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def render(report: Report) -> bytes:
+def render(report: Report) -> list[bytes]:
     suites: dict[str, list[Element]] = {}
     for submission in report.submissions:
         if submission.assessment or submission.verdict is Verdict.SKIPPED:
@@ -36,7 +36,7 @@ def render(report: Report) -> bytes:
         _add_totals(element)
     indent(root)
     xml: bytes = tostring(root, "utf-8", xml_declaration=True)
-    return xml + b"\n"
+    return [xml, b"\n"]
 
 
 def _solution(submission: Submission) -> Element:

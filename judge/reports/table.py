@@ -1,15 +1,20 @@
 """The table of solutions. Its widths are known beforehand, so each row is printed when it is."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Literal
 
 from judge.core.results import CaseResult, Submission
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, duration, points, printable, size
 from judge.engine.events import ProblemStarted
+from judge.reports.rows import Row
 from judge.reports.screen import Screen, display_width, padded
 
 MOST_TEST_ROWS = 40
+LONG = 10
+"""With more solutions than this, a failure is told in its row, and not in full."""
+WIDEST_NAME = 60
 
 Breakdown = Literal["none", "groups", "tests"]
 
@@ -23,11 +28,13 @@ class Table:
             breakdown = "none"
         self._screen = screen
         self._breakdown = breakdown
+        self.is_long = len(started.programs) > LONG
         self._scored = problem.scored
         parts = problem.cases if breakdown == "tests" else problem.groups
-        names = [problem.name_of(program) for program in started.programs]
-        names += [f"  {part.name}" for part in parts if breakdown != "none"]
-        self._width = max(display_width(printable(name)) for name in ["solution", *names])
+        others = [f"  {part.name}" for part in parts if breakdown != "none"]
+        names = chain(["solution"], map(problem.name_of, started.programs), others)
+        widest = max(display_width(printable(name)) for name in names)
+        self._width = min(widest, WIDEST_NAME) if self.is_long else widest
 
     def heading(self, last: str) -> str:
         cells = self._cells("solution", "verdict", "score", "slowest", "memory")
@@ -72,7 +79,12 @@ class Table:
 
     def _remark(self, submission: Submission) -> str:
         paint, assessment = self._screen.paint, submission.assessment
-        if assessment is None:
+        if assessment is None and self.is_long:
+            row = Row.of(submission)
+            remark = ": ".join(filter(None, (row.failed_test, row.message)))
+            room = max(self._screen.width - self._width - 42, 30)
+            remark = paint(printable(remark[:room]) + "..." * (len(remark) > room), "dim")
+        elif assessment is None:
             remark = "" if submission.message else paint(_tally(submission.cases), "dim")
         elif not assessment.misses:
             remark = (

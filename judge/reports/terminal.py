@@ -10,6 +10,7 @@ from judge.core.wording import counted, duration, listed, printable, shown, size
 from judge.engine import events
 from judge.reports.report import Report
 from judge.reports.screen import Progress, Screen
+from judge.reports.summary import summary
 from judge.reports.table import Breakdown, Table
 
 MOST_FAILURES = 3
@@ -61,7 +62,7 @@ class Terminal:
         self._progress.close()
 
     def summarise(self, report: Report) -> None:
-        if facts := [report.findings] if report.findings else _facts(report):
+        if facts := summary(report):
             held = report.status is Status.OK
             word = self.out.paint(*(("OK", "green") if held else ("FAILED", "red")), "bold")
             self.print(f"{word}  {', '.join(facts)}, in {duration(time.monotonic() - self._began)}")
@@ -86,7 +87,9 @@ class Terminal:
             self._table = Table(self.out, self._started, self._breakdown)
             self.print(self._table.heading("expected" if self._breakdown == "none" else ""))
         self.print(*self._table.rows(submission))
-        if submission.failed or submission.has_judge_error:
+        if self._table.is_long and not submission.assessment:  # its row says enough
+            self._failed += [submission] * (submission.has_judge_error and not self._failed)
+        elif submission.failed or submission.has_judge_error:
             self._failed.append(submission)
 
     def _end_problem(self) -> None:
@@ -152,23 +155,3 @@ class Terminal:
                 self._err, f"  {self._err.paint('fix:', 'cyan')} {printable(self._fix)}"
             )
         self._fix, self._alike = "", 0
-
-
-def _facts(report: Report) -> list[str]:
-    submissions = report.submissions
-    skipped = sum(submission.verdict is Verdict.SKIPPED for submission in submissions)
-    facts = []
-    if judged := len(submissions) - skipped:
-        good = judged - sum(submission.failed for submission in submissions)
-        outcome = "as expected" if any(s.assessment for s in submissions) else "accepted"
-        facts.append(f"{good:,} of {counted(judged, 'solution')} {outcome}")
-    if skipped:
-        facts.append(f"{skipped:,} skipped")
-    results = [r for s in submissions for r in s.cases if r.verdict is not Verdict.SKIPPED]
-    if reused := sum(result.cached for result in results):
-        facts.append(f"{reused:,} of {counted(len(results), 'result')} reused")
-    for level in ("error", "warning") if submissions else ():
-        if count := sum(diagnostic.level == level for diagnostic in report.diagnostics):
-            strict = " (--strict)" if level == "warning" and report.strict else ""
-            facts.append(counted(count, level) + strict)
-    return facts

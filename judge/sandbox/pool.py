@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import islice
-from threading import Event, Lock, Thread
+from threading import Condition, Event, Lock, Thread
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -24,6 +24,12 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def wait_for(event: Event) -> None:
+    """For the main thread. A signal that lands on another thread would not end a plain wait."""
+    while not event.wait(0.1):
+        pass
 
 
 class Pool:
@@ -57,6 +63,11 @@ class Pool:
             self._runners[index] = Runner(self._supervisor, self._cache.temporary(), self._gate)
         return self._runners[index]
 
+    def retire(self, index: int) -> None:
+        """A new runner takes its place when one is needed."""
+        if runner := self._runners.pop(index, None):
+            runner.close()
+
     def spare(self) -> Runner:
         """A runner that `each` does not use, for work that its callbacks do."""
         return self.runner(self.size)
@@ -68,26 +79,42 @@ class Pool:
         done: Callable[[Job, Result], None],
     ) -> None:
         """Does the jobs in parallel. A job is drawn only when a runner is free, and drawing and
-        `done` take turns under one lock, so results can decide which jobs come next."""
+        `done` take turns under one lock, so results can decide which jobs come next. There may
+        be jobs again after there were none, for as long as any is running."""
         queue = iter(jobs)
         first = deque(islice(queue, self.size))
         lock = Lock()
+        changed = Condition(lock)
         errors: list[BaseException] = []
+        running = 0
+
+        def draw() -> Job | None:
+            while not errors:
+                job = first.popleft() if first else next(queue, None)
+                if job is not None or not running:
+                    return job
+                changed.wait()
+            return None
 
         def serve(runner: Runner, ended: Event) -> None:
+            nonlocal running
             try:
                 while True:
                     with lock:
-                        job = first.popleft() if first else next(queue, None)
-                    if job is None or errors:
-                        return
+                        if (job := draw()) is None:
+                            return
+                        running += 1
                     result = work(runner, job)
                     with lock:
+                        running -= 1
                         if not errors:
                             done(job, result)
+                        changed.notify_all()
             except BaseException as problem:
                 self._abort(errors, problem)
             finally:
+                with lock:
+                    changed.notify_all()
                 ended.set()
 
         crew = [(self.runner(index), Event()) for index in range(len(first))]
@@ -111,7 +138,7 @@ class Pool:
                 Thread(target=serve, args=(runner, ended), daemon=True).start()
                 started.append(ended)
             for ended in started:
-                ended.wait()
+                wait_for(ended)
         except BaseException as interruption:
             self._abort(errors, interruption)
             for ended in started:

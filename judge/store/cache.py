@@ -95,6 +95,11 @@ class Cache:
                 raise
         return path
 
+    def discard(self, path: Path) -> None:
+        """Removes it, unless it has been published."""
+        if path.parent == self.root / "tmp":
+            _remove(path)
+
     def size(self) -> int:
         return sum(map(_disk_usage, self._entries()))
 

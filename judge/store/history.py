@@ -1,17 +1,20 @@
 """The user's submissions, in SQLite. Unlike the cache, this is never deleted."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
 
 from judge.core.diagnostics import BadInput
 from judge.store.private import private_folder
 
 VERSION = 1
+LARGEST_ID = 2**63 - 1
 
 _SCHEMA = """
 CREATE TABLE submissions (
@@ -25,43 +28,161 @@ CREATE TABLE submissions (
     verdict      TEXT,
     score        REAL,
     max_score    REAL,
-    result       TEXT            -- one submission of the JSON report
+    result       TEXT            -- one submission of the JSON report, with `failure` and `terms`
 )
 """
 
+Json = dict[str, Any]
+
 
 class Record(Struct, frozen=True):
+    """A row, without what is large."""
+
+    id: int
+    submitted_at: str
     problem: str
     filename: str
     language: str | None
-    source: bytes
-    verdict: str
+    status: Literal["queued", "running", "done"]
+    verdict: str | None
     score: float | None
     max_score: float | None
-    result: str
 
 
-def add_record(path: Path, record: Record) -> None:
-    row = asdict(record) | {
-        "submitted_at": datetime.now(UTC).isoformat(timespec="milliseconds"),
-        "status": "done",
-    }
-    insert = f"INSERT INTO submissions ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-    try:
-        private_folder(path.parent)
-        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+class Filter(Struct, frozen=True):
+    problem: str | None = None
+    verdict: str | None = None
+    language: str | None = None
+    before: int | None = None
+
+
+_COLUMNS = ", ".join(Record.__struct_fields__)
+
+
+class History:
+    """Any thread or process may use it at any time. Failures are raised as BadInput."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def add(self, source: bytes, result: Json) -> None:
+        """One that has been judged."""
+        with self._writing() as database:
+            _finish(
+                database,
+                _insert(database, result["problem"], result["source"], None, source),
+                result,
+            )
+
+    def enqueue(
+        self, problem: str, filename: str, language: str | None, source: bytes, most: int
+    ) -> int | None:
+        """None if `most` are waiting already. It is on the disk when this returns."""
+        with self._writing() as database:
+            query = "SELECT count(*) FROM submissions WHERE status != 'done'"
+            is_full = database.execute(query).fetchone()[0] >= most
+            return None if is_full else _insert(database, problem, filename, language, source)
+
+    def claim(self) -> Record | None:
+        """The oldest that is not done, which is then running. That may be one whose server died."""
+        with self._writing() as database:
+            query = f"SELECT {_COLUMNS} FROM submissions WHERE status != 'done' ORDER BY id LIMIT 1"
+            if row := database.execute(query).fetchone():
+                database.execute("UPDATE submissions SET status = 'running' WHERE id = ?", row[:1])
+            return Record(*row) if row else None
+
+    def finish(self, id: int, result: Json) -> None:
+        with self._writing() as database:
+            _finish(database, id, result)
+
+    def get(self, id: int) -> Record | None:
+        rows = self._by_id(_COLUMNS, id)
+        return Record(*rows[0]) if rows else None
+
+    def source(self, id: int) -> bytes:
+        return b"".join(source for (source,) in self._by_id("source", id))
+
+    def result(self, id: int) -> Json | None:
+        rows = self._by_id("result", id)
+        try:
+            return msgspec.json.decode(rows[0][0], type=Json) if rows and rows[0][0] else None
+        except msgspec.DecodeError as problem:
+            raise BadInput(f"submission {id} is damaged: {problem}", file=self.path) from None
+
+    def latest(self, wanted: Filter, count: int) -> list[Record]:
+        tests = {"problem = ?": wanted.problem, "verdict = ?": wanted.verdict}
+        tests |= {"language = ?": wanted.language}
+        given = {test: value for test, value in tests.items() if value is not None}
+        where = " AND ".join(["id < ?", *given])
+        query = f"SELECT {_COLUMNS} FROM submissions WHERE {where} ORDER BY id DESC LIMIT ?"
+        before = min(wanted.before or LARGEST_ID, LARGEST_ID)
+        return [Record(*row) for row in self._read(query, before, *given.values(), count)]
+
+    def best(self, problem: str, *, lower_is_better: bool = False) -> Record | None:
+        """An accepted one, or else the one with the best score, or else the latest."""
+        order = f"verdict = 'AC' DESC, score IS NULL, score {'ASC' if lower_is_better else 'DESC'}"
+        query = f"SELECT {_COLUMNS} FROM submissions WHERE problem = ? AND status = 'done'"
+        rows = self._read(f"{query} ORDER BY {order}, id DESC LIMIT 1", problem)
+        return Record(*rows[0]) if rows else None
+
+    def by_terms(self, problem: str) -> dict[str, int]:
+        query = "SELECT json_extract(result, '$.terms'), id FROM submissions WHERE problem = ?"
+        return {terms: id for terms, id in self._read(f"{query} ORDER BY id", problem) if terms}
+
+    def _by_id(self, columns: str, id: int) -> list[Any]:
+        query = f"SELECT {columns} FROM submissions WHERE id = ?"
+        return self._read(query, id) if 0 <= id <= LARGEST_ID else []
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        if not self.path.exists():
+            return []
+        with self._connected("read") as database:
+            return database.execute(query, values).fetchall() if self._version(database) else []
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._connected("write to") as database:
             database.execute("BEGIN IMMEDIATE")
-            _ensure_schema(database, path)
-            database.execute(insert, list(row.values()))
+            if not self._version(database):
+                database.execute(_SCHEMA)
+                database.execute(f"PRAGMA user_version = {VERSION}")
+            yield database
             database.execute("COMMIT")
-    except (OSError, sqlite3.Error) as problem:
-        raise BadInput(f"cannot write to the history: {problem}", file=path) from None
+
+    @contextmanager
+    def _connected(self, purpose: str) -> Iterator[sqlite3.Connection]:
+        try:
+            private_folder(self.path.parent)
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
+                yield database
+        except (OSError, sqlite3.Error) as problem:
+            raise BadInput(f"cannot {purpose} the history: {problem}", file=self.path) from None
+
+    def _version(self, database: sqlite3.Connection) -> int:
+        """0 for a database that is still empty."""
+        version: int = database.execute("PRAGMA user_version").fetchone()[0]
+        if version not in (0, VERSION):
+            cause = f"version {version} of the history is not known"
+            raise BadInput(cause, "upgrade the judge", self.path)
+        return version
 
 
-def _ensure_schema(database: sqlite3.Connection, path: Path) -> None:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version == 0:
-        database.execute(_SCHEMA)
-        database.execute(f"PRAGMA user_version = {VERSION}")
-    elif version != VERSION:
-        raise BadInput(f"version {version} of the history is not known", "upgrade the judge", path)
+def _insert(
+    database: sqlite3.Connection, problem: str, filename: str, language: str | None, source: bytes
+) -> int:
+    now = datetime.now(UTC).isoformat(timespec="milliseconds")
+    columns = "submitted_at, problem, filename, language, source, status"
+    insert = f"INSERT INTO submissions ({columns}) VALUES (?, ?, ?, ?, ?, 'queued')"
+    return database.execute(insert, (now, problem, filename, language, source)).lastrowid or 0
+
+
+def _finish(database: sqlite3.Connection, id: int, result: Json) -> None:
+    """A verdict is given only once."""
+    database.execute(
+        "UPDATE submissions SET status = 'done', language = ?, verdict = ?, score = ?,"
+        " max_score = ?, result = ? WHERE id = ? AND status != 'done'",
+        (
+            *(result["language"], str(result["verdict"]), result["score"], result["max_score"]),
+            *(msgspec.json.encode(result).decode(), id),
+        ),
+    )

@@ -6,6 +6,7 @@ memory_limit: 64MiB
 checker: checker.py
 jury_time_limit: 60s  # checking a million cases takes some seconds
 validator: validator.py
+visualizer: visualizer.py
 reference: rings.py
 
 groups:
@@ -15,9 +16,9 @@ groups:
       - sizes.py --cases 20 --max-side 5 --seed {1..2}
   large:
     generate:
+      - all_sizes.py --part {1..13} --parts 13
       - repeat.py 1000000 2 1
       - repeat.py 2000000 1 1
-      - all_sizes.py --part {1..13} --parts 13
 
 stress:
   - sizes.py --cases 10 --max-side 14 --seed {seed}

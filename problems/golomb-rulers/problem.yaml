@@ -10,5 +10,5 @@ groups:
 
 solutions:
   shortest: {verdict: AC, score: 100}
-  greedy: {verdict: PARTIAL, score: 86.428571}
+  greedy: {verdict: PARTIAL, score: 84.597403}
   evenly_spaced: {verdict: WA, score: 0}

@@ -5,6 +5,7 @@ time_limit: 3s
 memory_limit: 256MiB
 checker: unordered-lines
 validator: validator.py
+visualizer: visualizer.py
 reference: backtrack.py
 
 groups:

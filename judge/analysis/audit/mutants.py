@@ -81,10 +81,18 @@ class Culling:
         builds, program = self._subject.builds, mutant.original.program
         try:
             edited = mutant.mutation.applied_to(mutant.source)
-            built = builds.builder.build(runner, program, edited=edited)
+            built = builds.builder.build(runner, program, edited=edited, keep=False)
         except CompileError:
             return Verdict.CE
-        usual = builds.trial(program)
+        fate = self._tried(runner, mutant, built, deadline)
+        if not isinstance(fate, Survivor):
+            builds.builder.discard(built)
+        return fate
+
+    def _tried(
+        self, runner: Runner, mutant: Mutant, built: Executable, deadline: Deadline
+    ) -> Survivor | Verdict:
+        usual = self._subject.builds.trial(mutant.original.program)
         times = {result.name: result.cpu_time or 0 for result in mutant.original.cases}
         likeliest_first = sorted(
             self._subject.tests,

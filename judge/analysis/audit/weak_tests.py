@@ -32,7 +32,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         yield note("there is no accepted solution in Python, C or C++ to change")
         return
     alive = culling.run(Deadline(subject.seconds * CULLING_SHARE))
-    survived = len(alive)
+    survivors = list(alive)
     wanted: list[dict[str, object]] = []
     if alive and not problem.output_only and (problem.reference or not problem.needs_answers):
         rig = Rig(subject.builds)
@@ -41,10 +41,12 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
             wanted.append(facts)
             yield diagnostic
 
-    tried = culling.killed + culling.unbuilt + survived
-    yield note(
-        f"the tests kill {culling.killed:,} of {counted(culling.killed + survived, 'mutant')}"
-    )
+    for survivor in survivors:
+        subject.builds.builder.discard(survivor.trial.solution)
+
+    built = culling.killed + len(survivors)
+    tried = built + culling.unbuilt
+    yield note(f"the tests kill {culling.killed:,} of {counted(built, 'mutant')}")
     if tried < len(culling.mutants):
         yield note(
             f"{len(culling.mutants) - tried:,} more were not tried; --seconds gives more time"

@@ -52,6 +52,8 @@ class _Export:
         add_submissions(
             self.tree, bundle, self._folders, legacy=legacy, has_partials=self._has_partials
         )
+        if problem.visualizer:
+            self.tree.lose("the visualizer")
         if problem.time_multipliers:
             self.tree.lose("time_multipliers: the format has one time limit for all languages")
         if any(case.generation for case in problem.cases):

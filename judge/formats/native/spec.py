@@ -20,7 +20,7 @@ MOST_PASSES = 1000
 KEYS = (
     *("judge", "name", "source", "time_limit", "memory_limit", "output_limit", "time_multipliers"),
     *("jury_time_limit", "jury_memory_limit", "checker", "validator", "reference", "raw_tests"),
-    *("interactor", "passes", "output_only", "groups", "stress", "solutions"),
+    *("interactor", "passes", "output_only", "visualizer", "groups", "stress", "solutions"),
 )
 
 
@@ -69,6 +69,7 @@ def read_problem(
         comparison=comparison,
         checkers=(checker,) if checker else (),
         interactor=programs.jury(spec["interactor"]),
+        visualizer=programs.jury(spec["visualizer"]),
         passes=passes,
         output_only=spec["output_only"].read(values.boolean, False),
         validators=tuple(filter(None, map(programs.jury, spec["validator"].items()))),

@@ -1,0 +1,220 @@
+"""The Python API. Import these names from `judge`; only they are public."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, TypedDict, Unpack
+
+import msgspec
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput, Diagnostic, JudgeError, Refusal, Status, StrPath
+from judge.core.limits import KIB
+from judge.core.programs import Program
+from judge.core.scoring import Skipping
+from judge.core.verdict import Verdict
+from judge.core.wording import shown, suggestion
+from judge.engine.engine import Engine, Settings
+from judge.engine.events import Event, SourceRefused, SubmissionJudged
+from judge.engine.submit import submit
+from judge.engine.texts import as_program
+from judge.formats import loading
+from judge.formats.workspace import find_problem
+from judge.parsing import values
+from judge.reports.json_report import submission_json
+from judge.sandbox.command import Mode
+
+__all__ = [
+    "BadInput",
+    "CaseResult",
+    "GroupResult",
+    "JudgeError",
+    "Options",
+    "Problem",
+    "Result",
+    "Verdict",
+    "load_problem",
+]
+
+
+class Options(TypedDict, total=False):
+    """As on the command line. A bare number is seconds or MiB; a text may have a unit."""
+
+    language: str
+    time_limit: float | str
+    memory_limit: int | str
+    output_limit: int | str
+    time_scale: float
+    all_tests: bool
+    jobs: int
+    sandbox: Literal["auto", "strict", "portable"]
+    cluster: str
+
+
+class CaseResult(Struct, frozen=True):
+    """The measurements are None for a test that was skipped."""
+
+    name: str
+    verdict: Verdict
+    score: float | None
+    cpu_ms: float | None
+    wall_ms: float | None
+    memory_kib: int | None
+    message: str
+
+
+class GroupResult(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    score: float | None
+
+
+class Result(Struct, frozen=True):
+    """Scores are None unless the problem is scored."""
+
+    problem: str
+    source: str
+    language: str | None
+    verdict: Verdict
+    score: float | None = None
+    max_score: float | None = None
+    message: str = ""
+    """The compiler's output, or why nothing ran."""
+    groups: tuple[GroupResult, ...] = ()
+    tests: tuple[CaseResult, ...] = ()
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict is Verdict.AC
+
+    @property
+    def first_failure(self) -> CaseResult | None:
+        return next((test for test in self.tests if test.verdict.failed), None)
+
+    def __str__(self) -> str:
+        failure = self.first_failure
+        where = f" on {failure.name}: {failure.message}" if failure else ""
+        return f"{self.source}: {self.verdict}{where}\n{self.message}".strip()
+
+
+class Problem:
+    """What `load_problem` gives. Its files are read again each time that it judges."""
+
+    def __init__(self, name: StrPath) -> None:
+        with _session({}) as session:
+            self._path = find_problem(os.fspath(name))
+            loaded = session.load(self._path)
+            for diagnostic in loaded.warnings:
+                session.listen(diagnostic)
+        problem = loaded.problem
+        self.id: str = problem.id
+        self.name: str = problem.name
+        self.time_limit_ms: float = problem.limits.time * 1000
+        self.memory_limit_kib: int = problem.limits.memory // KIB
+        self.max_score: float | None = problem.max_score
+        self.tests: tuple[str, ...] = tuple(case.name for case in problem.cases)
+
+    def __repr__(self) -> str:
+        return f"<judge.Problem {self.id}>"
+
+    def judge(self, source: StrPath, **options: Unpack[Options]) -> Result:
+        """A file, or a folder that is one solution. Raises BadInput if it cannot be judged."""
+        return _judged(*self.judge_all([source], **options))
+
+    def judge_text(self, text: str | bytes, filename: str, **options: Unpack[Options]) -> Result:
+        """The file name's ending gives the language."""
+        content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+        with (
+            _session(options) as session,
+            as_program(session.engine.cache, filename, content, options.get("language")) as program,
+        ):
+            (result,) = session.judge(self._path, [program])
+        return _judged(msgspec.structs.replace(result, source=filename))
+
+    def judge_all(self, sources: Iterable[StrPath], **options: Unpack[Options]) -> list[Result]:
+        """In parallel, with a result for each, in order. One that cannot be judged is SKIPPED."""
+        if isinstance(sources, str):
+            raise TypeError("judge_all takes a list of sources")
+        language = options.get("language")
+        programs = [Program(Path(os.path.abspath(source)), language) for source in sources]
+        with _session(options) as session:
+            return session.judge(self._path, programs)
+
+
+def load_problem(name: StrPath) -> Problem:
+    """An id in the current folder's workspace, or the path of a problem's folder or package."""
+    return Problem(name)
+
+
+def _judged(result: Result) -> Result:
+    if result.verdict is Verdict.SKIPPED:
+        raise BadInput(f"{result.source}: {result.message}")
+    return result
+
+
+class _Session:
+    def __init__(self, options: Options) -> None:
+        self.warnings: list[Diagnostic] = []
+        self._errors: list[Diagnostic] = []
+        self._results: list[Result] = []
+        self.engine = Engine(_settings(options), self.listen)
+
+    def listen(self, event: Event) -> None:
+        if isinstance(event, SubmissionJudged):
+            self._results.append(msgspec.convert(submission_json(event.submission), Result))
+        elif isinstance(event, SourceRefused):
+            source = shown(event.path)
+            self._results.append(
+                Result(event.problem, source, None, Verdict.SKIPPED, message=event.cause)
+            )
+        elif isinstance(event, Diagnostic) and event.level != "note":
+            (self._errors if event.level == "error" else self.warnings).append(event)
+
+    def load(self, path: Path) -> loading.Loaded:
+        return loading.load_problem(path, self.engine.yaml, self.engine.cache)
+
+    def judge(self, path: Path, programs: Sequence[Program]) -> list[Result]:
+        submit(self.engine, self.load(path), programs, Skipping.AFTER_FAILURE)
+        if len(self._results) < len(programs):
+            raise Refusal(self._errors)
+        return self._results
+
+
+@contextmanager
+def _session(options: Options) -> Iterator[_Session]:
+    """Whatever goes wrong comes out as one of the two public errors."""
+    try:
+        session = _Session(options)
+        with session.engine:
+            yield session
+    except Refusal as refusal:
+        is_ours = any(found.status is Status.JUDGE_ERROR for found in refusal.diagnostics)
+        text = "\n".join(map(str, refusal.diagnostics))
+        raise (JudgeError if is_ours else BadInput)(text) from None
+    except OSError as problem:
+        raise JudgeError(str(problem)) from problem
+    for found in session.warnings:
+        warnings.warn(str(found), stacklevel=4)
+
+
+def _settings(options: Options) -> Settings:
+    for name in options.keys() - Options.__annotations__:
+        raise TypeError(f"there is no option `{name}`; {suggestion(name, Options.__annotations__)}")
+    given = {name: str(value) for name, value in options.items() if value is not None}
+    given.setdefault("time_scale", os.environ.get("JUDGE_TIME_SCALE") or "1")
+    try:
+        time, memory, output = (given.get(f"{kind}_limit") for kind in ("time", "memory", "output"))
+        return Settings(
+            jobs=values.whole_number(given.get("jobs", "0")),
+            time_limit=values.seconds(time) if time else None,
+            memory_limit=values.byte_count(memory) if memory else None,
+            output_limit=values.byte_count(output) if output else None,
+            time_scale=values.factor(given["time_scale"]),
+            skip_nothing=options.get("all_tests", False),
+            sandbox=Mode(given.get("sandbox", Mode.AUTO)),
+            cluster=options.get("cluster"),
+        )
+    except ValueError as problem:
+        raise BadInput(f"bad option: {problem}") from None

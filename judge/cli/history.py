@@ -1,0 +1,77 @@
+"""judge history"""
+
+import sys
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.invocation import Invocation, JudgingCommand
+from judge.core.diagnostics import BadInput, note
+from judge.core.verdict import Verdict
+from judge.core.wording import printable
+from judge.formats.workspace import find_workspace
+from judge.reports.history import details, listing
+from judge.reports.stored import record_json
+from judge.store.history import Filter, History, Record
+
+
+@click.command("history", cls=JudgingCommand)
+@click.argument("id", type=int, required=False)
+@click.option("-p", "--problem", metavar="ID", type=options.PROBLEM, help="Only this problem's.")
+@click.option(
+    "--verdict",
+    type=click.Choice([verdict.value for verdict in Verdict], case_sensitive=False),
+    metavar="VERDICT",
+    help="Only those with this verdict.",
+)
+@click.option("--language", metavar="ID", help="Only those in this language.")
+@click.option("-n", "--limit", type=click.IntRange(1, 10**9), metavar="N", help="The latest N.")
+@click.option("--source", is_flag=True, help="With ID: print the source, and nothing else.")
+@options.json
+def command(**given: Any) -> None:
+    """List past submissions, or show one.
+
+    The list has the latest 20, and --json all of them, unless -n says how many.
+
+    \b
+    Examples:
+      judge history -p domino-tiling --verdict WA
+      judge history 1
+      judge history 1 --source
+    """
+    Invocation(given).run(_history)
+
+
+def _history(invocation: Invocation) -> None:
+    given, terminal = invocation.options, invocation.terminal
+    if (path := find_workspace().history) is None:
+        raise BadInput("there is no history here", "run this in a workspace, which has problems/")
+    if given["source"] and (given["id"] is None or given["json"]):
+        raise BadInput("--source needs an ID, and no --json", "write `judge history 1 --source`")
+    history = History(path)
+    if given["id"] is None:
+        names = {key: printable(given[key]) for key in ("problem", "language") if given[key]}
+        wanted = Filter(names.get("problem"), given["verdict"], names.get("language"))
+        records = history.latest(wanted, given["limit"] or (-1 if given["json"] else 20))
+        if records:
+            terminal.print(*listing(terminal.out, records))
+        else:
+            invocation.emit(note("there are no such submissions"))
+    elif record := history.get(given["id"]):
+        records = [record]
+        _show(invocation, history, record)
+    else:
+        raise BadInput(f"there is no submission {given['id']}", "see `judge history`")
+    if given["json"]:
+        invocation.report.extras["submissions"] = [record_json(history, r) for r in records]
+
+
+def _show(invocation: Invocation, history: History, record: Record) -> None:
+    terminal = invocation.terminal
+    if not invocation.options["source"]:
+        terminal.print(*details(terminal.out, record, record_json(history, record)))
+    elif sys.stdout.isatty():
+        terminal.print(printable(history.source(record.id)).rstrip("\n"))
+    else:
+        sys.stdout.buffer.write(history.source(record.id))

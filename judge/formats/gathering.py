@@ -1,0 +1,107 @@
+"""Finding the solutions in a folder, and telling a folder that is itself one solution."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note
+from judge.core.wording import counted, shown
+from judge.formats.listing import DEEPEST, entries
+from judge.languages.catalog import Catalog
+from judge.languages.folders import MAIN_STEMS
+from judge.languages.imports import SCANNERS, without_comments_and_strings
+from judge.languages.language import Language
+from judge.languages.staging import read_source, stage
+
+MOST_PARTS = 100
+"""A folder with more sources than this is not looked into for being one program."""
+
+
+def gather(folder: Path, catalog: Catalog, found: list[Diagnostic]) -> list[Path]:
+    """In natural order. A folder within that is plainly one program counts as one."""
+    others: list[str] = []
+    paths = list(_walk(folder, catalog, others, DEEPEST))
+    if not paths:
+        fix = "see `judge doctor` for the languages, or add --multi-file if it is one program"
+        raise BadInput("there are no sources in this folder", fix, folder)
+    if whole := [path for path in paths if path.is_dir()]:
+        more = f", and so are {counted(len(whole) - 1, 'other folder')}" if whole[1:] else ""
+        found.append(note(f"{shown(whole[0])} is one program, since it has one main file{more}"))
+    if others:
+        files = counted(len(others), "file")
+        found.append(note(f"left out {files} in no known language, such as {shown(others[0])}"))
+    return paths
+
+
+def _walk(folder: Path, catalog: Catalog, others: list[str], depth: int) -> Iterator[Path]:
+    if not depth:
+        cause = f"folders are nested deeper than the limit of {DEEPEST}"
+        raise BadInput(cause, "is there a link that loops?", folder)
+    if _is_one_program(folder, catalog, is_named=depth == DEEPEST):
+        yield folder
+        return
+    for entry in entries(folder):
+        if entry.is_dir():
+            if not entry.is_symlink():
+                yield from _walk(Path(entry.path), catalog, others, depth - 1)
+        elif catalog.by_ending(entry.name):
+            yield Path(entry.path)
+        elif not entry.name.endswith(SCANNERS["c"].endings):
+            others.append(entry.path)
+
+
+def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
+    """Whether its sources are in one language, and just one of them starts a program that the
+    rest are part of. A lone source counts only if the folder was named, and is all about it."""
+    sources: dict[Path, Language] = {}
+    has_data = False
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        for name in (name for name in names if not name.startswith(".")):
+            if language := catalog.by_ending(name):
+                sources[Path(parent, name)] = language
+            has_data = has_data or language is None
+            if len(sources) > MOST_PARTS:
+                return False
+    if len({language.id for language in sources.values()}) != 1:
+        return False
+    (first, language), *_ = sources.items()
+    if len(sources) == 1:
+        return is_named and first.parent == folder and (has_data or first.stem in MAIN_STEMS)
+    with suppress(Refusal):
+        return _has_one_start(folder, list(sources), language)
+    return False
+
+
+def _has_one_start(folder: Path, sources: list[Path], language: Language) -> bool:
+    if not language.joins_sources:
+        mains = [path for path in sources if path.parent == folder and path.stem in MAIN_STEMS]
+        used = stage(mains[0], language, (), (), jury=False).files if mains else {}
+        return all(str(path.relative_to(folder)) in used for path in sources)
+    texts = {
+        path: without_comments_and_strings(read_source(path).decode(errors="replace"))
+        for path in sources
+    }
+    starts = [path for path, text in texts.items() if re.search(r"\bmain\s*\(", text)]
+    if len(starts) != 1:
+        return False
+    # A broken solution has no main function either, but nor does anything refer to it.
+    words = {path: set(re.findall(r"\w+", text)) for path, text in texts.items()}
+    is_used = (
+        any(
+            not _defined_in(texts[path]).isdisjoint(words[other])
+            for other in sources
+            if other != path
+        )
+        for path in sources
+        if path != starts[0]
+    )
+    return starts[0].stem in MAIN_STEMS or all(is_used)
+
+
+def _defined_in(code: str) -> set[str]:
+    pattern = r"\b(?:class|interface|record|func|fun)\s+(\w+)|\b(\w+)\s*\([^();{}]{0,500}\)\s*\{"
+    names = {name for pair in re.findall(pattern, code) for name in pair if name}
+    return names - {"if", "for", "while", "switch", "catch"}

@@ -1,0 +1,72 @@
+"""Past submissions, for people."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from judge.core.limits import KIB
+from judge.core.verdict import Verdict
+from judge.core.wording import duration, points, printable, size
+from judge.reports.failures import indented
+from judge.reports.json_report import Json
+from judge.reports.screen import Screen, display_width, padded
+from judge.store.history import Record
+
+
+def listing(screen: Screen, records: list[Record]) -> Iterator[str]:
+    rows = [
+        (str(r.id), _when(r.submitted_at), r.problem, r.verdict or r.status, _score(r), r.filename)
+        for r in records
+    ]
+    return _table(screen, ("id", "when", "problem", "verdict", "score", "source"), rows)
+
+
+def details(screen: Screen, record: Record, result: Json) -> Iterator[str]:
+    title = screen.paint(printable(f"{record.id}  {record.filename}"), "bold")
+    yield f"{title}  {printable(record.problem)}, {_when(record.submitted_at)}"
+    verdict = screen.verdict(Verdict(record.verdict)) if record.verdict else record.status
+    yield f"{verdict}  {_score(record)}".rstrip()
+    yield from indented(result["message"])
+    rows = [
+        (
+            test["name"],
+            test["verdict"],
+            duration(test["cpu_ms"] / 1000) if test["cpu_ms"] is not None else "",
+            size(test["memory_kib"] * KIB) if test["memory_kib"] is not None else "",
+            test["message"].partition("\n")[0],
+        )
+        for test in result["tests"]
+        if test["verdict"] != Verdict.SKIPPED
+    ]
+    if rows:
+        yield from ("", *_table(screen, ("test", "verdict", "time", "memory", ""), rows))
+    for part in ("input", "expected", "output", "transcript", "stderr"):
+        if text := (result["failure"] or {}).get(part):
+            yield from (
+                "",
+                screen.paint(f"{part} of {result['failure']['test']}", "dim"),
+                *indented(text),
+            )
+
+
+def _table(
+    screen: Screen, titles: tuple[str, ...], rows: Sequence[tuple[str, ...]]
+) -> Iterator[str]:
+    cells = [[printable(cell).replace("\n", " ") for cell in row] for row in (titles, *rows)]
+    widths = [max(map(display_width, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        line = "  ".join(
+            screen.verdict(Verdict(cell), width)
+            if title == "verdict" and cell in list(Verdict)
+            else padded(cell, width)
+            for title, cell, width in zip(titles, row, widths, strict=True)
+        ).rstrip()
+        yield line if number else screen.paint(line, "dim")
+
+
+def _when(moment: str) -> str:
+    return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def _score(record: Record) -> str:
+    known = (score for score in (record.score, record.max_score) if score is not None)
+    return "" if record.score is None else "/".join(points(round(score, 2)) for score in known)

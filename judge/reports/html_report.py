@@ -1,0 +1,44 @@
+"""The HTML report: one file, with no script, that loads nothing."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import groupby
+
+from markupsafe import Markup
+
+from judge.core.diagnostics import Status
+from judge.reports.json_report import diagnostic_json
+from judge.reports.markup import TEMPLATES, environment
+from judge.reports.report import Report
+from judge.reports.stored import in_full
+from judge.reports.summary import summary
+
+MOST_COLUMNS = 150
+"""With more tests, the matrix has a column for each group instead."""
+MOST_FAILURES = 200
+"""Shown in full, for one problem."""
+
+
+def render(report: Report) -> Iterator[bytes]:
+    problems = (
+        (problem, [in_full(found) | {"name": found.name, "failed": found.failed} for found in same])
+        for problem, same in groupby(report.submissions, lambda found: found.problem)
+    )
+    page = (
+        environment()
+        .get_template("report.html")
+        .generate(
+            style=Markup(
+                "".join((TEMPLATES / name).read_text() for name in ("base.css", "report.css"))
+            ),
+            ok=report.status is Status.OK,
+            summary=", ".join(summary(report)),
+            sandbox=report.sandbox,
+            made_at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+            diagnostics=[diagnostic_json(d) for d in report.diagnostics if d.level != "note"],
+            problems=problems,
+            most_columns=MOST_COLUMNS,
+            most_failures=MOST_FAILURES,
+        )
+    )
+    return (part.encode(errors="replace") for part in page)

@@ -1,0 +1,51 @@
+"""What the HTML report and the local runner's pages are both made with."""
+
+from base64 import b64encode
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from judge import __version__
+from judge.core.limits import KIB
+from judge.core.wording import counted, duration, points, printable, size
+
+TEMPLATES = Path(__file__).with_name("templates")
+VERDICT_NAMES = {
+    "AC": "Accepted",
+    "PARTIAL": "Partly right",
+    "WA": "Wrong answer",
+    "TLE": "Time limit exceeded",
+    "MLE": "Memory limit exceeded",
+    "OLE": "Output limit exceeded",
+    "RTE": "Run-time error",
+    "CE": "Compile error",
+    "JE": "Judge error",
+    "SKIPPED": "Not run",
+}
+
+
+def environment(*folders: Path) -> Environment:
+    """Every value is escaped, unless it is Markup."""
+    templates = Environment(
+        loader=FileSystemLoader([*folders, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals |= {"verdict_names": VERDICT_NAMES, "version": __version__}
+    templates.filters |= {
+        "ms": lambda value: "" if value is None else duration(value / 1000),
+        "kib": lambda value: "" if value is None else size(value * KIB),
+        "points": lambda value: "" if value is None else points(round(value, 2)),
+        "most": lambda tests, key: max((t[key] for t in tests if t[key] is not None), default=None),
+        "counted": counted,
+        "printable": printable,
+        "as_image": as_image,
+    }
+    return templates
+
+
+def as_image(svg: str) -> str:
+    """An address for <img>, in which a browser runs no script and fetches nothing."""
+    return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"

@@ -1,0 +1,40 @@
+"""A list of submissions that moves to the disk when it grows."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from msgspec.structs import replace
+
+from judge.core.problem import Problem
+from judge.core.results import Submission
+
+IN_MEMORY = 100
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._first: list[Submission] = []
+        self._file: IO[bytes] | None = None
+        self._problems: list[Problem] = []
+        """Of each in the file, which leaves them out."""
+
+    def append(self, submission: Submission) -> None:
+        if len(self._first) < IN_MEMORY:
+            self._first.append(submission)
+            return
+        import pickle
+        import tempfile
+
+        self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+        self._file.seek(0, 2)
+        pickle.dump(replace(submission, problem=None), self._file)
+        self._problems.append(submission.problem)
+
+    def __iter__(self) -> Iterator[Submission]:
+        yield from self._first
+        if self._file:
+            import pickle
+
+            self._file.seek(0)
+            for problem in self._problems:
+                yield replace(pickle.load(self._file), problem=problem)

@@ -1,0 +1,135 @@
+"""The JSON API. Its routes and keys are a promise: they may be added to, but not changed."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from queue import Full
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from judge.analysis.practice import Practice, practise
+from judge.core.diagnostics import BadInput
+from judge.core.results import Picture
+from judge.core.verdict import Verdict
+from judge.core.wording import printable
+from judge.engine.engine import Engine
+from judge.engine.texts import as_program
+from judge.parsing.text import normalised
+from judge.reports.json_report import Json, case_json
+from judge.reports.stored import record_json, summary_json
+from judge.store.history import Record
+from judge.web.responses import json, told
+from judge.web.site import Site
+from judge.web.uploads import Upload, read_upload
+
+POLL_SECONDS = 0.05
+_LATER = {"Retry-After": "5"}
+
+
+class Api:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.routes = [
+            Route("/api/problems", self._problems),
+            Route("/api/submissions", self._submissions),
+            Route("/api/submissions", self._submit, methods=["POST"]),
+            Route("/api/submissions/{id}", self._submission),
+            Route("/api/submissions/{id}/source", self._source),
+            Route("/api/submissions/{id}/events", self._events),
+            Route("/api/runs", self._run, methods=["POST"]),
+        ]
+
+    def _problems(self, request: Request) -> Response:
+        return json(self._site.problems())
+
+    def _submissions(self, request: Request) -> Response:
+        return json(list(map(summary_json, self._site.records(request.query_params))))
+
+    def _submission(self, request: Request) -> Response:
+        return json(record_json(self._site.history, self._site.record(request.path_params["id"])))
+
+    def _source(self, request: Request) -> Response:
+        record = self._site.record(request.path_params["id"])
+        return Response(self._site.history.source(record.id), media_type="text/plain")
+
+    async def _submit(self, request: Request) -> Response:
+        id = await run_in_threadpool(self._enqueue, await read_upload(request))
+        response = json({"id": id}, 202)
+        response.headers["Location"] = f"/api/submissions/{id}"
+        return response
+
+    def _enqueue(self, upload: Upload) -> int:
+        site, source = self._site, upload.content()
+        loaded = site.problem(upload.problem)
+        upload.check_language(loaded)
+        problem = printable(loaded.problem.id)
+        id = site.history.enqueue(
+            problem, upload.filename, upload.language, source, site.most_queued
+        )
+        if id is None:
+            raise HTTPException(
+                429, f"the queue is full, at {site.most_queued:,}; try later", _LATER
+            )
+        site.worker.wake()
+        return id
+
+    def _events(self, request: Request) -> Response:
+        record = self._site.record(request.path_params["id"])
+        return StreamingResponse(self._follow(record), media_type="text/event-stream")
+
+    async def _follow(self, record: Record) -> AsyncIterator[bytes]:
+        site, told_status, told_tests = self._site, None, 0
+        while not site.is_stopping.is_set():
+            record = await run_in_threadpool(site.record, str(record.id))
+            progress = site.worker.progress
+            is_current = progress.id == record.id
+            for test in progress.tests[told_tests:] if is_current else ():
+                told_tests += 1
+                yield _event("test", test)
+            if record.status == "done":
+                yield _event("done", await run_in_threadpool(record_json, site.history, record))
+                return
+            status = {"status": record.status, "stage": progress.stage if is_current else None}
+            if status != told_status:
+                yield _event("status", told_status := status)
+            await asyncio.sleep(POLL_SECONDS if is_current else 4 * POLL_SECONDS)
+
+    async def _run(self, request: Request) -> Response:
+        upload = await read_upload(request)
+        loaded = await run_in_threadpool(self._site.problem, upload.problem)
+        upload.check_language(loaded)
+        source, data = upload.content(), normalised(upload.input.encode())
+
+        def work(engine: Engine) -> Practice:
+            with as_program(engine.cache, upload.filename, source, upload.language) as program:
+                return practise(engine, loaded, program, data)
+
+        try:
+            return json(_practice_json(await asyncio.wrap_future(self._site.worker.do(work))))
+        except Full:
+            raise HTTPException(429, "too many runs are waiting; try later", _LATER) from None
+        except BadInput as refusal:
+            raise HTTPException(400, told(refusal)) from None
+
+
+def _event(name: str, data: object) -> bytes:
+    return b"event: %s\ndata: %s\n\n" % (name.encode(), msgspec.json.encode(data))
+
+
+def _practice_json(practice: Practice) -> Json:
+    result = practice.result
+    measured, picture = case_json(result, scored=False), result.picture or Picture()
+    return {key: measured[key] for key in ("cpu_ms", "wall_ms", "memory_kib")} | {
+        "verdict": None if result.verdict is Verdict.SKIPPED else result.verdict,
+        "message": printable(result.message),
+        "output": result.output,
+        "expected": practice.answer,
+        "stderr": result.stderr,
+        "transcript": result.transcript,
+        "picture": picture.svg or None,
+        "picture_fault": picture.fault or None,
+    }

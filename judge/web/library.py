@@ -1,0 +1,88 @@
+"""The workspace's problems, read afresh for each request, and never from outside it."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput, Refusal, StrPath
+from judge.core.limits import KIB
+from judge.core.paths import stays_within
+from judge.core.problem import Problem
+from judge.core.wording import printable, quoted
+from judge.formats.loading import Loaded, load_problem
+from judge.formats.workspace import Workspace
+from judge.parsing.text import normalised
+from judge.parsing.yaml_files import YamlReader
+from judge.store.cache import Cache, default_location
+
+LONGEST_SAMPLE = 16 * KIB
+MOST_SAMPLES = 20
+
+
+class NoSuchProblem(BadInput):
+    pass
+
+
+class Sample(Struct, frozen=True):
+    input: str
+    answer: str | None
+    is_whole: bool
+
+
+class Library:
+    """A problem's id here is the name of its folder or archive."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._reader = YamlReader()
+
+    def paths(self) -> dict[str, Path]:
+        inside = (
+            path for path in self.workspace.problems if stays_within(path, self.workspace.home)
+        )
+        return {printable(path.name): path for path in inside}
+
+    def load(self, id: str) -> Loaded:
+        paths = self.paths()
+        path = paths.get(id) or paths.get(f"{id}.zip")
+        if path is None:
+            raise NoSuchProblem(f"there is no problem {quoted(id)}")
+        if path.is_dir():
+            return load_problem(path, self._reader)
+        cache = Cache(default_location())
+        try:
+            return load_problem(path, self._reader, cache)
+        finally:
+            cache.close()
+
+    def load_all(self) -> dict[str, Problem | Refusal]:
+        found: dict[str, Problem | Refusal] = {}
+        for id in self.paths():
+            try:
+                found[id] = self.load(id).problem
+            except Refusal as refusal:
+                found[id] = refusal
+        return found
+
+    def may_read(self, problem: Problem, path: StrPath) -> bool:
+        """An archive's files are in the cache."""
+        return stays_within(path, self.workspace.home) or stays_within(path, problem.folder)
+
+    def samples(self, problem: Problem) -> list[Sample]:
+        cases = [c for g in problem.groups for c in g.cases if c.is_sample or g.name == "sample"]
+        found = []
+        for case in cases[:MOST_SAMPLES]:
+            given, answer = (self._start_of(problem, path) for path in (case.input, case.answer))
+            is_whole = max(len(given or ""), len(answer or "")) < LONGEST_SAMPLE
+            if given is not None:
+                found.append(Sample(given, answer or None, is_whole))
+        return found
+
+    def _start_of(self, problem: Problem, path: str) -> str | None:
+        if not (Path(path).is_file() and self.may_read(problem, path)):
+            return None
+        try:
+            with open(path, "rb") as file:
+                return printable(normalised(file.read(LONGEST_SAMPLE)))
+        except (OSError, UnicodeError):
+            return None

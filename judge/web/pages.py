@@ -1,0 +1,123 @@
+"""The pages."""
+
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from judge.core.diagnostics import Refusal
+from judge.core.paths import stays_within
+from judge.core.problem import Problem
+from judge.core.wording import printable
+from judge.languages.toolchains import is_installed
+from judge.reports.markup import TEMPLATES
+from judge.reports.stored import record_json
+from judge.store.history import Filter
+from judge.web.rendering import document, highlighted
+from judge.web.responses import page
+from judge.web.site import PAGE, Site
+from judge.web.uploads import LARGEST_SOURCE
+
+MOST_SQUARES = 600
+"""With more tests, the page counts them instead of showing each as it is judged."""
+
+_OWN = Path(__file__).with_name("static")
+_STATIC = {file.name: file for file in (*_OWN.iterdir(), TEMPLATES / "base.css")}
+_PICTURES = {".svg": "image/svg+xml", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
+_PICTURES |= {f".{kind}": f"image/{kind}" for kind in ("png", "gif", "webp")}
+_INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+
+
+class Pages:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self.routes = [
+            Route("/", self._problems),
+            Route("/problems/{id}", self._problem),
+            Route("/problems/{id}/files/{name:path}", self._file),
+            Route("/submissions", self._submissions),
+            Route("/submissions/{id}", self._submission),
+            Route("/static/{name}", _static),
+        ]
+
+    def _problems(self, request: Request) -> Response:
+        return page("problems", problems=self._site.problems())
+
+    def _problem(self, request: Request) -> Response:
+        site, id = self._site, request.path_params["id"]
+        loaded = site.problem(id)
+        problem, catalog = loaded.problem, loaded.catalog
+        return page(
+            "problem",
+            problem=site.describe(id, problem),
+            credit=problem.source,
+            statement=self._document(id, problem, problem.statement),
+            editorial=self._document(id, problem, problem.editorial),
+            samples=site.library.samples(problem),
+            languages=[x for x in catalog.languages.values() if is_installed(x, catalog.tool_spec)],
+            recent=site.history.latest(Filter(printable(problem.id)), 5),
+            largest=LARGEST_SOURCE,
+        )
+
+    def _document(self, id: str, problem: Problem, path: Path | None) -> dict[str, str] | None:
+        """As `html`, or else as the `address` of a file to open."""
+        if not (path and path.is_file() and stays_within(path, problem.folder)):
+            return None
+        name = quote(printable(str(path.relative_to(problem.folder))))
+        address = f"/problems/{quote(id, safe='')}/files/{name}"
+        if path.suffix != ".md":
+            return {"address": address, "name": path.name}
+        return {"html": document(path, address.rpartition("/")[0] + "/")}
+
+    def _file(self, request: Request) -> Response:
+        """Only pictures, the statement and the editorial, and only from the problem's folder."""
+        problem = self._site.problem(request.path_params["id"]).problem
+        path = problem.folder / request.path_params["name"]
+        with suppress(OSError, ValueError):
+            if stays_within(path, problem.folder) and path.is_file():
+                if kind := _PICTURES.get(path.suffix.lower()):
+                    return FileResponse(path, media_type=kind, headers=_INERT)
+                if path in (problem.statement, problem.editorial):
+                    return FileResponse(
+                        path,
+                        media_type="application/octet-stream",
+                        filename=path.name,
+                        headers=_INERT,
+                    )
+        raise HTTPException(404, "there is no such picture or statement")
+
+    def _submissions(self, request: Request) -> Response:
+        query, records = request.query_params, self._site.records(request.query_params)
+        older = records[PAGE - 1 :] and request.url.include_query_params(before=records[-1].id)
+        return page(
+            "submissions",
+            records=records,
+            problems=[id.removesuffix(".zip") for id in self._site.library.paths()],
+            chosen={key: query.get(key, "") for key in ("problem", "verdict")},
+            older=older and f"?{older.query}",
+        )
+
+    def _submission(self, request: Request) -> Response:
+        site = self._site
+        record = site.record(request.path_params["id"])
+        problem = None
+        with suppress(Refusal):
+            problem = site.library.load(record.problem).problem
+        source = site.history.source(record.id)
+        return page(
+            "submission",
+            result=record_json(site.history, record),
+            problem=problem,
+            most_squares=MOST_SQUARES,
+            source=None if b"\0" in source or not source else highlighted(source, record.filename),
+        )
+
+
+def _static(request: Request) -> Response:
+    if file := _STATIC.get(request.path_params["name"]):
+        return FileResponse(file)
+    raise HTTPException(404)

@@ -1,0 +1,92 @@
+"""What the routes share, and the lookups that both the API and the pages make."""
+
+from threading import Event
+
+from msgspec import Struct
+from starlette.datastructures import QueryParams
+from starlette.exceptions import HTTPException
+
+from judge.core.diagnostics import Refusal
+from judge.core.limits import KIB
+from judge.core.problem import Problem
+from judge.core.wording import printable
+from judge.engine.engine import Settings
+from judge.formats.loading import Loaded
+from judge.reports.json_report import Json
+from judge.reports.stored import summary_json
+from judge.store.history import Filter, History, Record
+from judge.web.library import Library, NoSuchProblem
+from judge.web.responses import told
+from judge.web.worker import Worker
+
+PAGE = 50
+MOST_LISTED = 1000
+
+
+class Site(Struct, frozen=True):
+    library: Library
+    history: History
+    worker: Worker
+    settings: Settings
+    most_queued: int
+    is_stopping: Event
+
+    def problem(self, id: str) -> Loaded:
+        try:
+            return self.library.load(id)
+        except NoSuchProblem as missing:
+            raise HTTPException(404, str(missing)) from None
+        except Refusal as refusal:
+            raise HTTPException(409, f"the problem does not load:\n{told(refusal)}") from None
+
+    def problems(self) -> list[Json]:
+        return [
+            {"id": id, "name": id, "error": told(found)}
+            if isinstance(found, Refusal)
+            else self.describe(id, found)
+            for id, found in self.library.load_all().items()
+        ]
+
+    def describe(self, id: str, problem: Problem) -> Json:
+        limits = self.settings.limits(problem)
+        is_inferred = problem.timing and problem.timing.is_inferred
+        best = self.history.best(printable(problem.id), lower_is_better=problem.lower_is_better)
+        return {
+            "id": id,
+            "name": printable(problem.name or id),
+            "type": _type_of(problem),
+            "time_limit_ms": None if is_inferred else round(limits.time * 1000, 1),
+            "memory_limit_kib": limits.memory // KIB,
+            "tests": len(problem.cases),
+            "max_score": problem.max_score,
+            "best": best and summary_json(best),
+            "error": None,
+        }
+
+    def record(self, id: str) -> Record:
+        record = (
+            self.history.get(int(id)) if id.isascii() and id.isdigit() and len(id) < 20 else None
+        )
+        if record is None:
+            raise HTTPException(404, "there is no such submission")
+        return record
+
+    def records(self, query: QueryParams) -> list[Record]:
+        before, count = query.get("before") or "0", query.get("limit") or str(PAGE)
+        if not all(
+            text.isascii() and text.isdigit() and len(text) < 19 for text in (before, count)
+        ):
+            raise HTTPException(400, "`before` and `limit` must be whole numbers")
+        problem, verdict, language = (
+            query.get(key) or None for key in Filter.__struct_fields__[:3]
+        )
+        wanted = Filter(problem, verdict, language, int(before))
+        return self.history.latest(wanted, min(int(count), MOST_LISTED))
+
+
+def _type_of(problem: Problem) -> str:
+    if problem.output_only:
+        return "output-only"
+    if problem.interactor:
+        return "interactive"
+    return "multi-pass" if problem.passes > 1 else "standard"

@@ -1,0 +1,132 @@
+"""A real Dask scheduler and two workers on loopback, each with a cache of its own."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client
+
+from tests.support import SUM, SUM_C, eventually, running
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self.folder, self._stack = folder, stack
+        self._start("scheduler", "--port", "0", "--scheduler-file", folder / "scheduler.json")
+        self.client = stack.enter_context(Client(scheduler_file=str(folder / "scheduler.json")))
+        self.address = self.client.scheduler.address
+        self.workers = {}
+
+    def add_workers(self, **environments):
+        for name, env in environments.items():
+            env = {"JUDGE_CACHE_DIR": str(self.folder / name), **env}
+            options = ("--no-nanny", "--nthreads", "1", "--local-directory", self.folder)
+            self.workers[name] = self._start("worker", self.address, *options, env=env)
+        self.client.wait_for_workers(len(self.workers), timeout=120)
+
+    def kill(self, name):
+        self.workers.pop(name).kill()
+        eventually(lambda: len(self.client.nthreads()) == len(self.workers))
+
+    def builds(self, name):
+        return list((self.folder / name).glob("*/builds/*/*.py"))
+
+    def _start(self, *args, env=None):
+        log = self._stack.enter_context((self.folder / "log").open("ab"))
+        command = [sys.executable, "-m", "dask", *args, *LOOPBACK]
+        env = {**os.environ, **(env or {})}
+        process = subprocess.Popen(command, cwd=self.folder, env=env, stdout=log, stderr=log)
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)
+        return process
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path_factory.mktemp("cluster"), stack)
+        cluster.add_workers(first={}, second={})
+        yield cluster
+
+
+def essence(outcome):
+    return [
+        (s["source"], s["verdict"], s["score"], s["groups"], [t["verdict"] for t in s["tests"]])
+        for s in outcome.report["submissions"]
+    ]
+
+
+def test_the_same_results_as_here(workspace, cluster):
+    for kind in ("scored", "checker", "interactive", "multi-pass"):
+        assert workspace.judge("new", kind, "--type", kind).code == 0
+    workspace.write({"problems/checker/solutions/broken.py": "print("})
+    local = workspace.judge("verify")
+    remote = workspace.judge("verify", "--cluster", cluster.address)
+    assert (remote.code, essence(remote)) == (local.code, essence(local))
+    assert {"AC", "WA", "CE"} == {s["verdict"] for s in remote.report["submissions"]}
+    assert cluster.builds("first")
+    assert cluster.builds("second")
+
+
+def test_a_large_test_travels_once(workspace, cluster):
+    workspace.problem(tests={"a/1": ("1 2\n" + "9 " * 5_000_000, "3")})
+    workspace.write({f"class/{n}.py": f"{SUM}# {n}" for n in range(6)})
+
+    def copies():
+        blobs = cluster.folder.glob("*/*/blobs/*")
+        return {path: path.stat().st_ino for path in blobs if path.stat().st_size > 10**7}
+
+    args = ("submit", "class", "-p", "sum", "--cluster", cluster.address)
+    assert workspace.judge(*args).code == 0
+    before = copies()
+    assert workspace.judge(*args).code == 0
+    assert before
+    assert before.items() <= copies().items()
+
+
+def test_no_result_is_lost_with_a_worker(workspace, cluster):
+    workspace.problem(tests={"a/1": ("1 2", "3"), "a/2": ("2 2", "4")})
+    slow = "import time\ntime.sleep(0.03)\n"
+    workspace.write({f"class/{n}.py": f"{slow}{['print(3)', SUM][n % 2]} # {n}" for n in range(40)})
+    args = ("submit", "class", "-p", "sum", "--cluster", cluster.address, "--json", "report.json")
+    before = len(cluster.builds("second"))
+    with running(workspace, *args) as judge:
+        eventually(lambda: len(cluster.builds("second")) > before + 2)
+        cluster.kill("second")
+        assert judge.wait(120) == 1, judge.log()
+    submissions = json.loads((workspace / "report.json").read_text())["submissions"]
+    assert [s["verdict"] for s in submissions] == ["WA", "AC"] * 20
+
+
+@pytest.mark.needs("c", "containment")
+def test_a_worker_that_lacks_something_gives_no_verdict(workspace, cluster):
+    """With no compiler, it has neither C nor the launcher."""
+    workspace.problem().write({f"class/{n}.c": f"{SUM_C}// {n}" for n in range(4)})
+    cluster.add_workers(bare={"PATH": str(workspace / "nothing"), "CC": ""})
+    args = ("submit", "class", "-p", "sum", "--cluster", cluster.address, "--sandbox")
+    shared = workspace.judge(*args, "strict")
+    assert (shared.code, shared.report["sandbox"]) == (0, "full"), shared.text
+
+    for name in set(cluster.workers) - {"bare"}:
+        cluster.kill(name)
+    for sandbox, code in (("auto", 2), ("strict", 3)):
+        alone = workspace.judge(*args, sandbox)
+        assert (alone.code, alone.report["submissions"]) == (code, [])
+        assert "no worker can judge this" in alone.errors
+
+
+def test_a_scheduler_that_is_not_there(workspace):
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        outcome = workspace.problem().judge("verify", "--cluster", address)
+    assert (outcome.code, "cannot reach a scheduler" in outcome.errors) == (3, True)
+    assert workspace.judge("verify", "--cluster", "no port").code == 2
