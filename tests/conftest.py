@@ -62,6 +62,14 @@ def is_available(name):
             return False
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Go's first build is slow, and two processes would both make it."""
+    for item in items:
+        if any("go" in mark.args for mark in item.iter_markers("needs")):
+            item.add_marker(pytest.mark.xdist_group("go"))
+
+
 def pytest_runtest_setup(item):
     for name in (name for mark in item.iter_markers("needs") for name in mark.args):
         if not is_available(name):

@@ -14,6 +14,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from textwrap import dedent
 
+from tests.forking import run_forked
+
 ROOT = Path(__file__).parents[1]
 JUDGE = [sys.executable, "-m", "judge"]
 
@@ -106,6 +108,8 @@ class Workspace:
         return [*JUDGE, *map(str, args), *(["--sandbox", self.sandbox] if takes_sandbox else [])]
 
     def run(self, *args, env=None, cwd=".", prefix=()):
+        if not (env or prefix):
+            return run_forked(self.command(*args)[len(JUDGE) :], self.root / cwd, timeout=240)
         return subprocess.run(
             [*prefix, *self.command(*args)],
             cwd=self.root / cwd,

@@ -172,7 +172,9 @@ def test_submit_records_and_test_does_not(workspace):
     with closing(sqlite3.connect(workspace / ".judge/history.db")) as history:
         (row,) = history.execute("SELECT problem, verdict, source, result FROM submissions")
     assert row[:3] == ("sum", "WA", WRONG.encode() + b"\n")
-    assert json.loads(row[3]) == outcome.submission
+    stored = json.loads(row[3])
+    assert stored.keys() - outcome.submission.keys() == {"failure", "terms"}
+    assert {key: stored[key] for key in outcome.submission} == outcome.submission
 
 
 def test_a_damaged_history_is_kept_and_costs_a_warning(workspace):

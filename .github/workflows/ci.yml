@@ -18,5 +18,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: junit
-          path: build/*.xml
+          name: reports
+          path: |
+            build/*.xml
+            build/*.html
