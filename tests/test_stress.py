@@ -111,3 +111,15 @@ def test_a_failing_helper_is_a_judge_error(workspace, option):
     workspace.write({"broken.py": "raise SystemExit(5)"})
     outcome = stress_sum(workspace, SUM, option, "broken.py")
     assert (outcome.code, "exited with code 5" in outcome.errors) == (3, True)
+
+
+def test_a_package_is_not_written_to(workspace):
+    files = {"data/secret/1.in": "1 2", "data/secret/1.ans": "3", "submissions/accepted/a.py": SUM}
+    workspace.write({f"package/{name}": text for name, text in files.items()})
+    workspace.write({"gen.py": "print(5, 7)", "mine.py": "print(0)"})
+    before = sorted((workspace / "package").rglob("*"))
+    outcome = workspace.judge(
+        "stress", "../mine.py", "-p", ".", "--gen", "../gen.py", cwd="package"
+    )
+    assert outcome.verdict == "WA"
+    assert sorted((workspace / "package").rglob("*")) == before

@@ -6,7 +6,7 @@ from math import isqrt
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.analysis.rig import LARGEST_INPUT, content_of
+from judge.analysis.rig import LARGEST_INPUT, as_blob, content_of
 from judge.analysis.tapping import tapped, with_tap
 from judge.core.diagnostics import JudgeError
 from judge.core.programs import Generation
@@ -54,6 +54,8 @@ class Generators:
         self._limits = replace(
             builds.engine.settings.jury_limits(builds.problem), output=LARGEST_INPUT
         )
+        self._plain = {name: built.command(self._limits) for name, built in self._programs.items()}
+        self._tapped = {name: with_tap(plain, "choices") for name, plain in self._plain.items()}
         self._raw = builds.problem.raw_tests
 
     def make(self, runner: Runner, number: int) -> Generated:
@@ -82,15 +84,17 @@ class Generators:
         return None if isinstance(made, str) else made
 
     def _run(self, runner: Runner, generation: Generation, orders: list[int]) -> Generated | str:
-        program, limits = self._programs[generation.generator], self._limits
-        plain = program.command(limits, generation.args)
-        if with_tap(plain, "choices") and (orders[1] or orders[2:]):
+        name, limits = generation.generator, self._limits
+        program, tap, stdin = self._programs[name], self._tapped[name], None
+        command = tap or self._plain[name]
+        if tap:
+            stdin = as_blob(runner, "orders", " ".join(map(str, orders)).encode()).path
+        if tap and (orders[1] or orders[2:]):
             limits = replace(limits, time=min(limits.time, STEERED_SECONDS))
-        if command := with_tap(program.command(limits, generation.args), "choices"):
-            (runner.folder / "orders").write_text(" ".join(map(str, orders)))
-        run = runner.run(command or plain, str(runner.folder / "orders") if command else None)
+        argv = (*command.argv, *generation.args)
+        run = runner.run(replace(command, argv=argv, cpu_time=limits.time), stdin)
         if fault := find_fault(run, limits, program.language.runtime):
             return f"{fault.message}\n{ending(run.stderr)}".strip()
-        choices = tuple(Choice(*map(int, record)) for record in (tapped(runner) if command else ()))
+        choices = tuple(Choice(*map(int, record)) for record in (tapped(runner) if tap else ()))
         is_steered = bool(choices) and (any(orders) or len(orders) > 2)
         return Generated(content_of(run.stdout, self._raw), generation, choices, is_steered)

@@ -4,14 +4,17 @@ from hashlib import sha256
 from pathlib import Path
 
 from judge.core.problem import Case
-from judge.formats.workspace import Workspace
+from judge.formats.loading import Loaded
 from judge.store.atomic import write_atomically
 from judge.store.private import private_folder
 
 
-def folder_for(workspace: Workspace, data: bytes) -> Path:
+def folder_for(loaded: Loaded, data: bytes) -> Path:
     """The same input always has the same folder, so that repeating a search piles nothing up."""
-    return private_folder(workspace.private) / "found" / sha256(data).hexdigest()[:8]
+    private, problem = loaded.workspace.private, loaded.problem
+    if problem.format in ("icpc", "polygon") and private.is_relative_to(problem.folder):
+        private = problem.folder.with_name(private.name)  # a package is never written to
+    return private_folder(private) / "found" / sha256(data).hexdigest()[:8]
 
 
 def save_test(path: Path, data: bytes, answer: bytes | None) -> Case:

@@ -1,7 +1,6 @@
 """Judging inputs that are not tests: validating them, answering them, and trying a solution."""
 
 import os
-from contextlib import suppress
 from hashlib import sha256
 
 from msgspec import Struct
@@ -47,6 +46,7 @@ class Rig:
         self.builds = builds
         self._validation = Validation(builds)
         self.has_validator = bool(self._validation.validators)
+        self._inputs: dict[Runner, tuple[bytes, Blob]] = {}
         self._rubrics = _rubrics(problem)
         self._reference = (
             answering_trial(builds, "each input", Status.BAD_INPUT)
@@ -105,7 +105,11 @@ class Rig:
         return found.message if found else None
 
     def test(self, runner: Runner, data: bytes, answer: bytes | None) -> Test:
-        given, expected = as_blob(runner, "rig.in", data), as_blob(runner, "rig.ans", answer)
+        last, given = self._inputs.get(runner, (None, None))
+        if last is not data or given is None:
+            given = as_blob(runner, "rig.in", data)
+            self._inputs[runner] = data, given
+        expected = as_blob(runner, "rig.ans", answer)
         return Test(Case(NAME, given.path, expected.path, rubric=self._rubrics[0]), given, expected)
 
 
@@ -125,10 +129,10 @@ def as_blob(runner: Runner, name: str, data: bytes | None) -> Blob:
     """It lasts until the runner is given another of that name."""
     path = os.devnull if data is None else f"{runner.folder}/{name}"
     if data is not None:
-        with suppress(FileNotFoundError):
-            os.unlink(path)  # some file systems flush a file that is truncated and written again
-        with open(path, "wb") as file:
+        # Not emptied first: some file systems flush a file that is emptied and written again.
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             file.write(data)
+            file.truncate()
     return Blob(sha256(data or b"").hexdigest(), len(data or b""), path)
 
 

@@ -102,7 +102,7 @@ def _stress(invocation: Invocation) -> None:
     facts: dict[str, object] = {"runs": stress.runs, "seconds": round(stress.seconds, 3)}
     invocation.report.extras["stress"] = facts
     if isinstance(found, Unanswered):
-        path = folder_for(loaded.workspace, found.made.data) / "original.in"
+        path = folder_for(loaded, found.made.data) / "original.in"
         save_test(path, found.made.data, None)
         fix = "correct it, or have the generator make smaller inputs"
         assert problem.reference is not None
@@ -144,7 +144,7 @@ def _show(
 ) -> dict[str, object]:
     """Saves the failure, and reports it as a submission with that one test."""
     (program, trial), smallest = solution, found.smallest
-    folder = folder_for(loaded.workspace, found.original.input)
+    folder = folder_for(loaded, found.original.input)
     original = save_test(folder / "original.in", found.original.input, found.original.answer)
     case = save_test(folder / "shrunk.in", smallest.input, smallest.answer)
     invocation.options["tests"] = shown(folder)  # for the command that repeats it

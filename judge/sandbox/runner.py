@@ -4,6 +4,7 @@ import os
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -31,7 +32,7 @@ class Runner:
         """Where a program may write. It is emptied before each run."""
         self.scratch.mkdir(parents=True)
         self.gate = gate
-        self._encoded: tuple[Command | None, bytes] = (None, b"")
+        self._encoded = lru_cache(maxsize=8)(self._encode)
         self._supervisor = supervisor
         self._pair: list[Runner] = []
 
@@ -129,12 +130,12 @@ class Runner:
         self._send(command, inputs)
         return protocol.read_replies(self._replies)
 
+    def _encode(self, command: Command) -> bytes:
+        return protocol.encode_command(command, self.protections, str(self.scratch))
+
     def _send(self, command: Command, inputs: Sequence[str]) -> None:
-        if command is not self._encoded[0]:
-            encoded = protocol.encode_command(command, self.protections, str(self.scratch))
-            self._encoded = (command, encoded)
         with suppress(BrokenPipeError):  # reading then says that the supervisor has gone
-            self._requests.write(protocol.encode_request(self._encoded[1], inputs))
+            self._requests.write(protocol.encode_request(self._encoded(command), inputs))
             self._requests.flush()
 
 

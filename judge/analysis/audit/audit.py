@@ -71,9 +71,7 @@ def _subject(engine: Engine, loaded: Loaded, seconds: float) -> Subject:
             engine.emit(finding(cause, f"see `judge verify {problem.id}`", path))
     accepted = [s for s in judged if s.program in right and s.verdict is Verdict.AC]
     too_slow = [s for s in judged if s.program in slow and not s.message]
-    return Subject(
-        builds, loaded.workspace, tests, validation.validators, accepted, too_slow, seconds, {}
-    )
+    return Subject(builds, loaded, tests, validation.validators, accepted, too_slow, seconds, {})
 
 
 def _is_too_slow(solution: Solution) -> bool:

@@ -7,12 +7,12 @@ from judge.core.diagnostics import Diagnostic, Status, StrPath, error
 from judge.core.results import Submission
 from judge.engine.builds import Builds
 from judge.engine.trial import Test
-from judge.formats.workspace import Workspace
+from judge.formats.loading import Loaded
 
 
 class Subject(Struct, frozen=True):
     builds: Builds
-    workspace: Workspace
+    loaded: Loaded
     tests: list[Test]
     validators: list[Helper]
     accepted: list[Submission]

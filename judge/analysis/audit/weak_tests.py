@@ -111,7 +111,7 @@ def _asking_for(
     subject: Subject, rig: Rig, attempt: Attempt, killed: list[Mutant]
 ) -> tuple[Diagnostic, dict[str, object]]:
     problem, first = subject.builds.problem, killed[0]
-    folder = folder_for(subject.workspace, attempt.input)
+    folder = folder_for(subject.loaded, attempt.input)
     case = save_test(folder / f"audit-{folder.name}.in", attempt.input, attempt.answer)
     group = rig.group_for(subject.builds.engine.pool.runner(), attempt.input)
     place = problem.testdata / group
