@@ -74,6 +74,7 @@ def test_only_code_is_mutated(language, source, changed):
     ("ending", "complaint"),
     [
         ("sys.exit(output != answer)", None),
+        ("if output != answer: print('points 0', file=sys.stderr); sys.exit(7)", None),
         ("sys.exit(output[:1] != answer)", "accepts output with a line of junk"),
         ("sys.exit(any(a != b for a, b in zip(output, answer)))", "accepts output that is empty"),
         ("sys.exit(list(map(int, output)) != [int(answer[0])])", "fails on output of binary"),
@@ -132,3 +133,32 @@ def test_a_slow_solution_too_near_the_limit(workspace):
     outcome = audit(workspace, "limits", spec, {"solutions/slow.py": spins}, {"a/1": ("1 2", "3")})
     assert "too near the limit of 500 ms" in outcome.errors + outcome.warnings
     assert outcome.report["audit"]["limits"]["suggested_ms"] >= 500
+
+
+def test_lines_of_free_text_may_have_any_words(workspace):
+    counts = "import sys\nn, *lines = sys.stdin.read().splitlines()\nassert int(n) == len(lines)"
+    files = {"v.py": counts, "solutions/sum.py": "print(0)"}
+    tests = {"a/1": ("3\na b\nc d\ne f", "0")}
+    assert audit(workspace, "validator", "validator: v.py", files, tests).code == 0
+
+
+def test_reads_through_a_helper_have_their_own_bounds(workspace):
+    validator = """
+        from judge import kit
+        def validate(test):
+            read = lambda most: test.float(1, most)
+            read(9), read(9.5)
+            test.end_line()
+        kit.validate(validate)
+    """
+    outcome = audit(workspace, "bounds", "validator: v.py", {"v.py": validator})
+    assert "upper bound, 9.5; the most is 9.0" in outcome.errors
+
+
+def test_survivors_are_tried_without_a_reference_or_else_that_is_said(workspace):
+    files = {"solutions/sum.py": "print(sum(min(int(w), 5) for w in input().split()))"}
+    tests = {"a/1": ("1 2", "3")}
+    assert "no input could be made" in audit(workspace, "mutants", "", files, tests).warnings
+    files["generators/g.py"] = "print(70, 80)"
+    outcome = audit(workspace, "mutants", "stress: [g.py]", files, tests)
+    assert outcome.report["audit"]["mutants"]["missing_tests"][0]["input"] == "70 80\n"

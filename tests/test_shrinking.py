@@ -3,15 +3,17 @@
 import pytest
 
 from judge.analysis.shrinking import text
-from judge.analysis.shrinking.outline import Outline
+from judge.analysis.shrinking.survey import outline_of
 
 
 def shrunk(data, fails):
-    outline = Outline.of(data.encode())
+    outline = outline_of(data.encode())
     passes = text.passes(outline, validated=False)
     while True:
         candidates = (one for each in passes for spot in each(outline) for one in spot)
-        smaller = next((one for one in candidates if fails(one.text().decode())), None)
+        smaller = next(
+            (one for one in candidates if one.keeps_its_order and fails(one.text().decode())), None
+        )
         if smaller is None:
             return outline.text().decode()
         outline = smaller
@@ -28,6 +30,11 @@ def shrunk(data, fails):
         ("4\n5 6 7 8\n9 77 9 9\n", "77", "1\n1\n77\n"),
         ("6\nabcxde\n", "x", "1\nx\n"),
         ("4 3\n9 8 7 6\n5 2\n77 3\n2 4\n", "77", "1 1\n1\n77 1\n"),
+        ("6 3\n9 8 7 77 9 9\n2 5\n3 3\n1 6\n", "77", "1 1\n77\n1 1\n"),
+        ("5 4\n1 2\n4 3\n5 2\n3 1\n", "", "2 1\n1 2\n"),
+        ("(()())()\n", ")(", ")(\n"),
+        ("0010111010\n", "111", "111\n"),
+        ("3 9\n77 4\n5 5\n0 0\n", "77", "77 1\n0 0\n"),
     ],
 )
 def test_counts_stay_right(data, needle, expected):
@@ -40,3 +47,10 @@ def test_a_permutation_stays_one():
         return sorted(values) == list(range(1, n + 1)) != values
 
     assert shrunk("6\n3 6 1 5 2 4\n", has_descent) == "2\n2 1\n"
+
+
+def test_an_index_stays_within_its_array():
+    def has_long_range(text):
+        return any(int(line.split()[1]) >= 4 for line in text.splitlines()[2:])
+
+    assert shrunk("6 3\n9 8 7 7 9 9\n2 5\n3 3\n1 6\n", has_long_range) == "4 1\n1 1 1 1\n1 4\n"

@@ -53,4 +53,6 @@ def test_watch_judges_again_after_each_save(workspace):
         eventually(lambda: "OK  1 of 1" in judge.log())
         workspace.write({"tests/1.ans": "77\n"})
         eventually(lambda: "77" in judge.log().rpartition("OK  1 of 1")[2].partition("WA on")[2])
+        workspace.write({"samples/new.in": "1 1\n", "samples/new.ans": "2\n"})
+        eventually(lambda: "1 of 2 tests passed" in judge.log())
     assert judge.returncode == 143

@@ -123,3 +123,30 @@ def test_a_package_is_not_written_to(workspace):
     )
     assert outcome.verdict == "WA"
     assert sorted((workspace / "package").rglob("*")) == before
+
+
+def test_shrinking_does_not_slip_to_another_crash(workspace):
+    source = "a, b = map(int, input().split())\n[][0] if a < 6 else 1 / 0\n"
+    workspace.write({"gen.py": "print(900, 900)", "sum.py": SUM, "mine.py": source})
+    args = ("--brute", "sum.py", "--gen", "gen.py", "--save", "in1.txt")
+    assert workspace.judge("stress", "mine.py", *args).report["stress"]["input"] == "6 1\n"
+    assert (workspace / "out1.txt").read_text() == "7\n"
+
+
+def test_an_input_is_checked_as_in_the_group_that_takes_it(workspace):
+    spec = """
+        reference: sum.py
+        validator: v.py
+        checker: c.py
+        groups:
+          sample: {validator_args: [1], checker_args: [1]}
+          even: {validator_args: [0], checker_args: [0]}
+    """
+    files = {
+        "v.py": "import sys\nassert int(input().split()[0]) % 2 == int(sys.argv[1])",
+        "c.py": "import sys\nsys.exit(int(open(sys.argv[1]).read()[0]) % 2 != int(sys.argv[4]))",
+        "generators/g.py": "import sys\nprint(sys.argv[1], 1)",
+    }
+    workspace.problem(spec, files, {"sample/1": ("1 2", "3"), "even/1": ("2 2", "4")})
+    source = "problems/sum/solutions/sum.py"
+    assert workspace.judge("stress", source, "--gen", "g.py {seed}", "--runs", 2).code == 0

@@ -10,8 +10,6 @@ from judge.analysis.rig import LARGEST_INPUT, as_blob, content_of
 from judge.analysis.tapping import tapped, with_tap
 from judge.core.diagnostics import JudgeError
 from judge.core.programs import Generation
-from judge.core.run import find_fault
-from judge.core.wording import ending
 from judge.engine.builds import Builds
 from judge.sandbox.runner import Runner
 
@@ -93,8 +91,8 @@ class Generators:
             limits = replace(limits, time=min(limits.time, STEERED_SECONDS))
         argv = (*command.argv, *generation.args)
         run = runner.run(replace(command, argv=argv, cpu_time=limits.time), stdin)
-        if fault := find_fault(run, limits, program.language.runtime):
-            return f"{fault.message}\n{ending(run.stderr)}".strip()
+        if complaint := program.complaint(run, limits):
+            return complaint
         choices = tuple(Choice(*map(int, record)) for record in (tapped(runner) if tap else ()))
         is_steered = bool(choices) and (any(orders) or len(orders) > 2)
         return Generated(content_of(run.stdout, self._raw), generation, choices, is_steered)

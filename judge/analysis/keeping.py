@@ -5,6 +5,7 @@ from pathlib import Path
 
 from judge.core.problem import Case
 from judge.formats.loading import Loaded
+from judge.formats.loose import answer_names
 from judge.store.atomic import write_atomically
 from judge.store.private import private_folder
 
@@ -18,7 +19,7 @@ def folder_for(loaded: Loaded, data: bytes) -> Path:
 
 
 def save_test(path: Path, data: bytes, answer: bytes | None) -> Case:
-    """The answer goes beside the input, with the ending .ans."""
+    """The answer goes beside the input, under the name that `judge test` looks for."""
     case = Case(path.stem, str(path), str(answer_path(path)))
     write_atomically(path, data)
     if answer is None:
@@ -28,4 +29,5 @@ def save_test(path: Path, data: bytes, answer: bytes | None) -> Case:
 
 
 def answer_path(path: Path) -> Path:
-    return path.with_suffix(".ans") if path.suffix == ".in" else Path(f"{path}.ans")
+    _, usual = answer_names(path.name)
+    return path.with_name(usual[0] if usual else f"{path.name}.ans")

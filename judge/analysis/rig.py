@@ -11,9 +11,8 @@ from judge.core.limits import MIB
 from judge.core.problem import PLAIN, Case, Problem, Rubric
 from judge.core.programs import Program
 from judge.core.results import CaseResult
-from judge.core.run import Output, find_fault
+from judge.core.run import Output
 from judge.core.verdict import Verdict
-from judge.core.wording import ending
 from judge.engine.builds import Builds
 from judge.engine.case import judge_case
 from judge.engine.testset import answering_trial, talk_for_answer
@@ -48,6 +47,8 @@ class Rig:
         self.has_validator = bool(self._validation.validators)
         self._inputs: dict[Runner, tuple[bytes, Blob]] = {}
         self._rubrics = _rubrics(problem)
+        checks = {(r.args, r.checker_args, r.only_checker, r.comparison) for r in self._rubrics}
+        self._checks_differ = len(checks) > 1
         self._reference = (
             answering_trial(builds, "each input", Status.BAD_INPUT)
             if problem.needs_answers and problem.reference
@@ -84,8 +85,8 @@ class Rig:
                 raise NoAnswer(output)
         else:
             run = runner.run(trial.command, test.input.path)
-            if fault := find_fault(run, trial.limits, trial.solution.language.runtime):
-                raise NoAnswer(f"{fault.message}\n{ending(run.stderr)}".strip())
+            if complaint := trial.solution.complaint(run, trial.limits):
+                raise NoAnswer(complaint)
             output = run.stdout
         return content_of(output, self.builds.problem.raw_tests)
 
@@ -95,22 +96,27 @@ class Rig:
     def _objection(self, runner: Runner, data: bytes, rubric: Rubric) -> str | None:
         if not self.has_validator:
             return None
-        test = self.test(runner, data, None)
+        given = self._input(runner, data)
         try:
             found = self._validation.objection(
-                runner, replace(test.case, rubric=rubric), test.input
+                runner, Case(NAME, given.path, "", rubric=rubric), given
             )
         except JudgeError as failure:
             return str(failure)
         return found.message if found else None
 
     def test(self, runner: Runner, data: bytes, answer: bytes | None) -> Test:
-        last, given = self._inputs.get(runner, (None, None))
-        if last is not data or given is None:
-            given = as_blob(runner, "rig.in", data)
-            self._inputs[runner] = data, given
-        expected = as_blob(runner, "rig.ans", answer)
-        return Test(Case(NAME, given.path, expected.path, rubric=self._rubrics[0]), given, expected)
+        """It is checked as it would be in the last group that would take it."""
+        rubrics = self._rubrics if self._checks_differ else []
+        fitting = (rubric for rubric in rubrics if not self._objection(runner, data, rubric))
+        rubric = next(fitting, self._rubrics[0])
+        given, expected = self._input(runner, data), as_blob(runner, "rig.ans", answer)
+        return Test(Case(NAME, given.path, expected.path, rubric=rubric), given, expected)
+
+    def _input(self, runner: Runner, data: bytes) -> Blob:
+        if runner not in self._inputs or self._inputs[runner][0] is not data:
+            self._inputs[runner] = data, as_blob(runner, "rig.in", data)
+        return self._inputs[runner][1]
 
 
 def is_failure(result: CaseResult) -> bool:

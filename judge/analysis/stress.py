@@ -2,7 +2,7 @@
 
 import time
 from hashlib import sha256
-from itertools import count, islice
+from itertools import count, islice, takewhile
 
 from msgspec import Struct
 
@@ -18,6 +18,8 @@ from judge.sandbox.runner import Runner
 
 VALIDATED_FIRST = 16
 """After these, only an input on which something fails is validated: the rest do no harm."""
+MOST_REJECTED = 100
+"""It gives up if not one of the first so many is valid."""
 
 
 class Budget(Struct, frozen=True):
@@ -51,16 +53,21 @@ class Stress:
         self._trial = trial
         self._seen: set[bytes] = set()
         self._numbers: list[int] = []
+        self._has_valid = False
         self._rejected: dict[bytes, tuple[Generated, str]] = {}
 
     @property
     def different(self) -> int:
         return len(self._seen) - len(self._rejected)
 
+    @property
+    def _is_hopeless(self) -> bool:
+        return not self._has_valid and len(self._numbers) >= MOST_REJECTED
+
     def run(self, budget: Budget) -> Failure | Unanswered | None:
         engine, began = self._rig.builds.engine, time.monotonic()
         engine.emit(StageStarted("trying inputs", None if budget.seconds else budget.runs))
-        numbers = islice(count(), budget.runs)
+        numbers = takewhile(lambda _: not self._is_hopeless, islice(count(), budget.runs))
         found = first_found(engine, numbers, self._try, Deadline(budget.seconds))
         self.runs = found[0] + 1 if found else len(self._numbers)
         self.seconds = time.monotonic() - began
@@ -97,6 +104,8 @@ class Stress:
     def _is_valid(self, runner: Runner, key: bytes, made: Generated) -> bool:
         if reason := self._rig.objection(runner, made.data):
             self._rejected[key] = (Generated(b"", made.generation, (), made.is_steered), reason)
+        else:
+            self._has_valid = True
         return not reason
 
     def _check_inputs(self, *, has_failed: bool) -> None:

@@ -17,13 +17,11 @@ from judge.core.results import Outcome
 from judge.core.run import Run, describe_exit, find_fault
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning, ending, printable, quoted
-from judge.languages.executable import Executable
+from judge.languages.executable import ASSERTION_FAILED, CRASHED, Executable
 from judge.sandbox.command import Command
 
 TESTLIB_OK, TESTLIB_WRONG, TESTLIB_FAIL, TESTLIB_POINTS = 0, (1, 2), 3, 7
 ICPC_OK, ICPC_WRONG = 42, 43
-CRASHED, ASSERTION_FAILED = 70, 71
-"""How the guards in languages/jury exit after an uncaught exception."""
 
 _TESTLIB_PREFIX = r"^(?:ok|wrong answer|wrong output format|FAIL)(?: |$)"
 _NUMBER = rb"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"

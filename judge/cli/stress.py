@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from judge.analysis.generating import Generators
 from judge.analysis.keeping import answer_path, folder_for, save_test
 from judge.analysis.rig import Rig, with_reference
+from judge.analysis.shrinking.survey import MOST_CELLS, is_manageable
 from judge.analysis.stress import Budget, Failure, Stress, Unanswered
 from judge.cli import options
 from judge.cli.checker_choice import with_checker
@@ -23,6 +24,7 @@ from judge.core.problem import Group
 from judge.core.programs import Generation, Program
 from judge.core.results import GroupResult, Submission
 from judge.core.selection import with_groups
+from judge.core.verdict import Verdict
 from judge.core.wording import counted, printable, shown, size
 from judge.engine.builds import Builds
 from judge.engine.events import ProblemEnded, ProblemStarted, SubmissionJudged
@@ -123,6 +125,9 @@ def _free_target(name: str | None) -> Path | None:
     for path in (target, answer_path(target)) if target else ():
         if os.path.lexists(path):
             raise BadInput("this exists already", "give --save a new name", path)
+    folder = next((p for p in target.parents if os.path.lexists(p)), None) if target else None
+    if folder and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise BadInput("this is no folder that can be written to", "give --save another", folder)
     return target
 
 
@@ -144,7 +149,7 @@ def _show(
 ) -> dict[str, object]:
     """Saves the failure, and reports it as a submission with that one test."""
     (program, trial), smallest = solution, found.smallest
-    folder = folder_for(loaded, found.original.input)
+    folder = folder_for(loaded, found.original.input + smallest.input)
     original = save_test(folder / "original.in", found.original.input, found.original.answer)
     case = save_test(folder / "shrunk.in", smallest.input, smallest.answer)
     invocation.options["tests"] = shown(folder)  # for the command that repeats it
@@ -162,14 +167,19 @@ def _show(
 
     maker = "" if found.made.is_steered else f", from `{found.made.generation.command}`"
     sizes = f"{size(len(found.original.input))} to {size(len(smallest.input))}"
-    lines = [f"shrunk from {sizes}; the original is {shown(original.input)}{maker}"]
-    if found.ran_out_of_time:
+    lines = [f"shrunk from {sizes}" if smallest != found.original else "not shrunk"]
+    lines[0] += f"; the original is {shown(original.input)}{maker}"
+    if not (found.made.choices or is_manageable(smallest.input)):
+        lines.append(f"only {MOST_CELLS:,} tokens can be shrunk; have the generator use {{size}}")
+    elif found.ran_out_of_time and invocation.options["shrink_seconds"]:
         lines.append("shrinking ran out of time; --shrink-seconds gives it more")
     if not (found.made.choices or rig.has_validator) and smallest != found.original:
         lines.append("there is no validator, so the shrunk input may break the constraints")
     if target:
         save_test(target, smallest.input, smallest.answer)
-    lines.append(f"saved as {shown(target)}" if target else _keeping(invocation, rig, case.input))
+        lines.append(f"saved as {shown(target)}")
+    elif result.verdict is not Verdict.JE:
+        lines.append(_keeping(invocation, rig, case.input))
     invocation.emit_all(map(note, lines))
     return {
         "input": printable(smallest.input[:LONGEST_IN_JSON]),

@@ -29,38 +29,45 @@ _CLEAR = "\x1b[H\x1b[2J"
 
 def on_each_save(options: Options, work: Callable[[], object]) -> NoReturn:
     """Until it is interrupted. A save during the work brings another round."""
-    is_ready, has_changed, must_stop = Event(), Event(), Event()
+    has_changed, must_stop = Event(), Event()
     failures: list[Exception] = []
 
-    def matters(_change: watchfiles.Change, path: str) -> bool:
+    def matters(change: watchfiles.Change, path: str) -> bool:
         name = os.path.basename(path)
         is_ours = name.startswith("gen-") or path in report_paths(options) or _is_our_log(path)
-        return not (is_ours or is_litter(name) or os.path.isdir(path))
+        is_old_folder = os.path.isdir(path) and change is not watchfiles.Change.added
+        return not (is_ours or is_litter(name) or is_old_folder)
+
+    def watch_until_new_folder() -> None:
+        is_first = True
+        for changes in watchfiles.watch(
+            *_folders(options),
+            watch_filter=matters,
+            recursive=False,
+            stop_event=must_stop,
+            rust_timeout=50,
+            step=25,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        ):
+            if any(os.path.isdir(path) for _, path in changes):
+                return
+            if changes or is_first:
+                has_changed.set()
+            is_first = False
 
     def watch() -> None:  # in a thread, because the library would swallow signals
         try:
-            for changes in watchfiles.watch(
-                *_folders(options),
-                watch_filter=matters,
-                recursive=False,
-                stop_event=must_stop,
-                rust_timeout=50,
-                step=25,
-                yield_on_timeout=True,
-                ignore_permission_denied=True,
-            ):
-                is_ready.set()
-                if changes:
-                    has_changed.set()
+            while not must_stop.is_set():
+                watch_until_new_folder()
         except Exception as failure:
             failures.append(failure)
-            is_ready.set()
             has_changed.set()
 
     watcher, screen = Thread(target=watch), Screen(sys.stderr)
     watcher.start()
     try:
-        is_ready.wait()
+        wait_for(has_changed)
         while not failures:
             has_changed.clear()
             screen.write(_CLEAR if screen.is_live else "")

@@ -135,6 +135,12 @@ class Rule(Struct, frozen=True):
     message: str = ""
     """What the checker must say of one of them."""
 
+    @property
+    def is_strict(self) -> bool:
+        """To a package, an output that earns part of the score is accepted too."""
+        is_right = set(self.permitted) <= {Verdict.AC, Verdict.PARTIAL}
+        return is_right and (not self.required or Verdict.AC in self.required)
+
 
 class ScoreRange(Struct, frozen=True):
     low: float
@@ -159,8 +165,9 @@ class Solution(Struct, frozen=True):
     def is_accepted(self) -> bool:
         """Whether it is meant to be right on every test."""
         rules = self.expectation.rules
-        is_strict = all(rule.permitted == (Verdict.AC,) for rule in rules)
-        return bool(rules) and is_strict and not self.expectation.is_partial
+        strict = [rule for rule in rules if rule.is_strict]
+        covers_all = any(rule.cases is None for rule in strict) or 0 < len(strict) == len(rules)
+        return covers_all and not self.expectation.is_partial
 
 
 class Timing(Struct, frozen=True):

@@ -2,12 +2,12 @@
 
 import re
 
-from judge.checkers.protocols import Helper
+from judge.checkers.protocols import ICPC_OK, Helper
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import MIB
 from judge.core.results import Picture
-from judge.core.run import Output, find_fault
-from judge.core.wording import ending, size
+from judge.core.run import Output
+from judge.core.wording import size
 from judge.engine.folders import empty_folder, saved
 from judge.engine.trial import Test
 from judge.sandbox.runner import Runner
@@ -24,9 +24,9 @@ def draw(runner: Runner, visualizer: Helper, test: Test, output: Output) -> Pict
         run = runner.run(command, path if is_icpc else None)
     except JudgeError as failure:
         return Picture(fault=f"{name} could not be run: {failure}")
-    fault = find_fault(run, visualizer.limits, visualizer.executable.language.runtime)
-    if fault and not (is_icpc and run.exit_code == 42):
-        return Picture(fault=f"{name} {fault.message}\n{ending(run.stderr)}".strip())
+    complaint = visualizer.executable.complaint(run, visualizer.limits)
+    if complaint and not (is_icpc and run.exit_code == ICPC_OK):
+        return Picture(fault=f"{name} {complaint}")
     files = sorted(file for file in desk.glob("*.svg") if file.is_file() and not file.is_symlink())
     drawn = Output.of_file(files[0]) if files else run.stdout
     if drawn.size > LARGEST_PICTURE:

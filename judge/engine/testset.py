@@ -9,9 +9,8 @@ from msgspec import Struct
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal, Status, error, refuse_if_any_error
 from judge.core.limits import Limits
 from judge.core.problem import Case
-from judge.core.run import Output, find_fault
+from judge.core.run import Output
 from judge.core.verdict import Verdict
-from judge.core.wording import ending
 from judge.engine.builds import Builds
 from judge.engine.folders import empty_folder
 from judge.engine.trial import Test, Trial
@@ -180,8 +179,7 @@ def _cook(builds: Builds, label: str, recipes: dict[str, _Recipe]) -> dict[str, 
         if (blob := engine.blobs.find(outputs.get(key))) or program.key in failures:
             return blob
         run = runner.run(program.command(recipe.limits, recipe.args), stdin.path if stdin else None)
-        if fault := find_fault(run, recipe.limits, program.language.runtime):
-            cause = f"{fault.message}\n{ending(run.stderr)}".strip()
+        if cause := program.complaint(run, recipe.limits):
             failures.setdefault(program.key, recipe.complain(cause))
             return None
         try:

@@ -88,7 +88,7 @@ def _pairs(folder: Path, depth: int, found: list[Diagnostic]) -> list[Case]:
     found += filter(None, map(misnamed, files.values()))
     cases: dict[str, Case] = {}
     for file, path in files.items():
-        name, answers = _answer_names(file)
+        name, answers = answer_names(file)
         present = [files[answer] for answer in answers if answer in files]
         if not present and name == file:  # a bare number alone may well be a compiled program
             continue
@@ -100,7 +100,7 @@ def _pairs(folder: Path, depth: int, found: list[Diagnostic]) -> list[Case]:
     return [cases[name] for name in sorted(cases, key=natural_key)]
 
 
-def _answer_names(file: str) -> tuple[str, list[str]]:
+def answer_names(file: str) -> tuple[str, list[str]]:
     """For an input, the test's name and what its answer may be called."""
     if file.endswith(".in"):
         return file[:-3], [f"{file[:-3]}.ans", f"{file[:-3]}.out"]

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
 from judge.core.programs import Packaging, Program
-from judge.core.run import find_fault
-from judge.core.wording import ending, quoted
+from judge.core.wording import quoted
 from judge.languages import folders, jvm, special
 from judge.languages.catalog import Catalog
 from judge.languages.compiler import Compiler
@@ -177,8 +176,8 @@ class Builder:
             return f"it does not compile:\n{problem}"
         limits = Limits(time=10 * self._time_scale)
         run = runner.run(executable.command(limits), str(stdin))
-        if fault := find_fault(run, limits, language.runtime):
-            return f"it {fault.message}\n{ending(run.stderr)}".strip()
+        if complaint := executable.complaint(run, limits):
+            return f"it {complaint}"
         if run.stdout.head.split() != [b"42"]:
             return f"it printed {quoted(run.stdout.head)} for 40 + 2"
         return None

@@ -8,10 +8,14 @@ from msgspec import Struct
 
 from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
 from judge.core.programs import Program
+from judge.core.run import Run, find_fault
+from judge.core.wording import ending
 from judge.languages.language import Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
 
+CRASHED, ASSERTION_FAILED = 70, 71
+"""How the guards in jury/ exit after an uncaught exception."""
 LARGEST_STACK_MIB = 1024  # the most that the JVM accepts
 
 
@@ -36,6 +40,14 @@ class Executable(Struct, frozen=True):
             return b"" if program.path.is_dir() else Path(self.folder, self.source).read_bytes()
         except OSError:  # the cache was deleted
             return b""
+
+    def complaint(self, run: Run, limits: Limits) -> str | None:
+        """What went wrong with a run whose output was wanted, if anything did."""
+        if (fault := find_fault(run, limits, self.language.runtime)) is None:
+            return None
+        has_crashed = self.guarded and run.exit_code in (CRASHED, ASSERTION_FAILED)
+        stderr = ending(run.stderr.replace(os.fsencode(f"{self.folder}/"), b""))
+        return f"{'crashed' if has_crashed else fault.message}\n{stderr}".strip()
 
     def command(
         self,

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from judge.analysis.audit import bounds, checker, data, margins, validator, weak_tests
 from judge.analysis.audit.subject import Subject, finding
-from judge.analysis.rig import with_reference
 from judge.core.diagnostics import Diagnostic, warning
 from judge.core.problem import Solution
 from judge.core.results import Submission
@@ -52,9 +51,9 @@ def audit(
 
 
 def _subject(engine: Engine, loaded: Loaded, seconds: float) -> Subject:
-    problem = with_reference(loaded.problem)
+    right = [solution.program for solution in loaded.problem.solutions if solution.is_accepted]
+    problem = replace(loaded.problem, reference=loaded.problem.reference or next(iter(right), None))
     builds = Builds(engine, replace(loaded, problem=problem))
-    right = [solution.program for solution in problem.solutions if solution.is_accepted]
     slow = [solution.program for solution in problem.solutions if _is_too_slow(solution)]
     builds.prepare(jury=problem.jury, solutions=right + slow)
     validation = Validation(builds)
@@ -66,13 +65,21 @@ def _subject(engine: Engine, loaded: Loaded, seconds: float) -> Subject:
         path = submission.program.path
         if submission.verdict is Verdict.SKIPPED:
             engine.emit(warning(f"this is left out: {submission.message}", file=path))
-        elif submission.program in right and submission.verdict is not Verdict.AC:
+        elif submission.program in right and submission.verdict not in (
+            Verdict.AC,
+            Verdict.PARTIAL,
+        ):
             cause = f"this is meant to be accepted, but gets {submission.verdict}"
             engine.emit(finding(cause, f"see `judge verify {problem.id}`", path))
     accepted = [s for s in judged if s.program in right and s.verdict is Verdict.AC]
-    too_slow = [s for s in judged if s.program in slow and not s.message]
+    too_slow = [s for s in judged if s.program in slow and _fails_only_by_time(s)]
     return Subject(builds, loaded, tests, validation.validators, accepted, too_slow, seconds, {})
 
 
 def _is_too_slow(solution: Solution) -> bool:
-    return any(rule.required == (Verdict.TLE,) for rule in solution.expectation.rules)
+    return any(Verdict.TLE in rule.required for rule in solution.expectation.rules)
+
+
+def _fails_only_by_time(submission: Submission) -> bool:
+    failures = {result.verdict for result in submission.cases if result.verdict.failed}
+    return not submission.message and failures <= {Verdict.TLE}

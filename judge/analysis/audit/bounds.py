@@ -11,13 +11,14 @@ from judge.analysis.tapping import tapped, with_tap
 from judge.checkers.protocols import Helper
 from judge.core.diagnostics import Diagnostic, note
 from judge.core.wording import counted
+from judge.engine.reuse import own_code
 from judge.engine.trial import Test
 from judge.engine.validation import validation, validator_args
 from judge.sandbox.runner import Runner
 from judge.store.cache import fingerprint
 
 NEAR_ENOUGH = Decimal("0.01")
-"""A real number reaches a bound if it is within this share of it, since the bound may be open."""
+"""A real number reaches a bound if it is within this share of its range: the bound may be open."""
 
 
 class _Reading(Struct, frozen=True, array_like=True):
@@ -29,6 +30,7 @@ class _Reading(Struct, frozen=True, array_like=True):
     side: str
     bound: str
     closest: str
+    span: str
     varies: bool = False
 
     @property
@@ -38,9 +40,7 @@ class _Reading(Struct, frozen=True, array_like=True):
     @property
     def is_reached(self) -> bool:
         is_real = not self.closest.lstrip("-").isdigit()
-        return self.gap <= (
-            NEAR_ENOUGH * max(Decimal(1), abs(Decimal(self.bound))) if is_real else 0
-        )
+        return self.gap <= (NEAR_ENOUGH * Decimal(self.span) if is_real else 0)
 
     @property
     def shortfall(self) -> str:
@@ -78,7 +78,7 @@ def _closest(subject: Subject, validator: Helper) -> Iterator[_Reading]:
     One that depends on the input, like the n in 1 <= k <= n, need only be reached once."""
     tests = [test for test in subject.tests if not test.case.rubric.is_static]
     engine = subject.builds.engine
-    known = engine.remembered(fingerprint("bounds", validator.key), list[_Reading])
+    known = engine.remembered(fingerprint("bounds", own_code(), validator.key), list[_Reading])
 
     def read(runner: Runner, test: Test) -> list[_Reading]:
         key = fingerprint(test.input.digest, validator_args(validator, test.case), test.files)

@@ -57,7 +57,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         if crash := next((pair for pair in tries if pair[1].verdict is Verdict.JE), None):
             cause = f"it fails on output {name}, {_example(crash[0])}: {crash[1].message}"
             yield finding(cause, "reject what cannot be read, as the kit's readers do", path)
-        elif all(result.verdict in (Verdict.AC, Verdict.PARTIAL) for _, result in tries):
+        elif all(result.verdict is Verdict.AC for _, result in tries):
             if sure := next((probe for probe, _ in tries if probe.damage.is_certain), None):
                 fix = "read the whole output with typed reads, and reject anything left over"
                 yield finding(f"it accepts output {name}, {_example(sure)}", fix, path)

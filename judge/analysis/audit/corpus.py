@@ -9,7 +9,7 @@ from judge.analysis.audit.subject import Subject
 from judge.analysis.generating import Generated, Generators
 from judge.analysis.rig import NoAnswer, Rig
 from judge.analysis.search import Deadline
-from judge.analysis.shrinking.outline import Outline
+from judge.analysis.shrinking.survey import outline_of
 from judge.analysis.shrinking.text import numbers_in
 from judge.core.programs import Generation
 from judge.sandbox.runner import Runner
@@ -71,8 +71,12 @@ class Corpus:
 
     def _varied(self, turn: int) -> bytes:
         random = Random(turn)
-        outline = Outline.of(self._texts[turn % len(self._texts)])
+        outline = outline_of(self._texts[turn % len(self._texts)])
         numbers = list(numbers_in(outline).items())
+        if turn % 3 == 2:  # for overflows
+            large = b"%d" % 10 ** random.choice([5, 6, 9, 9, 18])
+            values = [cell for cell, _ in numbers if cell[0]] or [cell for cell, _ in numbers]
+            return outline.changed(dict.fromkeys(values, large)).text()
         changes = {
             cell: b"%d" % random.choice([old - 1, old + 1, old // 2, old * 2, random.randrange(9)])
             for cell, old in random.sample(numbers, min(len(numbers), random.randint(1, 2)))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from judge.analysis.shrinking.outline import Outline
+from judge.analysis.shrinking.survey import outline_of
 
-LARGEST = 1 << 20
+LARGEST = 1 << 17
 """Larger files are not worth damaging."""
 JUNK = b"#junk!"
 BINARY = bytes([0, 255, 254, 128, 27, 1]) * 8
@@ -33,27 +33,30 @@ class Shape(Struct, frozen=True):
 
     @classmethod
     def of(cls, files: list[bytes]) -> "Shape":
+        """Lines of free text may well have the same number of words by chance."""
         words = [data.split() for data in files]
-        numbers = [_NUMBER.findall(data) for data in files]
+        is_numeric = words == [_NUMBER.findall(data) for data in files]
+        has_enough = len(set(files)) >= (2 if is_numeric else 4)
         return cls(
-            is_numeric=words == numbers,
-            has_fixed_length=len(set(files)) > 1 and len(set(map(len, words))) == 1,
-            has_short_numbers=all(len(number) < 30 for found in numbers for number in found),
+            is_numeric,
+            has_fixed_length=has_enough and len(set(map(len, words))) == 1,
+            has_short_numbers=not any(re.search(rb"[0-9]{30}", data) for data in files),
         )
 
 
 def damaged(data: bytes, shape: Shape, *, is_input: bool) -> Iterator[Damage]:
     """An output is never certainly wrong for a huge number: many problems take any witness."""
     words = data.split()
-    has_end = shape.has_fixed_length or _announces_its_end(data)
+    is_counted = _announces_its_end(data)
+    has_end = shape.has_fixed_length or (is_counted and shape.is_numeric)
     if words:
-        yield Damage("that is empty", b"", has_end or not is_input)
+        yield Damage("that is empty", b"", has_end or is_counted or not is_input)
     if len(words) > 1:
         shorter = data.rstrip()[: -len(words[-1])].rstrip() + b"\n"
         yield Damage("that lacks its last token", shorter, has_end)
     if words:
         yield Damage("with its last token twice", data.rstrip() + b" %s\n" % words[-1], has_end)
-    is_closed = has_end or shape.is_numeric or not is_input
+    is_closed = has_end or is_counted or shape.is_numeric or not is_input
     yield Damage("with a line of junk after it", data + JUNK + b"\n", is_closed)
     yield Damage("of binary data", BINARY, True)
 
@@ -69,6 +72,7 @@ def damaged(data: bytes, shape: Shape, *, is_input: bool) -> Iterator[Damage]:
 
 def _announces_its_end(data: bytes) -> bool:
     """Whether a count of three or more stands for the file's last item."""
-    outline = Outline.of(data)
+    outline = outline_of(data)
     last = next(reversed(outline.cells), None)
-    return any(s.count and len(s.items) > 2 and last in s.items[-1] for s in outline.series)
+    even = (s for s in outline.series if len(s.items) > 2 and len(set(map(len, s.items))) == 1)
+    return any(series.count and last in series.items[-1] for series in even)

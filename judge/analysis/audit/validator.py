@@ -28,7 +28,8 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         return
     tests = [test for test in subject.smallest_tests(100) if test.input.size <= LARGEST]
     texts = [Path(test.input.path).read_bytes() for test in tests]
-    shape = Shape.of(texts)
+    largest = sorted(subject.tests, key=lambda test: test.input.size)[-TESTS:]
+    shape = Shape.of([*texts, *(_start_of(test) for test in largest if test not in tests)])
     probes = [
         (test, damage)
         for test, text in list(zip(tests, texts, strict=True))[:: max(1, len(tests) // TESTS)]
@@ -54,3 +55,8 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
             fix = "read every value with its bounds, and reject anything left over"
             yield finding(cause, fix, problem.validators[0].program.path)
     yield note(f"rejects {results.count(False):,} of {counted(len(probes), 'damaged input')}")
+
+
+def _start_of(test: Test) -> bytes:
+    with test.input.open() as file:
+        return file.read(LARGEST).rstrip(b"-.")

@@ -11,7 +11,7 @@ from judge.analysis.keeping import folder_for, save_test
 from judge.analysis.rig import Attempt, Rig, is_failure
 from judge.analysis.search import Deadline, first_found
 from judge.analysis.shrinking.shrinker import Shrinker
-from judge.core.diagnostics import Diagnostic, note
+from judge.core.diagnostics import Diagnostic, note, warning
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning, counted, printable, shown
 from judge.engine.events import StageStarted
@@ -29,14 +29,17 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     problem, deadline = subject.builds.problem, Deadline(subject.seconds)
     culling = Culling(subject)
     if not culling.mutants:
-        yield note("there is no accepted solution in Python, C or C++ to change")
+        yield note("no accepted solution in Python, C or C++ has anything to change")
         return
     alive = culling.run(Deadline(subject.seconds * CULLING_SHARE))
     survivors = list(alive)
     wanted: list[dict[str, object]] = []
-    if alive and not problem.output_only and (problem.reference or not problem.needs_answers):
+    if alive and not problem.output_only:
         rig = Rig(subject.builds)
-        for attempt, killed in _missing_tests(subject, rig, alive, deadline):
+        if not (corpus := Corpus(subject, rig)).has_sources:
+            cause = f"no input could be made to try {counted(len(alive), 'surviving mutant')} on"
+            yield warning(cause, "add `stress` generators, or a validator")
+        for attempt, killed in _missing_tests(rig, corpus, alive, deadline):
             diagnostic, facts = _asking_for(subject, rig, attempt, killed)
             wanted.append(facts)
             yield diagnostic
@@ -65,10 +68,10 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def _missing_tests(
-    subject: Subject, rig: Rig, alive: list[Survivor], deadline: Deadline
+    rig: Rig, corpus: Corpus, alive: list[Survivor], deadline: Deadline
 ) -> Iterator[tuple[Attempt, list[Mutant]]]:
     """Takes the survivors that they kill out of `alive`."""
-    engine, corpus = subject.builds.engine, Corpus(subject, rig)
+    engine = rig.builds.engine
     for numbers in ROUNDS if corpus.has_sources else ():
         entries = corpus.entries(numbers, deadline) if alive else []
         for survivor in list(alive):
@@ -79,16 +82,23 @@ def _missing_tests(
                 found := first_found(engine, entries, partial(_tells, rig, survivor), deadline)
             ):
                 continue
-            entry, attempt = found
-            shrinker = Shrinker(rig, survivor.trial, attempt, SHRINK_SECONDS)
-            smallest = shrinker.shrink(corpus.generators, entry.made)
-            small = Entry(smallest.input, smallest.answer, None)
-            if _tells(rig, survivor, engine.pool.runner(), small):
-                entry, attempt = small, smallest
+            entry, attempt = _shrunk(rig, corpus, survivor, *found)
             others = [other for other in alive if other is not survivor]
             killed = [survivor, *_killed_by(rig, entry, others)]
             alive[:] = [other for other in alive if other not in killed]
             yield attempt, [one.mutant for one in killed]
+
+
+def _shrunk(
+    rig: Rig, corpus: Corpus, survivor: Survivor, entry: Entry, attempt: Attempt
+) -> tuple[Entry, Attempt]:
+    """It is to be a test, so it stays as it is unless something vouches for a smaller one."""
+    if not (rig.has_validator or (entry.made and entry.made.choices)):
+        return entry, attempt
+    shrinker = Shrinker(rig, survivor.trial, attempt, SHRINK_SECONDS)
+    smallest = shrinker.shrink(corpus.generators, entry.made)
+    small = Entry(smallest.input, smallest.answer, None)
+    return _tells(rig, survivor, rig.builds.engine.pool.runner(), small) or (entry, attempt)
 
 
 def _killed_by(rig: Rig, entry: Entry, survivors: list[Survivor]) -> list[Survivor]:
@@ -118,7 +128,7 @@ def _asking_for(
     fix = f"mkdir -p {shlex.quote(shown(place))} && " * (not place.is_dir())
     fix += f"cp {shlex.quote(shown(folder))}/audit-* {shlex.quote(shown(place))}"
     fix += f" && judge lock {shlex.quote(problem.id)}" if problem.lock else ""
-    others = f", and so do {counted(len(killed) - 1, 'other change')}" if killed[1:] else ""
+    others = f", like {counted(len(killed) - 1, 'other change')}" if killed[1:] else ""
     cause = (
         f"changing {first.change} passes every test{others}, "
         f"but gets {attempt.result.verdict} on:\n{beginning(attempt.input, lines=8, width=100)}"

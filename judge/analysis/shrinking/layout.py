@@ -63,6 +63,13 @@ def width_fits(line: Line, count: int) -> bool:
     return len(line) == count or (len(line) == 1 and len(line[0]) == count)
 
 
+def ends_with_sentinel(lines: Sequence[Line]) -> bool:
+    """Whether lines that are all alike end with the only one of zeros."""
+    zeros = [number for number, line in enumerate(lines) if set(line) in ({b"0"}, {b"-1"})]
+    is_counted = bool(lines) and lines[0][:1] == [b"%d" % (len(lines) - 1)] == lines[0]
+    return zeros == [len(lines) - 1] != [0] and len(set(map(len, lines))) == 1 and not is_counted
+
+
 def find_cases(lines: Sequence[Line]) -> list[Case] | None:
     """If there are several cases, the first line counts them, and is in none. Of the layouts that
     fit, the one with the fewest lines unexplained wins, and then the shortest."""

@@ -1,9 +1,12 @@
 """Making a failing input smaller, for as long as it keeps its verdict."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from hashlib import sha256
 from itertools import islice
+
+from msgspec.structs import replace
 
 from judge.analysis.generating import Generated, Generators
 from judge.analysis.rig import Attempt, NoAnswer, Rig, is_failure
@@ -11,13 +14,15 @@ from judge.analysis.search import Deadline, first_found
 from judge.analysis.shrinking import choices, text
 from judge.analysis.shrinking.moves import Candidate, Form, Pass
 from judge.analysis.shrinking.outline import Outline
-from judge.core.limits import MIB
+from judge.analysis.shrinking.survey import is_manageable, outline_of
+from judge.core.results import CaseResult
+from judge.core.verdict import Verdict
 from judge.engine.events import StageStarted
 from judge.engine.trial import Trial
 from judge.sandbox.runner import Runner
 
-LARGEST_TEXT = 8 * MIB
-"""A longer input is shrunk only by its generator's choices."""
+MEMORY_MARGIN = 1.1
+"""An input that only just goes over the memory limit would not do so the next time."""
 REFERENCE_SECONDS = 3.0
 """With no validator, an input may be one on which the reference never ends."""
 
@@ -34,8 +39,8 @@ class Shrinker:
         self._rig.builds.engine.emit(StageStarted("shrinking", None))
         if made and made.choices:
             self._minimise(made, choices.PASSES, partial(self._try_choices, generators))
-        elif len(self.smallest.input) <= LARGEST_TEXT:
-            outline = Outline.of(self.smallest.input)
+        elif is_manageable(self.smallest.input) and not self.deadline.has_passed:
+            outline = outline_of(self.smallest.input)
             passes = text.passes(outline, validated=self._rig.has_validator)
             self._minimise(outline, passes, self._try_text)
         return self.smallest
@@ -77,6 +82,8 @@ class Shrinker:
     def _try_text(
         self, _before: Outline, runner: Runner, outline: Outline
     ) -> tuple[Outline, Attempt] | None:
+        if not (self._rig.has_validator or outline.keeps_its_order):
+            return None
         found = self._try(runner, outline.text(), is_well_formed=False)
         return (outline, found) if found else None
 
@@ -95,5 +102,20 @@ class Shrinker:
         except NoAnswer:
             return None
         attempt = self._rig.attempt(runner, self._trial, data, answer)
-        is_alike = attempt.result.verdict is self.smallest.result.verdict
-        return attempt if is_alike and is_failure(attempt.result) else None
+        if not is_failure(attempt.result) or _kind(attempt.result) != _kind(self.smallest.result):
+            return None
+        if attempt.result.verdict is Verdict.MLE:
+            usual = self._trial
+            limits = replace(usual.limits, memory=int(usual.limits.memory * MEMORY_MARGIN))
+            roomy = Trial.of(usual.solution, limits, usual.jury, file_writing=usual.file_writing)
+            if self._rig.attempt(runner, roomy, data, answer).result.verdict is not Verdict.MLE:
+                return None
+        return attempt
+
+
+def _kind(result: CaseResult) -> tuple[object, ...]:
+    """Another crash is another fault, or the sign of an input that has lost its form."""
+    if result.verdict is not Verdict.RTE:
+        return (result.verdict,)
+    errors = re.findall(r"\b\w*(?:Error|Exception)\b", result.stderr)
+    return result.message, errors[-1:], re.findall(r'", line (\d+)', result.stderr)[-1:]

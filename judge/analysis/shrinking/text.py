@@ -7,6 +7,7 @@ from functools import partial
 
 from judge.analysis.shrinking.moves import Pass, nearer, runs
 from judge.analysis.shrinking.outline import Cell, Outline, Series
+from judge.analysis.shrinking.survey import outline_of
 
 Spots = Iterator[Iterator[Outline]]
 
@@ -37,10 +38,26 @@ def _drop_items(outline: Outline) -> Spots:
         shorter = outline.without(series, run)
         if renumbered := _renumbered(outline, series, shorter):
             yield renumbered
+        if shifted := _shifted(shorter, series, run):
+            yield shifted
         yield shorter
 
     for index, series in enumerate(outline.series):
         yield from (dropped(index, run) for run in runs(len(series.items)))
+
+
+def _shifted(after: Outline, series: Series, dropped: range) -> Outline | None:
+    """With the indexes into a series following the items that they point at."""
+    changes = {}
+    for relation in after.relations:
+        if relation.right == series.count and relation.left in after.cells:
+            first = int(relation.holds(1, 1))
+            index = int(after.cells[relation.left]) - first
+            index -= len(range(dropped.start, min(dropped.stop, index)))
+            changes[relation.left] = b"%d" % (
+                first + min(index, len(series.items) - len(dropped) - 1)
+            )
+    return after.changed(changes) if changes else None
 
 
 def _renumbered(before: Outline, series: Series, after: Outline) -> Outline | None:
@@ -100,7 +117,7 @@ def _drop_anything(outline: Outline) -> Spots:
         ]
         near = dict.fromkeys((*earlier[:3], *earlier[-2:]))
         for count in (None, *(cell for cell in near if int(outline.cells[cell]) >= len(run))):
-            yield Outline.of(outline.without(Series(count, items), run).text())
+            yield outline_of(outline.without(Series(count, items), run).text())
 
     lines = list(outline.lines())
     for items in (lines, *([[cell] for cell in line] for line in lines)):

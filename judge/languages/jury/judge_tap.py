@@ -71,10 +71,10 @@ def _tap_bounds(kit: Any) -> Records:
     kits_own = vars(kit)
 
     def see(frame: Any, name: str, low: Any, high: Any, least: Any, most: Any) -> None:
-        extremes = seen.get((id(frame.f_code), frame.f_lasti, low, high))
+        key = (id(frame.f_code), frame.f_lasti, frame.f_back.f_lasti, low, high)
+        extremes = seen.get(key)
         if extremes is None:
-            facts = [least, most, frame.f_lineno, " ".join(name.replace("{}", "").split())]
-            seen[id(frame.f_code), frame.f_lasti, low, high] = facts
+            seen[key] = [least, most, frame.f_lineno, " ".join(name.replace("{}", "").split())]
         elif least < extremes[0] or most > extremes[1]:
             extremes[:2] = min(least, extremes[0]), max(most, extremes[1])
 
@@ -96,10 +96,12 @@ def _tap_bounds(kit: Any) -> Records:
         return values
 
     def records() -> Iterable[Iterable[object]]:
-        for (_, instruction, low, high), (least, most, line, name) in seen.items():
+        for (_, own, callers, low, high), (least, most, line, name) in seen.items():
+            finite = [bound for bound in (low, high) if bound is not None and bound - bound == 0]
             for side, bound, closest in (("low", low, least), ("high", high, most)):
-                if bound is not None and bound - bound == 0:
-                    yield line, instruction, name, side, bound, closest
+                if bound in finite:
+                    span = max(finite) - min(finite) or abs(bound) or 1
+                    yield line, f"{own} {callers}", name, side, bound, closest, span
 
     read_row, kit.Reader.ints = kit.Reader.ints, row
     kit.Reader.int, kit.Reader.float = tapped(kit.Reader.int), tapped(kit.Reader.float)
