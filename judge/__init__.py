@@ -18,17 +18,9 @@ __all__ = [
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from judge.api import (
-        BadInput,
-        CaseResult,
-        GroupResult,
-        JudgeError,
-        Options,
-        Problem,
-        Result,
-        Verdict,
-        load_problem,
-    )
+    from judge.api import CaseResult, GroupResult, Options, Problem, Result, load_problem
+    from judge.core.diagnostics import BadInput, JudgeError
+    from judge.core.verdict import Verdict
 else:
 
     def __getattr__(name: str) -> object:

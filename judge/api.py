@@ -26,18 +26,6 @@ from judge.parsing import values
 from judge.reports.json_report import submission_json
 from judge.sandbox.command import Mode
 
-__all__ = [
-    "BadInput",
-    "CaseResult",
-    "GroupResult",
-    "JudgeError",
-    "Options",
-    "Problem",
-    "Result",
-    "Verdict",
-    "load_problem",
-]
-
 
 class Options(TypedDict, total=False):
     """As on the command line. A bare number is seconds or MiB; a text may have a unit."""
@@ -111,7 +99,8 @@ class Problem:
         problem = loaded.problem
         self.id: str = problem.id
         self.name: str = problem.name
-        self.time_limit_ms: float = problem.limits.time * 1000
+        is_inferred = problem.timing and problem.timing.is_inferred
+        self.time_limit_ms: float | None = None if is_inferred else problem.limits.time * 1000
         self.memory_limit_kib: int = problem.limits.memory // KIB
         self.max_score: float | None = problem.max_score
         self.tests: tuple[str, ...] = tuple(case.name for case in problem.cases)
@@ -139,6 +128,8 @@ class Problem:
             raise TypeError("judge_all takes a list of sources")
         language = options.get("language")
         programs = [Program(Path(os.path.abspath(source)), language) for source in sources]
+        if any("\0" in str(program.path) for program in programs):
+            raise BadInput("a path has a NUL character")
         with _session(options) as session:
             return session.judge(self._path, programs)
 

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from itertools import pairwise
 
 import pytest
 from distributed import Client
@@ -25,11 +27,13 @@ class Cluster:
         self.address = self.client.scheduler.address
         self.workers = {}
 
-    def add_workers(self, **environments):
+    def add_workers(self, threads=1, prefix=(), **environments):
         for name, env in environments.items():
             env = {"JUDGE_CACHE_DIR": str(self.folder / name), **env}
-            options = ("--no-nanny", "--nthreads", "1", "--local-directory", self.folder)
-            self.workers[name] = self._start("worker", self.address, *options, env=env)
+            options = ("--no-nanny", "--nthreads", str(threads), "--local-directory", self.folder)
+            self.workers[name] = self._start(
+                "worker", self.address, *options, env=env, prefix=prefix
+            )
         self.client.wait_for_workers(len(self.workers), timeout=120)
 
     def kill(self, name):
@@ -39,9 +43,9 @@ class Cluster:
     def builds(self, name):
         return list((self.folder / name).glob("*/builds/*/*.py"))
 
-    def _start(self, *args, env=None):
+    def _start(self, *args, env=None, prefix=()):
         log = self._stack.enter_context((self.folder / "log").open("ab"))
-        command = [sys.executable, "-m", "dask", *args, *LOOPBACK]
+        command = [*prefix, sys.executable, "-m", "dask", *args, *LOOPBACK]
         env = {**os.environ, **(env or {})}
         process = subprocess.Popen(command, cwd=self.folder, env=env, stdout=log, stderr=log)
         self._stack.enter_context(process)
@@ -104,6 +108,35 @@ def test_no_result_is_lost_with_a_worker(workspace, cluster):
         assert judge.wait(120) == 1, judge.log()
     submissions = json.loads((workspace / "report.json").read_text())["submissions"]
     assert [s["verdict"] for s in submissions] == ["WA", "AC"] * 20
+
+
+def test_the_last_worker_may_be_replaced(workspace, cluster):
+    """Each solution fails a group, so it has a second job, for the worker that built it."""
+    workspace.problem(tests={"a/1": ("1 2", "4"), "b/1": ("2 2", "4")})
+    workspace.write(
+        {f"class/{n}.py": f"import time\ntime.sleep(0.2)\n{SUM}# {n}" for n in range(6)}
+    )
+    with running(workspace, "submit", "class", "-p", "sum", "--cluster", cluster.address) as judge:
+        eventually(lambda: "WA" in judge.log())
+        for name in list(cluster.workers):
+            cluster.kill(name)
+        cluster.add_workers(third={})
+        assert (judge.wait(120), "6 WA" in judge.log()) == (1, True), judge.log()
+
+
+@pytest.mark.needs("containment")
+def test_a_worker_runs_no_more_than_it_has_cores(workspace, cluster):
+    """Each run prints when it began and ended."""
+    for name in list(cluster.workers):
+        cluster.kill(name)
+    cluster.add_workers(4, ["taskset", "-c", str(min(os.sched_getaffinity(0)))], narrow={})
+    source = "import time\nbegan = time.time()\ntime.sleep(0.2)\nprint(f'{began}-{time.time()}')"
+    workspace.problem().write({f"class/{n}.py": f"{source} # {n}" for n in range(4)})
+    outcome = workspace.judge("submit", "class", "-p", "sum", "--cluster", cluster.address)
+    messages = (s["tests"][0]["message"] for s in outcome.report["submissions"])
+    spans = sorted(tuple(map(float, re.search(r"([\d.]+)-([\d.]+)", m).groups())) for m in messages)
+    assert len(spans) == 4
+    assert all(earlier[1] <= later[0] for earlier, later in pairwise(spans))
 
 
 @pytest.mark.needs("c", "containment")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import signal
 import sqlite3
 from contextlib import closing
@@ -120,3 +121,33 @@ def test_a_folder_is_many_solutions_unless_it_is_one(workspace, files, options, 
     workspace.problem().write({f"d/{name}": text for name, text in files.items()})
     outcome = workspace.judge("submit", "d", "-p", "sum", *options)
     assert (outcome.code, [s["source"] for s in outcome.report["submissions"]]) == (0, judged)
+
+
+@pytest.mark.needs("c")
+@pytest.mark.parametrize("names", [("a/main.c", "b/main.c"), ("main.c", "other.c")])
+def test_a_broken_solution_is_no_part_of_another(workspace, names):
+    workspace.problem().write({f"d/{names[0]}": SUM_C, f"d/{names[1]}": "int mian() {}"})
+    submissions = workspace.judge("submit", "d", "-p", "sum").report["submissions"]
+    assert [submission["verdict"] for submission in submissions] == ["AC", "CE"]
+
+
+def test_a_classmate_is_not_a_module(workspace):
+    workspace.problem().write({"d/copy.py": "import right", "d/right.py": SUM})
+    assert workspace.judge("submit", "d", "-p", "sum").of("copy.py")["verdict"] == "RTE"
+
+
+def test_odd_entries_stop_nobody_else(workspace):
+    workspace.problem().write({"d/a.py": SUM, "d/z/main.py": SUM, "d/" + "x/" * 17 + "deep": ""})
+    (workspace / "d/loop.py").symlink_to("loop.py")
+    for pipe in ("d/pipe.py", "d/z/pipe.py"):
+        os.mkfifo(workspace / pipe)
+    outcome = workspace.judge("submit", "d", "-p", "sum")
+    assert (outcome.code, len(outcome.messages("error"))) == (2, 4)
+    assert [submission["verdict"] for submission in outcome.report["submissions"]] == ["AC", "AC"]
+    assert workspace.judge("submit", "d/z", "-p", "sum", "--multi-file").code == 2
+
+
+def test_a_class_of_outputs(workspace):
+    workspace.problem("output_only: true").write({"d/a/1.out": "3", "d/b/1.out": "4"})
+    submissions = workspace.judge("submit", "d", "-p", "sum").report["submissions"]
+    assert [(s["source"], s["verdict"]) for s in submissions] == [("d/a", "AC"), ("d/b", "WA")]

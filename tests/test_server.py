@@ -153,6 +153,20 @@ def test_outputs_are_uploaded_as_a_zip(workspace):
         assert server.judged(source, filename="a.zip", encoding="base64")["verdict"] == "AC"
 
 
+def test_an_archive_goes_by_its_own_name(workspace):
+    workspace.problem()
+    for name in ("sum.zip", "renamed.zip"):
+        with zipfile.ZipFile(workspace / "problems" / name, "w") as archive:
+            archive.writestr("sum/problem.yaml", "judge: 1")
+            for file, text in (("1.in", "1 2"), ("1.ans", name)):
+                archive.writestr(f"sum/testdata/a/{file}", text)
+    with serving(workspace) as server:
+        assert [p["id"] for p in server.get("/api/problems")] == ["renamed", "sum", "sum.zip"]
+        assert server.judged("print('renamed.zip')", problem="renamed")["verdict"] == "AC"
+        assert server.judged("print('sum.zip')", problem="sum.zip")["verdict"] == "AC"
+        assert server.get("/api/problems")[1]["best"] is None
+
+
 def test_another_address_needs_the_whole_sandbox(workspace):
     done = workspace.problem().run("serve", "--host", "0.0.0.0", "--sandbox", "portable")
     assert (done.returncode, "only loopback is served" in done.stderr) == (2, True)

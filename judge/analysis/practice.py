@@ -65,7 +65,9 @@ def _run(runner: Runner, trial: Trial, test: Test, doubt: str | None) -> CaseRes
         "", Verdict.SKIPPED, 0, run.cpu_time, run.wall_time, run.memory, "", text, stderr
     )
     if fault := find_fault(run, trial.limits, trial.solution.language.runtime):
-        return replace(ran, verdict=fault.verdict, message=fault.message)
+        return replace(
+            ran, verdict=fault.verdict, message=f"{fault.message}\n{doubt or ''}".strip()
+        )
     if doubt:
         return replace(ran, message=doubt)
     outcome = check_output(runner, trial.jury, test, output)

@@ -1,5 +1,6 @@
 """judge history"""
 
+import os
 import sys
 from typing import Any
 
@@ -52,7 +53,11 @@ def _history(invocation: Invocation) -> None:
     history = History(path)
     if given["id"] is None:
         names = {key: printable(given[key]) for key in ("problem", "language") if given[key]}
-        wanted = Filter(names.get("problem"), given["verdict"], names.get("language"))
+        wanted = Filter(
+            os.path.basename(names.get("problem", "").rstrip("/")) or None,
+            given["verdict"],
+            names.get("language"),
+        )
         records = history.latest(wanted, given["limit"] or (-1 if given["json"] else 20))
         if records:
             terminal.print(*listing(terminal.out, records))

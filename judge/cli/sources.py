@@ -16,6 +16,8 @@ from judge.parsing import values
 def source_program(name: str, language: str | None = None) -> Program:
     path = Path(os.path.abspath(name))
     if not (os.path.isfile(path) or os.path.isdir(path)):
+        if os.path.lexists(path):
+            raise BadInput("this is neither a regular file nor a folder", file=path)
         near = suggestion(path.name, [entry.name for entry in entries(path.parent)])
         raise BadInput("there is no such file", near if near.endswith("?") else "", path)
     return Program(path, language)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
@@ -18,6 +19,7 @@ from judge.core.diagnostics import BadInput, Diagnostic, Refusal
 from judge.core.programs import Program
 from judge.core.scoring import Skipping
 from judge.engine.events import SourceRefused
+from judge.engine.handed_in import output_sets
 from judge.engine.submit import submit
 from judge.formats.loading import Loaded
 from judge.formats.workspace import find_problem, find_workspace, problem_around
@@ -72,15 +74,22 @@ class _Sorter:
         self._problem_near = cache(self._find_problem)
 
     def add(self, name: str) -> None:
-        with self._refusing(Path(os.path.abspath(name))):
+        with self._refusing(named := Path(os.path.abspath(name))):
             for path in self._solutions_at(source_program(name).path):
                 with self._refusing(path):
-                    if (folder := self._problem_near(path.parent)) is None:
-                        fix = "add -p PROBLEM, or keep it under solutions/<problem>/"
-                        raise BadInput("there is no telling which problem this solves", fix, path)
-                    self.programs.setdefault(folder, {})[Program(path, self._given["language"])] = (
-                        None
-                    )
+                    self._add(source_program(str(path), self._given["language"]), named)
+
+    def _add(self, program: Program, named: Path) -> None:
+        """Sources that lie side by side in a named folder are not each other's modules, unless
+        they are the problem's own."""
+        if (folder := self._problem_near(program.path.parent)) is None:
+            fix = "add -p PROBLEM, or keep it under solutions/<problem>/"
+            raise BadInput("there is no telling which problem this solves", fix, program.path)
+        if program.path.parent == named and not (
+            named.is_relative_to(folder) or program.path.is_dir()
+        ):
+            program = replace(program, is_alone=True)
+        self.programs.setdefault(folder, {})[program] = None
 
     def _solutions_at(self, path: Path) -> list[Path]:
         if not path.is_dir() or self._given["multi_file"]:
@@ -89,9 +98,10 @@ class _Sorter:
 
         folder = self._problem_near(path)
         loaded: Loaded | None = self.loaded(folder) if folder else None
-        own = [solution.program.path for solution in loaded.problem.solutions] if loaded else []
-        if path in own or (loaded and loaded.problem.output_only):
+        if loaded and any(path == solution.program.path for solution in loaded.problem.solutions):
             return [path]
+        if loaded and loaded.problem.output_only:
+            return output_sets(path, loaded.problem)
         config, found = find_workspace(path).config, list[Diagnostic]()
         catalog = loaded.catalog if loaded else load_catalog(config, self._invocation.engine.yaml)
         paths = gather(path, catalog, found)

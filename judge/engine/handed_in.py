@@ -1,5 +1,6 @@
 """Submissions to output-only problems, which are files of output and not programs."""
 
+import os
 from pathlib import Path
 
 from msgspec import Struct
@@ -16,7 +17,8 @@ from judge.engine.case import judge_error
 from judge.engine.checking import check_output
 from judge.engine.drawing import draw
 from judge.engine.trial import Jury, Test
-from judge.formats.listing import files_below
+from judge.formats.archives import is_archive
+from judge.formats.listing import entries, files_below
 from judge.sandbox.runner import Runner
 
 ENDINGS = (".out", ".ans", ".txt")
@@ -67,3 +69,9 @@ class HandedIn(Struct, frozen=True):
         if visualizer and outcome.verdict.is_about_output:
             return replace(result, picture=draw(runner, visualizer, test, output))
         return result
+
+
+def output_sets(folder: Path, problem: Problem) -> list[Path]:
+    """The folder itself if it has outputs, or else the folders and archives in it."""
+    parts = [Path(e.path) for e in entries(folder) if os.path.isdir(e) or is_archive(e.name)]
+    return [folder] if not parts or HandedIn.at(folder, problem).files else parts

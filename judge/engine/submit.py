@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
-from judge.core.diagnostics import BadInput, Diagnostic, Refusal
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note
 from judge.core.programs import Program
 from judge.core.results import Submission
 from judge.core.scoring import Skipping
 from judge.core.verdict import Verdict
+from judge.core.wording import counted
 from judge.engine.builds import Builds
 from judge.engine.engine import Engine
 from judge.engine.events import ProblemEnded, ProblemStarted, SourceRefused, SubmissionJudged
@@ -59,17 +60,25 @@ class _Submitting:
         self._records = records
         self._tests = trusted_tests(builds)
         self._terms = Terms(builds, self._tests)
+        self._delivered = 0
         self._said: set[Diagnostic] = set()
 
     def run(self, programs: Sequence[Program], skipping: Skipping) -> None:
-        Judging(
+        judging = Judging(
             self._builds,
             self._tests,
             skipping,
             self._deliver,
             finished=self._finished,
             known=self._known,
-        ).judge(programs)
+        )
+        try:
+            judging.judge(programs)
+        except Refusal:
+            if self._records and self._delivered:
+                left = counted(len(programs) - self._delivered, "solution")
+                self._emit(note(f"{left} got no result here; --resume carries on"))
+            raise
 
     def _known(self, program: Program) -> Submission | None:
         if not (self._records and self._records.resumes):
@@ -93,6 +102,7 @@ class _Submitting:
             self._records.keep(submission, source, terms)
 
     def _deliver(self, submission: Submission) -> None:
+        self._delivered += 1
         if submission.verdict is Verdict.SKIPPED:
             self._emit(
                 SourceRefused(submission.program.path, submission.message, submission.problem.id)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note
+from judge.core.diagnostics import Diagnostic, Refusal, error, note
 from judge.core.wording import counted, shown
 from judge.formats.listing import DEEPEST, entries
 from judge.languages.catalog import Catalog
@@ -22,34 +22,38 @@ MOST_PARTS = 100
 def gather(folder: Path, catalog: Catalog, found: list[Diagnostic]) -> list[Path]:
     """In natural order. A folder within that is plainly one program counts as one."""
     others: list[str] = []
-    paths = list(_walk(folder, catalog, others, DEEPEST))
+
+    def walk(here: Path, depth: int) -> Iterator[Path]:
+        if _is_one_program(here, catalog, is_named=here == folder):
+            yield here
+            return
+        try:
+            listed = entries(here)
+        except Refusal as refusal:
+            found.extend(refusal.diagnostics)
+            return
+        for entry in listed:
+            if entry.is_dir(follow_symlinks=False) and depth == DEEPEST:
+                cause = f"this is left out, being nested deeper than the limit of {DEEPEST}"
+                found.append(error(cause, file=entry.path))
+            elif entry.is_dir(follow_symlinks=False):
+                yield from walk(Path(entry.path), depth + 1)
+            elif catalog.by_ending(entry.name):
+                yield Path(entry.path)
+            elif not entry.name.endswith(SCANNERS["c"].endings):
+                others.append(entry.path)
+
+    paths = list(walk(folder, 1))
     if not paths:
         fix = "see `judge doctor` for the languages, or add --multi-file if it is one program"
-        raise BadInput("there are no sources in this folder", fix, folder)
-    if whole := [path for path in paths if path.is_dir()]:
-        more = f", and so are {counted(len(whole) - 1, 'other folder')}" if whole[1:] else ""
+        raise Refusal([*found, error("there are no sources in this folder", fix, folder)])
+    if whole := [path for path in paths if os.path.isdir(path)]:
+        more = f", like {counted(len(whole) - 1, 'other folder')}" if whole[1:] else ""
         found.append(note(f"{shown(whole[0])} is one program, since it has one main file{more}"))
     if others:
         files = counted(len(others), "file")
         found.append(note(f"left out {files} in no known language, such as {shown(others[0])}"))
     return paths
-
-
-def _walk(folder: Path, catalog: Catalog, others: list[str], depth: int) -> Iterator[Path]:
-    if not depth:
-        cause = f"folders are nested deeper than the limit of {DEEPEST}"
-        raise BadInput(cause, "is there a link that loops?", folder)
-    if _is_one_program(folder, catalog, is_named=depth == DEEPEST):
-        yield folder
-        return
-    for entry in entries(folder):
-        if entry.is_dir():
-            if not entry.is_symlink():
-                yield from _walk(Path(entry.path), catalog, others, depth - 1)
-        elif catalog.by_ending(entry.name):
-            yield Path(entry.path)
-        elif not entry.name.endswith(SCANNERS["c"].endings):
-            others.append(entry.path)
 
 
 def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
@@ -85,20 +89,20 @@ def _has_one_start(folder: Path, sources: list[Path], language: Language) -> boo
         for path in sources
     }
     starts = [path for path, text in texts.items() if re.search(r"\bmain\s*\(", text)]
-    if len(starts) != 1:
+    if len(starts) != 1 or starts[0].parent != folder:
         return False
     # A broken solution has no main function either, but nor does anything refer to it.
-    words = {path: set(re.findall(r"\w+", text)) for path, text in texts.items()}
-    is_used = (
-        any(
-            not _defined_in(texts[path]).isdisjoint(words[other])
-            for other in sources
-            if other != path
-        )
-        for path in sources
-        if path != starts[0]
-    )
-    return starts[0].stem in MAIN_STEMS or all(is_used)
+    wanted = {
+        name
+        for text in texts.values()
+        for name in set(re.findall(r"\w+", text)) - _defined_in(text)
+    }
+
+    def is_used(path: Path) -> bool:
+        has_header = any(path.with_suffix(ending).exists() for ending in (".h", ".hpp"))
+        return has_header or not _defined_in(texts[path]).isdisjoint(wanted)
+
+    return all(is_used(path) for path in sources if path != starts[0])
 
 
 def _defined_in(code: str) -> set[str]:

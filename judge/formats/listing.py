@@ -43,7 +43,7 @@ def files_below(
 ) -> Iterator[tuple[str, str]]:
     """Each file's name from the folder, and its path, in no order."""
     for entry in _scan(folder):
-        if not entry.is_dir():
+        if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):  # it may loop
             yield prefix + entry.name, entry.path
         elif depth > 1:
             yield from files_below(entry.path, depth - 1, f"{prefix}{entry.name}/")

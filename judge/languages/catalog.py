@@ -25,6 +25,7 @@ from judge.languages.language import (
     MissingToolchain,
     ToolSpec,
 )
+from judge.languages.staging import read_source
 from judge.parsing import values
 from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
@@ -104,11 +105,7 @@ class Catalog(Struct, frozen=True):
         return next(specs, ToolSpec())
 
     def _by_shebang(self, path: Path, usual: Language) -> Language:
-        try:
-            with path.open("rb") as source:
-                first = source.readline(200).decode("utf-8-sig", "replace")
-        except OSError as problem:
-            raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
+        first = read_source(path, raw=True)[:200].partition(b"\n")[0].decode("utf-8-sig", "replace")
         for language in self.languages.values():
             if first.startswith("#!") and language.shebang and language.shebang in first:
                 return language

@@ -1,6 +1,7 @@
 """Collecting what a build may see: the source, and the headers or modules that it names."""
 
 import os
+import stat
 import sys
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
@@ -53,6 +54,8 @@ class Stage(Struct, frozen=True):
 
 def read_source(path: str | Path, *, raw: bool = False) -> bytes:
     try:
+        if not stat.S_ISREG(os.stat(path).st_mode):  # a named pipe would never open
+            raise BadInput("cannot read the file: it is not a regular file", file=path)
         with open(path, "rb") as source:
             content = source.read(LARGEST_SOURCE + 1)
         if len(content) > LARGEST_SOURCE:

@@ -64,11 +64,9 @@ class Api:
 
     def _enqueue(self, upload: Upload) -> int:
         site, source = self._site, upload.content()
-        loaded = site.problem(upload.problem)
-        upload.check_language(loaded)
-        problem = printable(loaded.problem.id)
+        upload.check_language(site.problem(upload.problem))
         id = site.history.enqueue(
-            problem, upload.filename, upload.language, source, site.most_queued
+            upload.problem, upload.filename, upload.language, source, site.most_queued
         )
         if id is None:
             raise HTTPException(

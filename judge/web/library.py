@@ -1,5 +1,6 @@
 """The workspace's problems, read afresh for each request, and never from outside it."""
 
+from collections import Counter
 from pathlib import Path
 
 from msgspec import Struct
@@ -30,21 +31,22 @@ class Sample(Struct, frozen=True):
 
 
 class Library:
-    """A problem's id here is the name of its folder or archive."""
+    """A problem's id here is the name of its folder, or that of its archive: without the ending,
+    unless that would be another's too."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._reader = YamlReader()
 
     def paths(self) -> dict[str, Path]:
-        inside = (
-            path for path in self.workspace.problems if stays_within(path, self.workspace.home)
-        )
-        return {printable(path.name): path for path in inside}
+        home = self.workspace.home
+        inside = [path for path in self.workspace.problems if stays_within(path, home)]
+        short = {path: path.name if path.is_dir() else path.stem for path in inside}
+        shares = Counter(short.values())
+        return {printable(id if shares[id] == 1 else path.name): path for path, id in short.items()}
 
     def load(self, id: str) -> Loaded:
-        paths = self.paths()
-        path = paths.get(id) or paths.get(f"{id}.zip")
+        path = self.paths().get(id)
         if path is None:
             raise NoSuchProblem(f"there is no problem {quoted(id)}")
         if path.is_dir():

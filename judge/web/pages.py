@@ -59,7 +59,7 @@ class Pages:
             editorial=self._document(id, problem, problem.editorial),
             samples=site.library.samples(problem),
             languages=[x for x in catalog.languages.values() if is_installed(x, catalog.tool_spec)],
-            recent=site.history.latest(Filter(printable(problem.id)), 5),
+            recent=site.history.latest(Filter(id), 5),
             largest=LARGEST_SOURCE,
         )
 
@@ -96,7 +96,7 @@ class Pages:
         return page(
             "submissions",
             records=records,
-            problems=[id.removesuffix(".zip") for id in self._site.library.paths()],
+            problems=list(self._site.library.paths()),
             chosen={key: query.get(key, "") for key in ("problem", "verdict")},
             older=older and f"?{older.query}",
         )

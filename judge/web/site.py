@@ -50,7 +50,7 @@ class Site(Struct, frozen=True):
     def describe(self, id: str, problem: Problem) -> Json:
         limits = self.settings.limits(problem)
         is_inferred = problem.timing and problem.timing.is_inferred
-        best = self.history.best(printable(problem.id), lower_is_better=problem.lower_is_better)
+        best = self.history.best(id, lower_is_better=problem.lower_is_better)
         return {
             "id": id,
             "name": printable(problem.name or id),
@@ -80,7 +80,7 @@ class Site(Struct, frozen=True):
         problem, verdict, language = (
             query.get(key) or None for key in Filter.__struct_fields__[:3]
         )
-        wanted = Filter(problem, verdict, language, int(before))
+        wanted = Filter(problem, verdict and verdict.upper(), language, int(before))
         return self.history.latest(wanted, min(int(count), MOST_LISTED))
 
 

@@ -1,6 +1,8 @@
 """Reading a posted source, and refusing at once what could never be judged."""
 
 import base64
+from io import BytesIO
+from zipfile import is_zipfile
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +13,7 @@ from judge.core.diagnostics import BadInput
 from judge.core.limits import MIB
 from judge.core.wording import listed, quoted, size
 from judge.engine.texts import check_filename
+from judge.formats.archives import is_archive
 from judge.formats.loading import Loaded
 from judge.languages.toolchains import is_installed
 from judge.web.responses import told
@@ -55,6 +58,8 @@ class Upload(Struct, frozen=True):
         if language is None and not loaded.problem.output_only:
             cause = f"no language has the ending of {quoted(self.filename)}"
             raise HTTPException(400, f"{cause}; use {listed(catalog.extensions)}")
+        if not language and is_archive(self.filename) and not is_zipfile(BytesIO(self.content())):
+            raise HTTPException(400, f"{quoted(self.filename)} is not a zip file")
         if language and not is_installed(language, catalog.tool_spec):
             raise HTTPException(400, f"{language.name} is not installed on this machine")
 

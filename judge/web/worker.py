@@ -122,7 +122,7 @@ class Worker:
             match event:
                 case events.StageStarted():
                     progress.stage = event.label
-                case events.CaseJudged():
+                case events.CaseJudged() if event.program.is_alone:  # and not one of the jury's
                     progress.tests.append(case_json(event.result, loaded.problem.scored))
                 case events.SubmissionJudged():
                     judged.append(event.submission)

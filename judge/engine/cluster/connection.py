@@ -19,6 +19,9 @@ CONNECT_SECONDS = 4
 PART = 8 * MIB
 DEFAULT_PORT = 8786
 
+_LOGGERS = ("distributed", "distributed.client", "tornado.application")
+"""What they have to say of a lost worker or scheduler, the judge says better."""
+
 
 class Connection:
     def __init__(self, address: str) -> None:
@@ -28,7 +31,8 @@ class Connection:
         except ImportError:
             fix = "install it with `pip install 'judge-harness[cluster]'`"
             raise BadInput("--cluster needs Dask, which is not installed", fix) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in _LOGGERS:
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self.address = address
         self.seats: dict[str, int] = {}
         """How many jobs each usable worker does at a time."""

@@ -33,8 +33,9 @@ class _Errand:
         self.is_first = not job.entry.is_built
         self.failures = 0
         self.sent_at = 0.0
-        self.only: list[str] | None = None
-        """The workers that it is held to."""
+        self.workers: list[str] = []
+        """Those that it was meant for, if not any. Should they all go, it must be sent again: Dask
+        does not offer a new worker what others were asked for, however loosely."""
 
 
 class Remote:
@@ -98,7 +99,7 @@ class Remote:
         if time.monotonic() > self._surveyed_at + 1:
             self._survey()
             for future, errand in list(self._out.items()):
-                if errand.only and self._cluster.seats.keys().isdisjoint(errand.only):
+                if errand.workers and self._cluster.seats.keys().isdisjoint(errand.workers):
                     del self._out[future]
                     future.release()
                     yield errand, None
@@ -118,14 +119,14 @@ class Remote:
                 raise JudgeError(cause)
             return MissingToolchain(cause, "install it on a worker, and start that again")
         is_choosy = len(fit) < len(seats) or bool(self._cluster.unusable)
-        errand.only = fit if is_choosy else None
-        home = None if entry.running > 1 or is_choosy else self._homes.get(entry)
+        home = self._homes.get(entry) if entry.running == 1 else None
+        errand.workers = fit if is_choosy else [worker for worker in fit if worker == home]
         future = self._cluster.client.submit(
             perform,
             self._packing.order(errand.job, is_first=errand.is_first),
             pure=False,
-            workers=errand.only or ([home] if home in fit else None),
-            allow_other_workers=not is_choosy and home in fit,
+            workers=errand.workers or None,
+            allow_other_workers=bool(errand.workers) and not is_choosy,
         )
         errand.is_first, errand.sent_at = False, time.monotonic()
         self._out[future] = errand
