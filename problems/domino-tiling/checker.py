@@ -6,9 +6,11 @@ from judge import kit
 
 IMPOSSIBLE = "Impossible!"
 CELL_NAMES = [f"the label at row {row}, column {{}}" for row in range(1, 101)]
+FIRST_CELL_NAMES = [name.format(1) for name in CELL_NAMES]
 
 
 def check(test: kit.Reader, output: kit.Reader, answer: kit.Reader) -> None:
+    last_board = None
     for case in range(1, test.int() + 1):
         rows, columns = test.int(), test.int()
         output.context = f"case {case} ({rows}x{columns})"
@@ -21,9 +23,13 @@ def check(test: kit.Reader, output: kit.Reader, answer: kit.Reader) -> None:
             if jury_has_tiling:
                 output.reject(f"a tiling exists, but the output says {IMPOSSIBLE}")
             continue
-        board = [output.ints(columns, 1, rows * columns, name) for name in CELL_NAMES[:rows]]
-        if fault := bad_label(board) or cross(board):
+        if columns == 1:  # a million of these must be quick
+            board = [[output.int(1, rows, name)] for name in FIRST_CELL_NAMES[:rows]]
+        else:
+            board = [output.ints(columns, 1, rows * columns, name) for name in CELL_NAMES[:rows]]
+        if board != last_board and (fault := bad_label(board) or cross(board)):
             output.reject(fault)
+        last_board = board
         if not jury_has_tiling:
             kit.fail(f"{output.context}: the tiling is valid, but the answer says {IMPOSSIBLE}")
     output.context = f"after {output.context}"
