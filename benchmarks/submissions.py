@@ -15,6 +15,8 @@ QUICK = "print(sum(map(int, input().split())))\n"
 BUSY = f"import time\nwhile time.process_time() < 0.05:\n    pass\n{QUICK}"
 TESTS = 3
 WORKERS = 2
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+"""Solutions run under this Python, since the machine's may start with any number of packages."""
 
 
 def many_submissions(folder: Path, rounds: int) -> Figures:
@@ -57,7 +59,7 @@ def _submitting(folder: Path, source: str, count: int, tests: int) -> Contender:
         (folder / name).write_text(text)
     argv = [JUDGE, "submit", "class", "-p", "sum", "--sandbox", "strict", "-j", str(WORKERS)]
     argv += ["--csv", "marks.csv", "--json", "marks.json"]
-    env = {"JUDGE_CACHE_DIR": str(folder.parent / "cache")}
+    env = {"JUDGE_CACHE_DIR": str(folder.parent / "cache"), "PATH": PATH}
     return Contender(argv, folder, f"{count:,} of {count:,} solutions accepted", env=env)
 
 
@@ -75,7 +77,7 @@ def _cluster(folder: Path) -> Iterator[str]:
                 "--dashboard-address",
                 "127.0.0.1:0",
             ]
-            env = {**os.environ, "JUDGE_CACHE_DIR": str(folder / cache)}
+            env = {**os.environ, "JUDGE_CACHE_DIR": str(folder / cache), "PATH": PATH}
             process = subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.DEVNULL)
             stack.enter_context(process)
             stack.callback(process.kill)
