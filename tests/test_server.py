@@ -79,6 +79,18 @@ def test_the_api_and_the_command_line_share_a_history(workspace):
     assert workspace.judge("history", 10**30).code == 2
 
 
+def test_a_record_with_only_the_reports_keys_is_shown(workspace):
+    workspace.problem().write({"wrong.py": "print(4)"}).judge("submit", "wrong.py", "-p", "sum")
+    with closing(sqlite3.connect(workspace / ".judge/history.db")) as history, history:
+        history.execute(
+            "UPDATE submissions SET result = json_remove(result, '$.failure', '$.terms')"
+        )
+    assert 'expected "3", got "4"' in workspace.run("history", 1).stdout
+    assert not workspace.judge("submit", "wrong.py", "-p", "sum", "--resume").test["cached"]
+    with serving(workspace) as server:
+        assert b"Wrong answer" in server.ask("/submissions/1").body
+
+
 def test_strangers_and_nonsense_are_refused(workspace):
     workspace.problem("time_limit: 9").write({"problems/broken/problem.yaml": "judge: 7"})
     with serving(workspace, "--queue", 2) as server:
