@@ -99,8 +99,9 @@ class Problem:
         problem = loaded.problem
         self.id: str = problem.id
         self.name: str = problem.name
-        is_inferred = problem.timing and problem.timing.is_inferred
-        self.time_limit_ms: float | None = None if is_inferred else problem.limits.time * 1000
+        self.time_limit_ms: float | None = (
+            None if problem.infers_time_limit else problem.limits.time * 1000
+        )
         self.memory_limit_kib: int = problem.limits.memory // KIB
         self.max_score: float | None = problem.max_score
         self.tests: tuple[str, ...] = tuple(case.name for case in problem.cases)

@@ -60,7 +60,7 @@ def _run(runner: Runner, trial: Trial, test: Test, doubt: str | None) -> CaseRes
     output = Output.of_file(saved(runner, run.stdout))
     with output.open() as stream:
         text = _shown(stream.read(LONGEST_SHOWN + 1))
-    stderr = ending(run.stderr.replace(f"{trial.solution.folder}/".encode(), b""), lines=40)
+    stderr = ending(trial.solution.stderr_of(run), lines=40)
     ran = CaseResult(
         "", Verdict.SKIPPED, 0, run.cpu_time, run.wall_time, run.memory, "", text, stderr
     )

@@ -77,7 +77,7 @@ class Rig:
         if (trial := self._reference) is None:
             raise NoAnswer("is not named in the spec")
         if seconds:
-            trial = Trial.of(trial.solution, replace(trial.limits, time=seconds), trial.jury)
+            trial = trial.within(replace(trial.limits, time=seconds))
         test = self.test(runner, data, None)
         if trial.jury.interactor:
             output = talk_for_answer(runner, trial, test)

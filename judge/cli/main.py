@@ -15,14 +15,7 @@ from judge import __version__
 
 COMMANDS = (
     *("test", "submit", "stress", "listen", "serve", "history"),
-    *(
-        "new",
-        "verify",
-        "lock",
-        "audit",
-        "import",
-        "export",
-    ),
+    *("new", "verify", "lock", "audit", "import", "export"),
     *("doctor", "clean", "schema", "completion"),
 )
 JUDGE_ERROR = 3

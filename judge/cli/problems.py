@@ -33,7 +33,7 @@ def load(invocation: Invocation, folder: Path) -> Loaded:
 
 def load_or_bare(invocation: Invocation, program: Program, folder: Path | None = None) -> Loaded:
     """The program's problem. If it has none, one with no tests, in its folder or the one given."""
-    if found := problem_for(program, invocation.options):
+    if found := problem_for(program.path.parent, invocation.options):
         return load(invocation, found)
     workspace = find_workspace()
     catalog = load_catalog(workspace.config, invocation.engine.yaml)

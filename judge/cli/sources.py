@@ -23,10 +23,10 @@ def source_program(name: str, language: str | None = None) -> Program:
     return Program(path, language)
 
 
-def problem_for(program: Program, options: Options) -> Path | None:
+def problem_for(near: Path, options: Options) -> Path | None:
     if options["problem"] is not None:
-        return find_problem(options["problem"], near=program.path.parent)
-    return problem_around(program.path.parent)
+        return find_problem(options["problem"], near=near)
+    return problem_around(near)
 
 
 def generation_of(command: str, loaded: Loaded) -> Generation:

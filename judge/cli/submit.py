@@ -14,7 +14,7 @@ from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load
 from judge.cli.recording import Recorder
-from judge.cli.sources import source_program
+from judge.cli.sources import problem_for, source_program
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal
 from judge.core.programs import Program
 from judge.core.scoring import Skipping
@@ -22,7 +22,7 @@ from judge.engine.events import SourceRefused
 from judge.engine.handed_in import output_sets
 from judge.engine.submit import submit
 from judge.formats.loading import Loaded
-from judge.formats.workspace import find_problem, find_workspace, problem_around
+from judge.formats.workspace import find_workspace
 from judge.languages.catalog import load_catalog
 
 
@@ -71,7 +71,7 @@ class _Sorter:
         self.loaded = cache(lambda folder: load(invocation, folder))
         self._invocation = invocation
         self._given = invocation.options
-        self._problem_near = cache(self._find_problem)
+        self._problem_near = cache(lambda near: problem_for(near, self._given))
 
     def add(self, name: str) -> None:
         with self._refusing(named := Path(os.path.abspath(name))):
@@ -107,10 +107,6 @@ class _Sorter:
         paths = gather(path, catalog, found)
         self._invocation.emit_all(found)
         return paths
-
-    def _find_problem(self, near: Path) -> Path | None:
-        name = self._given["problem"]
-        return problem_around(near) if name is None else find_problem(name, near=near)
 
     @contextmanager
     def _refusing(self, path: Path) -> Iterator[None]:

@@ -15,7 +15,6 @@ from judge.cli.destinations import report_paths
 from judge.cli.options import Options
 from judge.cli.sources import problem_for
 from judge.core.diagnostics import Refusal
-from judge.core.programs import Program
 from judge.formats.listing import entries, is_litter
 from judge.formats.loose import FOLDERS
 from judge.formats.native.spec import testdata_of
@@ -87,7 +86,7 @@ def _folders(options: Options) -> list[Path]:
     roots = [source.parent, Path.cwd(), *(Path.cwd() / name for name in FOLDERS)]
     trees = [source.parent, Path(os.path.abspath(options["tests"] or source))]
     with suppress(Refusal):
-        if problem := problem_for(Program(source), options):
+        if problem := problem_for(source.parent, options):
             trees += [problem, testdata_of(problem, find_workspace(problem))]
     for folder in trees:
         if len(trees) < MOST_FOLDERS:

@@ -235,6 +235,10 @@ class Problem(Struct, frozen=True):
         return self.origin is None
 
     @property
+    def infers_time_limit(self) -> bool:
+        return self.timing is not None and self.timing.is_inferred
+
+    @property
     def needs_answers(self) -> bool:
         return self.passes == 1 and bool(self.checkers or self.comparison or not self.interactor)
 

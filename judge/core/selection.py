@@ -29,8 +29,12 @@ def check_patterns(problems: Sequence[Problem], patterns: Sequence[str]) -> None
     )
 
 
+def is_sample(group: Group, case: Case) -> bool:
+    return case.is_sample or group.name == "sample"
+
+
 def samples(problem: Problem) -> Problem:
-    narrowed = _keep(problem, lambda group, case: case.is_sample or group.name == "sample")
+    narrowed = _keep(problem, is_sample)
     if not narrowed.groups:
         fix = "add a group named `sample`, choose tests with --only, or use `judge submit`"
         raise Refusal([error(f"{problem.id} has no sample tests", fix)])

@@ -176,7 +176,7 @@ def _result(trial: Trial, test: Test, passes: list[_Pass]) -> CaseResult:
         return result
     if not _is_undisturbed(trial, test):
         raise JudgeError("the test or the cache was changed while it was in use; run again")
-    stderr = run.stderr.replace(os.fsencode(f"{trial.solution.folder}/"), b"")
+    stderr = trial.solution.stderr_of(run)
     message = result.message
     if trial.solution.language.is_debugging and outcome.verdict is Verdict.RTE:
         message, stderr = explain_crash(trial.solution, message, stderr)

@@ -1,6 +1,7 @@
 """What one test of one submission consists of."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.checkers.protocols import Helper
 from judge.core.limits import KILL_FACTOR, Limits
@@ -74,4 +75,9 @@ class Trial(Struct, frozen=True):
     ) -> "Trial":
         return cls(
             solution, limits, jury, solution.command(limits, overtime=overtime), file_writing
+        )
+
+    def within(self, limits: Limits, *, overtime: float = KILL_FACTOR) -> "Trial":
+        return replace(
+            self, limits=limits, command=self.solution.command(limits, overtime=overtime)
         )

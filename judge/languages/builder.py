@@ -68,7 +68,7 @@ class Builder:
         """Raises CompileError, or BadInput for a missing file, language or toolchain. The `edited`
         text stands in for the main file's. A build that is not kept is for `discard` to remove."""
         language = self.catalog.language_of(program, jury=jury)
-        self.toolchains.find(language)
+        self.toolchains.find(language)  # a missing one is said before any fault of the source
         files = self.stage(program, jury=jury)
         if edited is not None:
             files = replace(files, files=files.files | {files.main: edited})

@@ -25,7 +25,7 @@ from judge.languages.language import (
     MissingToolchain,
     ToolSpec,
 )
-from judge.languages.staging import read_source
+from judge.languages.staging import start_of
 from judge.parsing import values
 from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
@@ -105,7 +105,7 @@ class Catalog(Struct, frozen=True):
         return next(specs, ToolSpec())
 
     def _by_shebang(self, path: Path, usual: Language) -> Language:
-        first = read_source(path, raw=True)[:200].partition(b"\n")[0].decode("utf-8-sig", "replace")
+        first = start_of(path, 200).partition(b"\n")[0].decode("utf-8-sig", "replace")
         for language in self.languages.values():
             if first.startswith("#!") and language.shebang and language.shebang in first:
                 return language

@@ -41,12 +41,16 @@ class Executable(Struct, frozen=True):
         except OSError:  # the cache was deleted
             return b""
 
+    def stderr_of(self, run: Run) -> bytes:
+        """With its files named as the user knows them, and not by their place in the cache."""
+        return run.stderr.replace(os.fsencode(f"{self.folder}/"), b"")
+
     def complaint(self, run: Run, limits: Limits) -> str | None:
         """What went wrong with a run whose output was wanted, if anything did."""
         if (fault := find_fault(run, limits, self.language.runtime)) is None:
             return None
         has_crashed = self.guarded and run.exit_code in (CRASHED, ASSERTION_FAILED)
-        stderr = ending(run.stderr.replace(os.fsencode(f"{self.folder}/"), b""))
+        stderr = ending(self.stderr_of(run))
         return f"{'crashed' if has_crashed else fault.message}\n{stderr}".strip()
 
     def command(

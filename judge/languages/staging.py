@@ -52,17 +52,22 @@ class Stage(Struct, frozen=True):
                 (folder / name).chmod(0o755)
 
 
-def read_source(path: str | Path, *, raw: bool = False) -> bytes:
+def start_of(path: str | Path, count: int) -> bytes:
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):  # a named pipe would never open
             raise BadInput("cannot read the file: it is not a regular file", file=path)
         with open(path, "rb") as source:
-            content = source.read(LARGEST_SOURCE + 1)
-        if len(content) > LARGEST_SOURCE:
-            raise BadInput(f"the source is over the limit of {size(LARGEST_SOURCE)}", file=path)
-        return content if raw else normalised(content)
+            return source.read(count)
     except OSError as problem:
         raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
+
+
+def read_source(path: str | Path, *, raw: bool = False) -> bytes:
+    content = start_of(path, LARGEST_SOURCE + 1)
+    if len(content) > LARGEST_SOURCE:
+        raise BadInput(f"the source is over the limit of {size(LARGEST_SOURCE)}", file=path)
+    try:
+        return content if raw else normalised(content)
     except UnicodeError:
         raise BadInput("the file is not valid UTF-16 or UTF-32", "save it as UTF-8", path) from None
 

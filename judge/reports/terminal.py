@@ -88,7 +88,8 @@ class Terminal:
             self.print(self._table.heading("expected" if self._breakdown == "none" else ""))
         self.print(*self._table.rows(submission))
         if self._table.is_long and not submission.assessment:  # its row says enough
-            self._failed += [submission] * (submission.has_judge_error and not self._failed)
+            if submission.has_judge_error and not self._failed:
+                self._failed.append(submission)
         elif submission.failed or submission.has_judge_error:
             self._failed.append(submission)
 

@@ -9,6 +9,7 @@ from judge.core.diagnostics import BadInput, Refusal, StrPath
 from judge.core.limits import KIB
 from judge.core.paths import stays_within
 from judge.core.problem import Problem
+from judge.core.selection import is_sample
 from judge.core.wording import printable, quoted
 from judge.formats.loading import Loaded, load_problem
 from judge.formats.workspace import Workspace
@@ -49,6 +50,9 @@ class Library:
         path = self.paths().get(id)
         if path is None:
             raise NoSuchProblem(f"there is no problem {quoted(id)}")
+        return self._load(path)
+
+    def _load(self, path: Path) -> Loaded:
         if path.is_dir():
             return load_problem(path, self._reader)
         cache = Cache(default_location())
@@ -59,9 +63,9 @@ class Library:
 
     def load_all(self) -> dict[str, Problem | Refusal]:
         found: dict[str, Problem | Refusal] = {}
-        for id in self.paths():
+        for id, path in self.paths().items():
             try:
-                found[id] = self.load(id).problem
+                found[id] = self._load(path).problem
             except Refusal as refusal:
                 found[id] = refusal
         return found
@@ -71,7 +75,7 @@ class Library:
         return stays_within(path, self.workspace.home) or stays_within(path, problem.folder)
 
     def samples(self, problem: Problem) -> list[Sample]:
-        cases = [c for g in problem.groups for c in g.cases if c.is_sample or g.name == "sample"]
+        cases = [c for g in problem.groups for c in g.cases if is_sample(g, c)]
         found = []
         for case in cases[:MOST_SAMPLES]:
             given, answer = (self._start_of(problem, path) for path in (case.input, case.answer))

@@ -49,13 +49,12 @@ class Site(Struct, frozen=True):
 
     def describe(self, id: str, problem: Problem) -> Json:
         limits = self.settings.limits(problem)
-        is_inferred = problem.timing and problem.timing.is_inferred
         best = self.history.best(id, lower_is_better=problem.lower_is_better)
         return {
             "id": id,
             "name": printable(problem.name or id),
             "type": _type_of(problem),
-            "time_limit_ms": None if is_inferred else round(limits.time * 1000, 1),
+            "time_limit_ms": None if problem.infers_time_limit else round(limits.time * 1000, 1),
             "memory_limit_kib": limits.memory // KIB,
             "tests": len(problem.cases),
             "max_score": problem.max_score,

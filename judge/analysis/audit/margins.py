@@ -12,7 +12,6 @@ from judge.core.results import Submission
 from judge.core.verdict import Verdict
 from judge.core.wording import duration
 from judge.engine.case import judge_case
-from judge.engine.trial import Trial
 from judge.sandbox.runner import Runner
 
 HEADROOM, MARGIN = 2.0, 1.5
@@ -80,7 +79,7 @@ def _follow(subject: Subject, runner: Runner, submission: Submission) -> _Time |
         return None if is_idle else _Time(submission, hardest.cpu_time or 0)
     usual = subject.builds.trial(submission.program)
     limits = replace(usual.limits, time=usual.limits.time * FOLLOWED)
-    trial = Trial.of(usual.solution, limits, usual.jury, overtime=1.0)
+    trial = usual.within(limits, overtime=1.0)
     skipped = {r.name for r in submission.cases if r.verdict is Verdict.SKIPPED}
     tests = [test for test in subject.tests if test.case.name in (hardest.name, *skipped)]
     seconds = 0.0

@@ -112,7 +112,7 @@ class Culling:
 
 def _like(usual: Trial, built: Executable, seconds: float) -> Trial:
     limits = replace(usual.limits, time=seconds)
-    return Trial.of(built, limits, usual.jury, overtime=1.0, file_writing=usual.file_writing)
+    return replace(usual, solution=built).within(limits, overtime=1.0)
 
 
 def _mutants(subject: Subject) -> list[Mutant]:

@@ -66,8 +66,10 @@ def width_fits(line: Line, count: int) -> bool:
 def ends_with_sentinel(lines: Sequence[Line]) -> bool:
     """Whether lines that are all alike end with the only one of zeros."""
     zeros = [number for number, line in enumerate(lines) if set(line) in ({b"0"}, {b"-1"})]
-    is_counted = bool(lines) and lines[0][:1] == [b"%d" % (len(lines) - 1)] == lines[0]
-    return zeros == [len(lines) - 1] != [0] and len(set(map(len, lines))) == 1 and not is_counted
+    if len(lines) < 2 or zeros != [len(lines) - 1]:
+        return False
+    is_counted = lines[0] == [b"%d" % (len(lines) - 1)]
+    return len(set(map(len, lines))) == 1 and not is_counted
 
 
 def find_cases(lines: Sequence[Line]) -> list[Case] | None:

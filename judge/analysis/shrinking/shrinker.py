@@ -105,9 +105,8 @@ class Shrinker:
         if not is_failure(attempt.result) or _kind(attempt.result) != _kind(self.smallest.result):
             return None
         if attempt.result.verdict is Verdict.MLE:
-            usual = self._trial
-            limits = replace(usual.limits, memory=int(usual.limits.memory * MEMORY_MARGIN))
-            roomy = Trial.of(usual.solution, limits, usual.jury, file_writing=usual.file_writing)
+            limits = self._trial.limits
+            roomy = self._trial.within(replace(limits, memory=int(limits.memory * MEMORY_MARGIN)))
             if self._rig.attempt(runner, roomy, data, answer).result.verdict is not Verdict.MLE:
                 return None
         return attempt

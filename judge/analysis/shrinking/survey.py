@@ -15,17 +15,12 @@ MOST_CELLS = 500_000
 
 
 def is_manageable(data: bytes) -> bool:
-    """A line of one word may be taken a character at a time."""
-    return (
-        len(data) <= 16 * MOST_CELLS
-        and sum(
-            line.count(b" ") + 1
-            if b" " in line or (len(line) < 19 and line.isdigit())
-            else len(line)
-            for line in data.splitlines()
-        )
-        <= MOST_CELLS
-    )
+    def cells(line: bytes) -> int:
+        """A line of one word may be taken a character at a time."""
+        is_spelt = b" " not in line and not (len(line) < 19 and line.isdigit())
+        return len(line) if is_spelt else line.count(b" ") + 1
+
+    return len(data) <= 16 * MOST_CELLS and sum(map(cells, data.splitlines())) <= MOST_CELLS
 
 
 def outline_of(data: bytes) -> Outline:

@@ -21,14 +21,15 @@ if TYPE_CHECKING:
 MOST_CHOICES = 500_000
 MOST_EXTRA_CHOICES = 20_000
 """Steered choices can keep a loop such as "until it is new" from ever ending."""
+FRAMES = 6
 FRACTION = 2**53 - 1
 
 
-def _place(kit: Any, depth: int) -> tuple[int, ...]:
+def _place(kit: Any) -> tuple[int, ...]:
     """Where in the program the kit was called from: a line and an instruction for each frame."""
     frame: Any = sys._getframe(2)
     place: tuple[int, ...] = ()
-    while frame and len(place) < 2 * depth:
+    while frame and len(place) < 2 * FRAMES:
         if frame.f_globals is not vars(kit) and frame.f_globals is not globals():
             place += (frame.f_lineno, frame.f_lasti)
         frame = frame.f_back
@@ -58,7 +59,7 @@ def _tap_choices(kit: Any) -> Records:
         else:
             value = draw(random, low, high)
         if len(chosen) <= MOST_CHOICES:
-            chosen.append((value, simplest, hash(_place(kit, 6))))
+            chosen.append((value, simplest, hash(_place(kit))))
         return value
 
     kit.Random.__init__, kit.Random.int = salted, choose
