@@ -3,7 +3,6 @@
 Nothing is imported until it is used, because every checker that uses `judge.kit` starts here.
 """
 
-__version__ = "0.1.0"
 __all__ = [
     "BadInput",
     "CaseResult",
@@ -21,11 +20,12 @@ if TYPE_CHECKING:
     from judge.api import CaseResult, GroupResult, Options, Problem, Result, load_problem
     from judge.core.diagnostics import BadInput, JudgeError
     from judge.core.verdict import Verdict
+    from judge.version import __version__ as __version__
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in (*__all__, "__version__"):
             raise AttributeError(f"module 'judge' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module("judge.api"), name)
+        return getattr(import_module("judge.api" if name in __all__ else "judge.version"), name)

@@ -13,18 +13,20 @@ from msgspec import Struct
 from judge.core.diagnostics import BadInput, Diagnostic, JudgeError, Refusal, Status, StrPath
 from judge.core.limits import KIB
 from judge.core.programs import Program
-from judge.core.scoring import Skipping
+from judge.core.results import RefusedSource, SubmissionResult
 from judge.core.verdict import Verdict
 from judge.core.wording import shown, suggestion
-from judge.engine.engine import Engine, Settings
-from judge.engine.events import Event, SourceRefused, SubmissionJudged
-from judge.engine.submit import submit
-from judge.engine.texts import as_program
+from judge.engine.engine import Engine
+from judge.engine.events import Event
+from judge.engine.settings import Settings
 from judge.formats import loading
-from judge.formats.workspace import find_problem
+from judge.formats.finding import find_problem
 from judge.parsing import values
-from judge.reports.json_report import submission_json
 from judge.sandbox.command import Mode
+from judge.services.engines import open_engine
+from judge.services.lookup import load
+from judge.services.submit import submit
+from judge.store.result_json import submission_json
 
 
 class Options(TypedDict, total=False):
@@ -91,20 +93,17 @@ class Problem:
     """What `load_problem` gives. Its files are read again each time that it judges."""
 
     def __init__(self, name: StrPath) -> None:
-        with _session({}) as session:
+        with _engine({}) as engine:
             self._path = find_problem(os.fspath(name))
-            loaded = session.load(self._path)
-            for diagnostic in loaded.warnings:
-                session.listen(diagnostic)
-        problem = loaded.problem
+            problem = load(engine, self._path).problem
         self.id: str = problem.id
         self.name: str = problem.name
         self.time_limit_ms: float | None = (
             None if problem.infers_time_limit else problem.limits.time * 1000
         )
         self.memory_limit_kib: int = problem.limits.memory // KIB
-        self.max_score: float | None = problem.max_score
-        self.tests: tuple[str, ...] = tuple(case.name for case in problem.cases)
+        self.max_score: float | None = problem.scoring.max_score
+        self.tests: tuple[str, ...] = tuple(problem.tests)
 
     def __repr__(self) -> str:
         return f"<judge.Problem {self.id}>"
@@ -116,11 +115,9 @@ class Problem:
     def judge_text(self, text: str | bytes, filename: str, **options: Unpack[Options]) -> Result:
         """The file name's ending gives the language."""
         content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
-        with (
-            _session(options) as session,
-            as_program(session.engine.cache, filename, content, options.get("language")) as program,
-        ):
-            (result,) = session.judge(self._path, [program])
+        with _engine(options) as engine:
+            program = Program.from_text(filename, content, options.get("language"))
+            (result,) = self._judge(engine, [program])
         return _judged(msgspec.structs.replace(result, source=filename))
 
     def judge_all(self, sources: Iterable[StrPath], **options: Unpack[Options]) -> list[Result]:
@@ -131,8 +128,12 @@ class Problem:
         programs = [Program(Path(os.path.abspath(source)), language) for source in sources]
         if any("\0" in str(program.path) for program in programs):
             raise BadInput("a path has a NUL character")
-        with _session(options) as session:
-            return session.judge(self._path, programs)
+        with _engine(options) as engine:
+            return self._judge(engine, programs)
+
+    def _judge(self, engine: Engine, programs: Sequence[Program]) -> list[Result]:
+        loaded = loading.load_problem(self._path, engine.yaml, engine.cache)
+        return list(map(_result, submit(engine, loaded, programs)))
 
 
 def load_problem(name: StrPath) -> Problem:
@@ -146,49 +147,33 @@ def _judged(result: Result) -> Result:
     return result
 
 
-class _Session:
-    def __init__(self, options: Options) -> None:
-        self.warnings: list[Diagnostic] = []
-        self._errors: list[Diagnostic] = []
-        self._results: list[Result] = []
-        self.engine = Engine(_settings(options), self.listen)
-
-    def listen(self, event: Event) -> None:
-        if isinstance(event, SubmissionJudged):
-            self._results.append(msgspec.convert(submission_json(event.submission), Result))
-        elif isinstance(event, SourceRefused):
-            source = shown(event.path)
-            self._results.append(
-                Result(event.problem, source, None, Verdict.SKIPPED, message=event.cause)
-            )
-        elif isinstance(event, Diagnostic) and event.level != "note":
-            (self._errors if event.level == "error" else self.warnings).append(event)
-
-    def load(self, path: Path) -> loading.Loaded:
-        return loading.load_problem(path, self.engine.yaml, self.engine.cache)
-
-    def judge(self, path: Path, programs: Sequence[Program]) -> list[Result]:
-        submit(self.engine, self.load(path), programs, Skipping.AFTER_FAILURE)
-        if len(self._results) < len(programs):
-            raise Refusal(self._errors)
-        return self._results
+def _result(judged: SubmissionResult | RefusedSource) -> Result:
+    if isinstance(judged, RefusedSource):
+        source = shown(judged.path)
+        return Result(judged.problem_id, source, None, Verdict.SKIPPED, message=judged.cause)
+    return msgspec.convert(submission_json(judged), Result)
 
 
 @contextmanager
-def _session(options: Options) -> Iterator[_Session]:
-    """Whatever goes wrong comes out as one of the two public errors."""
+def _engine(options: Options) -> Iterator[Engine]:
+    """An engine whose warnings become Python's, and whose failures become the two public errors."""
+    pending: list[Diagnostic] = []
+
+    def listen(event: Event) -> None:
+        if isinstance(event, Diagnostic) and event.level == "warning":
+            pending.append(event)
+
     try:
-        session = _Session(options)
-        with session.engine:
-            yield session
+        with open_engine(_settings(options), listen) as engine:
+            yield engine
     except Refusal as refusal:
         is_ours = any(found.status is Status.JUDGE_ERROR for found in refusal.diagnostics)
         text = "\n".join(map(str, refusal.diagnostics))
         raise (JudgeError if is_ours else BadInput)(text) from None
-    except OSError as problem:
-        raise JudgeError(str(problem)) from problem
-    for found in session.warnings:
-        warnings.warn(str(found), stacklevel=4)
+    except OSError as failure:
+        raise JudgeError(str(failure)) from failure
+    for diagnostic in pending:
+        warnings.warn(str(diagnostic), stacklevel=4)
 
 
 def _settings(options: Options) -> Settings:
@@ -208,5 +193,5 @@ def _settings(options: Options) -> Settings:
             sandbox=Mode(given.get("sandbox", Mode.AUTO)),
             cluster=options.get("cluster"),
         )
-    except ValueError as problem:
-        raise BadInput(f"bad option: {problem}") from None
+    except ValueError as failure:
+        raise BadInput(f"bad option: {failure}") from None

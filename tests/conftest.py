@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from judge.engine.engine import Engine, Settings
+from judge.engine.engine import Engine
+from judge.engine.settings import Settings
 from judge.languages.catalog import built_in
 from judge.languages.language import MissingToolchain
 from judge.languages.toolchains import Toolchains
@@ -50,7 +51,7 @@ def pytest_configure(config):
 def is_available(name):
     if name == "chromium":
         return bool(chromium())
-    with Engine(Settings(), lambda event: None) as engine:
+    with Engine(Settings()) as engine:
         if name == "launcher":
             return not engine.pool.protections.no_launcher
         if name == "containment":

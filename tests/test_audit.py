@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from judge.analysis.audit.mutations import mutations
+from judge.services.audit.mutations import mutations
 from tests.support import ROOT
 
 TESTS = {"sample/1": ("1 2", "3"), "secret/1": ("9 1", "10"), "secret/2": ("5 9", "14")}

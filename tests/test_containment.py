@@ -15,10 +15,12 @@ import pytest
 from msgspec.structs import replace
 
 from judge.core.limits import Limits
-from judge.core.programs import Program
-from judge.engine.engine import Engine, Settings
+from judge.engine.engine import Engine
+from judge.engine.settings import Settings
 from judge.languages.builder import Builder
 from judge.languages.catalog import built_in
+from judge.languages.source import Source
+from judge.languages.toolchains import Toolchains
 from judge.sandbox import access
 from judge.sandbox.command import Mode
 from tests.support import SUM, SUM_C
@@ -103,12 +105,11 @@ def targets(tmp_path, monkeypatch):
 
 
 def try_all(tmp_path, targets, statements, mode=Mode.STRICT, landlock=99):
-    source = tmp_path / "probe.py"
-    source.write_text(PRELUDE)
-    with Engine(Settings(jobs=1, sandbox=mode), lambda event: None) as engine:
-        runner = engine.pool.runner()
-        builder = Builder(built_in(engine.yaml), engine.cache, engine.tables, hidden=[tmp_path])
-        probe = builder.build(runner, Program(source))
+    with Engine(Settings(jobs=1, sandbox=mode)) as engine, engine.pool.runner() as runner:
+        catalog = built_in(engine.yaml)
+        toolchains = Toolchains(catalog.tool_spec, engine.tables)
+        builder = Builder(toolchains, engine.cache, engine.tables, hidden=[tmp_path])
+        probe = builder.build(runner, Source.of_text(PRELUDE, catalog.named("python")))
         offered = runner.protections
         runner.protections = replace(offered, landlock=min(landlock, offered.landlock))
         readable = [str(targets[0] / "readable")]

@@ -3,9 +3,11 @@ import sys
 
 import pytest
 
-from judge.engine.engine import Engine, Settings
+from judge.engine.engine import Engine
+from judge.engine.settings import Settings
 from judge.languages.builder import Builder
 from judge.languages.catalog import built_in
+from judge.languages.toolchains import Toolchains
 from judge.parsing.yaml_files import YamlReader
 from tests.support import SUM
 
@@ -18,9 +20,9 @@ def needing(*rows):
 
 @pytest.mark.parametrize("language", needing(*zip(CATALOG.languages)))
 def test_self_test(language):
-    with Engine(Settings(), lambda event: None) as engine:
-        builder = Builder(CATALOG, engine.cache, engine.tables)
-        assert builder.self_test(engine.pool.runner(), CATALOG.named(language)) is None
+    with Engine(Settings()) as engine, engine.pool.runner() as runner:
+        builder = Builder(Toolchains(CATALOG.tool_spec, engine.tables), engine.cache, engine.tables)
+        assert builder.self_test(runner, CATALOG.named(language)) is None
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ PROBLEMS = ROOT / "problems"
 
 
 def reference(problem, line):
-    source = load_problem(PROBLEMS / problem, YamlReader()).problem.reference.path
+    source = load_problem(PROBLEMS / problem, YamlReader()).problem.authoring.reference.path
     return subprocess.check_output([sys.executable, source], input=line, text=True).split()
 
 
@@ -67,6 +67,6 @@ def test_the_published_domino_editorial_makes_a_cross(workspace):
 def test_a_problem_is_complete(folder):
     loaded = load_problem(folder, YamlReader())
     assert not loaded.warnings
-    assert loaded.problem.validators
-    assert loaded.problem.lock.exists()
+    assert loaded.problem.authoring.validators
+    assert loaded.problem.files.lock.exists()
     assert {"statement.md", "editorial.md"} <= {file.name for file in folder.iterdir()}

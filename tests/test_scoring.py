@@ -1,14 +1,13 @@
 """Groups, points, skipping and expectations."""
 
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.core.problem import Case, Group, Problem, Scoring
-from judge.core.results import CaseResult
+from judge.core.problem import Problem, Scoring
+from judge.core.results import TestResult
 from judge.core.scoring import Scorecard, Skipping
+from judge.core.testcases import Aggregation, Group, TestCase, by_name
 from judge.core.verdict import Verdict
 
 OBEYS = """
@@ -135,30 +134,31 @@ RESULTS = [(Verdict.AC, 1.0)] * 3 + [(Verdict.WA, 0.0), (Verdict.TLE, 0.0), (Ver
 @given(st.data(), st.sampled_from(Skipping), st.integers(2, 6))
 def test_the_number_of_workers_makes_no_difference(data, skipping, workers):
     names = data.draw(st.permutations("abcd"))
+    own = {name: [f"{name}/{n}" for n in range(3)] for name in names}
+    tests = by_name(TestCase(test, "", "") for name in names for test in own[name])
+    shared = st.lists(st.sampled_from(list(tests)), max_size=2)
     groups = tuple(
         Group(
             name,
-            tuple(Case(f"{name}/{n}", "", "") for n in range(3)),
+            tuple(dict.fromkeys([*data.draw(shared), *own[name]])),
             points=data.draw(st.sampled_from([0, 6])),
-            scoring=data.draw(st.sampled_from(Scoring)),
+            aggregation=data.draw(st.sampled_from(Aggregation)),
             requires=tuple(other for other in "abcd" if other < name and data.draw(st.booleans())),
         )
         for name in names
     )
-    problem = Problem("p", "p", Path(), Path(), groups, scored=True)
-    truth = {
-        c.name: CaseResult(c.name, *data.draw(st.sampled_from(RESULTS))) for c in problem.cases
-    }
+    problem = Problem("p", tests, groups, scoring=Scoring(is_scored=True))
+    truth = {name: TestResult(name, *data.draw(st.sampled_from(RESULTS))) for name in tests}
 
     def judged(workers):
         card, running = Scorecard(problem, skipping), []
-        for group, n in ((group, n) for group in groups for n in range(3)):
-            if card.is_needed(group, n):
-                running.append((group, n, truth[group.cases[n].name]))
+        for name in tests:
+            if card.is_needed(name):
+                running.append(truth[name])
             if len(running) == workers:
-                card.record(*running.pop(data.draw(st.integers(0, workers - 1))))
-        for job in running:
-            card.record(*job)
+                card.record(running.pop(data.draw(st.integers(0, workers - 1))))
+        for result in running:
+            card.record(result)
         return card.groups()
 
     assert judged(workers) == judged(1)

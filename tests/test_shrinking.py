@@ -2,8 +2,8 @@
 
 import pytest
 
-from judge.analysis.shrinking import text
-from judge.analysis.shrinking.survey import outline_of
+from judge.services.shrinking import text
+from judge.services.shrinking.reading import outline_of
 
 
 def shrunk(data, fails):

@@ -34,22 +34,22 @@ def errors(workspace, text="", **more):
         ("time_limit: 90s", lambda p: p.limits.time, 90),
         ("memory_limit: 256MB", lambda p: p.limits.memory, 256 * MIB),
         ("memory_limit: 1 GiB", lambda p: p.limits.memory, GIB),
-        ("checker: {tolerance: 1e-6}", lambda p: p.comparison.relative_tolerance, 1e-6),
+        ("checker: {tolerance: 1e-6}", lambda p: p.checking.comparison.relative_tolerance, 1e-6),
         ("name: NO", lambda p: p.name, "NO"),
         ("name: 1:30", lambda p: p.name, "1:30"),
         (
             "groups: {sample: {validator_args: [010, no]}}",
-            lambda p: p.cases[0].rubric.validator_args,
+            lambda p: p.tests["sample/1"].settings.validator_args,
             ("010", "no"),
         ),
-        ("groups:\n  sample:", lambda p: (p.scored, p.max_score), (False, None)),
-        ("groups: {sample: {<<: {points: 010}}}", lambda p: p.max_score, 10),
+        ("groups:\n  sample:", lambda p: (p.scoring.is_scored, p.scoring.max_score), (False, None)),
+        ("groups: {sample: {<<: {points: 010}}}", lambda p: p.scoring.max_score, 10),
         (
             GENERATED + "make.py 'a b' {09..10} {2..1}",
-            lambda p: [case.generation.args for case in p.cases[1:]],
+            lambda p: [case.generation.args for case in list(p.tests.values())[1:]],
             [("a b", "09", "2"), ("a b", "09", "1"), ("a b", "10", "2"), ("a b", "10", "1")],
         ),
-        (GENERATED + "make.py  --seed 1", lambda p: p.cases[1].name, "sample/gen-make-334d27cc"),
+        (GENERATED + "make.py  --seed 1", lambda p: list(p.tests)[1], "sample/gen-make-334d27cc"),
     ],
 )
 def test_values_are_typed_by_the_schema(workspace, text, value, expected):
@@ -127,13 +127,13 @@ def test_the_order_of_tests(workspace):
     )
     workspace.write({"testdata/sum/__pycache__/x.in": "", "problems/sum/solutions/.#sum.py": ""})
     problem = load(workspace, tests=tests)
-    assert " ".join(c.name for c in problem.cases) == "sample/1 a9/1 a10/1 big/1 big/2 big/10"
-    assert len(problem.solutions) == 1
+    assert " ".join(problem.tests) == "sample/1 a9/1 a10/1 big/1 big/2 big/10"
+    assert len(problem.authoring.solutions) == 1
 
 
 def test_a_problems_own_testdata_wins(workspace):
     workspace.write({"problems/sum/testdata/own/1.in": "", "problems/sum/testdata/own/1.ans": ""})
-    assert [case.name for case in load(workspace).cases] == ["own/1"]
+    assert list(load(workspace).tests) == ["own/1"]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ SPECS = st.dictionaries(st.sampled_from(spec.KEYS), TREES).map(
 def test_any_bytes_give_a_problem_or_diagnostics(workspace, data):
     workspace.problem(files={"generators/make.py": "", "problem.yaml": data})
     try:
-        found = load_problem(workspace / "problems/sum", READER).problem.cases
+        found = load_problem(workspace / "problems/sum", READER).problem.tests
     except Refusal as refusal:
         found = [diagnostic for diagnostic in refusal.diagnostics if diagnostic.status == 2]
     assert found

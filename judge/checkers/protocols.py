@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from judge.checkers.scores import Score, scored
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
-from judge.core.problem import Rubric, Scale
-from judge.core.programs import Protocol
+from judge.core.programs import JuryProgram, Protocol
 from judge.core.results import Outcome
 from judge.core.run import Run, describe_exit, find_fault
+from judge.core.testcases import ScoreScale, TestSettings
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning, ending, printable, quoted
 from judge.languages.executable import ASSERTION_FAILED, CRASHED, Executable
@@ -25,30 +25,36 @@ ICPC_OK, ICPC_WRONG = 42, 43
 
 _TESTLIB_PREFIX = r"^(?:ok|wrong answer|wrong output format|FAIL)(?: |$)"
 _NUMBER = rb"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
-_SCORE_FILES = {"score_multiplier.txt": Scale.FRACTION, "score.txt": None}
+_SCORE_FILES = {"score_multiplier.txt": ScoreScale.FRACTION, "score.txt": None}
 _NO_REASON = "the checker gave no reason"
 
 
-class Helper(Struct, frozen=True):
+class JuryExecutable(Struct, frozen=True):
     """A jury program that is ready to run."""
 
     executable: Executable
     protocol: Protocol
     limits: Limits
 
+    @classmethod
+    def of(cls, built: JuryProgram[Executable], limits: Limits) -> "JuryExecutable":
+        return cls(built.program, built.protocol, limits)
+
     @property
     def key(self) -> tuple[object, ...]:
         return self.executable.key, self.protocol, self.limits
 
-    def command(self, test: str, output: str, answer: str, desk: Path, rubric: Rubric) -> Command:
-        """As a checker or an interactor. `desk` is where it works, and leaves its feedback."""
+    def command(
+        self, test: str, output: str, answer: str, feedback_dir: Path, settings: TestSettings
+    ) -> Command:
+        """As a checker or an interactor. `feedback_dir` is where it works, and leaves its feedback."""
         if self.protocol == "testlib":
-            args = [test, output, answer, *rubric.checker_args]
+            args = [test, output, answer, *settings.checker_args]
         else:
-            args = [test, answer, f"{desk}/", *rubric.checker_args]
-        reads = [test, answer] if output.startswith(f"{desk}/") else [test, answer, output]
+            args = [test, answer, f"{feedback_dir}/", *settings.checker_args]
+        reads = [test, answer] if output.startswith(f"{feedback_dir}/") else [test, answer, output]
         command = self.executable.command(self.limits, args, reads=reads)
-        return replace(command, cwd=str(desk), writable=(str(desk),))
+        return replace(command, cwd=str(feedback_dir), writable=(str(feedback_dir),))
 
     def is_satisfied(self, run: Run) -> bool:
         """Whether its exit may be an acceptance, in full or in part."""
@@ -56,14 +62,16 @@ class Helper(Struct, frozen=True):
             return run.exit_code == ICPC_OK
         return run.exit_code in (TESTLIB_OK, TESTLIB_POINTS) or _partly_correct(run) is not None
 
-    def outcome(self, run: Run, desk: Path, rubric: Rubric, *, is_final: bool = True) -> Outcome:
+    def outcome(
+        self, run: Run, feedback_dir: Path, settings: TestSettings, *, is_final: bool = True
+    ) -> Outcome:
         """Before the final pass, a score is not looked for."""
-        rubric = rubric if is_final else replace(rubric, scale=Scale.IGNORED)
+        settings = settings if is_final else replace(settings, scale=ScoreScale.IGNORED)
         found: Outcome | str | None = _breakdown(self, run)
         if found is None and self.protocol == "testlib":
-            found = _testlib_outcome(self, run, rubric)
+            found = _testlib_outcome(self, run, settings)
         elif found is None:
-            found = _icpc_outcome(run, desk, rubric)
+            found = _icpc_outcome(run, feedback_dir, settings)
         return self.judge_error(found, run) if isinstance(found, str) else found
 
     def objection(self, run: Run) -> str | None:
@@ -81,9 +89,9 @@ class Helper(Struct, frozen=True):
         return Outcome(Verdict.JE, f"{self.executable.name} {cause}\n{ending(run.stderr)}".strip())
 
 
-def _breakdown(helper: Helper, run: Run) -> str | None:
+def _breakdown(program: JuryExecutable, run: Run) -> str | None:
     """What went wrong with the program itself, whatever its protocol."""
-    fault = find_fault(run, helper.limits, helper.executable.language.runtime)
+    fault = find_fault(run, program.limits, program.executable.language.runtime)
     if fault and (fault.verdict is not Verdict.RTE or run.exit_code < 0):
         return fault.message
     crashed = run.exit_code in (CRASHED, ASSERTION_FAILED) and _partly_correct(run) is None
@@ -97,14 +105,14 @@ def _partly_correct(run: Run) -> int | None:
     return int(found[1]) if found and is_exit_too else None
 
 
-def _testlib_outcome(checker: Helper, run: Run, rubric: Rubric) -> Outcome | str:
+def _testlib_outcome(checker: JuryExecutable, run: Run, settings: TestSettings) -> Outcome | str:
     message = re.sub(_TESTLIB_PREFIX, "", beginning(run.stderr or run.stdout.head, 12))
     accepted = Outcome(Verdict.AC, message, 1.0)
     if (share := _partly_correct(run)) is not None:
-        in_points = rubric.scale is Scale.POINTS and (rubric.out_of or rubric.worth)
-        return scored(accepted, Score(share, None if in_points else Scale.PERCENT), rubric)
+        in_points = settings.scale is ScoreScale.POINTS and (settings.out_of or settings.worth)
+        return scored(accepted, Score(share, None if in_points else ScoreScale.PERCENT), settings)
     if run.exit_code == TESTLIB_OK:
-        return scored(accepted, None, rubric)
+        return scored(accepted, None, settings)
     if run.exit_code in TESTLIB_WRONG:
         return Outcome(Verdict.WA, message or _NO_REASON)
     if run.exit_code == TESTLIB_FAIL:
@@ -115,25 +123,27 @@ def _testlib_outcome(checker: Helper, run: Run, rubric: Rubric) -> Outcome | str
     found = re.search(rb"^points[ \t]+(\S+)[ \t]*(.*)", run.stderr, re.MULTILINE)
     if not found:
         return "exited with code 7, but did not print `points X`"
-    return _with_score(replace(accepted, message=beginning(found[2])), found[1], None, rubric)
+    return _with_score(replace(accepted, message=beginning(found[2])), found[1], None, settings)
 
 
-def _icpc_outcome(run: Run, desk: Path, rubric: Rubric) -> Outcome | str:
-    for_judges = _feedback(desk, "judgemessage.txt") or b""
-    message = beginning(for_judges or _feedback(desk, "teammessage.txt") or run.stderr, 12)
+def _icpc_outcome(run: Run, feedback_dir: Path, settings: TestSettings) -> Outcome | str:
+    for_judges = _feedback(feedback_dir, "judgemessage.txt") or b""
+    message = beginning(for_judges or _feedback(feedback_dir, "teammessage.txt") or run.stderr, 12)
     feedback = "" if printable(for_judges.strip()) in message else printable(for_judges)
-    scores = {name: text for name in _SCORE_FILES if (text := _feedback(desk, name)) is not None}
+    scores = {
+        name: text for name in _SCORE_FILES if (text := _feedback(feedback_dir, name)) is not None
+    }
     if run.exit_code == ICPC_WRONG:
         return Outcome(Verdict.WA, message or _NO_REASON, feedback=feedback)
     if run.exit_code != ICPC_OK:
         return f"{describe_exit(run.exit_code)}, not 42 or 43"
     accepted = Outcome(Verdict.AC, message, 1.0, feedback=feedback)
-    if not scores or rubric.scale is Scale.IGNORED:
-        return scored(accepted, None, rubric)
+    if not scores or settings.scale is ScoreScale.IGNORED:
+        return scored(accepted, None, settings)
     if len(scores) > 1:
         return "wrote both score.txt and score_multiplier.txt"
     ((name, text),) = scores.items()
-    return _with_score(accepted, text.strip(), _SCORE_FILES[name], rubric)
+    return _with_score(accepted, text.strip(), _SCORE_FILES[name], settings)
 
 
 def _feedback(folder: Path, name: str) -> bytes | None:
@@ -145,8 +155,8 @@ def _feedback(folder: Path, name: str) -> bytes | None:
 
 
 def _with_score(
-    accepted: Outcome, text: bytes, scale: Scale | None, rubric: Rubric
+    accepted: Outcome, text: bytes, scale: ScoreScale | None, settings: TestSettings
 ) -> Outcome | str:
     if not (re.fullmatch(_NUMBER, text) and isfinite(float(text))):
         return f"gave the score {quoted(text)}, which is not a fraction or any other number"
-    return scored(accepted, Score(float(text), scale), rubric)
+    return scored(accepted, Score(float(text), scale), settings)

@@ -4,13 +4,12 @@ from typing import Any
 
 import click
 
-from judge.analysis.audit.audit import CHECKS, audit
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
-from judge.cli.problems import load
 from judge.core.wording import counted
-from judge.engine.events import ProblemEnded
-from judge.formats.workspace import find_problem
+from judge.formats.finding import find_problem
+from judge.services.audit.audit import CHECKS, audit
+from judge.services.lookup import load
 
 
 @click.command("audit", cls=JudgingCommand)
@@ -38,10 +37,10 @@ def command(**given: Any) -> None:
 
 def _audit(invocation: Invocation) -> None:
     given, report = invocation.options, invocation.report
-    loaded = load(invocation, find_problem(given["problem"]))
+    loaded = load(invocation.engine, find_problem(given["problem"]))
     checks = given["check"] or CHECKS
     report.extras["audit"] = audit(invocation.engine, loaded, checks, given["seconds"])
-    invocation.emit(ProblemEnded())
+    invocation.terminal.end_problem()
     levels = [diagnostic.level for diagnostic in report.diagnostics]
     report.findings = counted(levels.count("error"), "finding")
     report.findings += f", {counted(levels.count('warning'), 'warning')}" * ("warning" in levels)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from judge.cli.options import Options
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal
+from judge.formats.finding import is_spec_name
 from judge.formats.workspace import find_workspace
 from judge.languages.catalog import built_in, load_catalog
 from judge.languages.imports import SCANNERS
@@ -61,8 +62,8 @@ class Destinations:
             data = import_module(f"judge.reports.{FORMATS[name][0]}").render(report)
             try:
                 _write(path, data)
-            except OSError as problem:
-                raise BadInput(f"cannot write the report: {problem.strerror}", file=path) from None
+            except OSError as failure:
+                raise BadInput(f"cannot write the report: {failure.strerror}", file=path) from None
 
     def _checked(self, name: str, path: str) -> str:
         fix = f"give --{name} a file of its own, or - for standard output"
@@ -96,7 +97,7 @@ def _is_precious(path: Path) -> bool:
     endings = {*_PRECIOUS_ENDINGS, *built_in(reader).extensions}
     with suppress(Refusal):
         endings |= set(load_catalog(find_workspace(path).config, reader).extensions)
-    if path.suffix.lower() in endings or path.name in ("lock.json", "problem.xml"):
+    if path.suffix.lower() in endings or path.name == "lock.json" or is_spec_name(path.name):
         return True
     if re.fullmatch(r"[0-9]+|(in|out|input|output|ans)[-_]?[0-9]*\.txt", path.name):  # loose tests
         return True

@@ -1,30 +1,26 @@
 """judge export"""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
 from judge.cli import options
-from judge.cli.conversion import deliver
 from judge.cli.invocation import Invocation, JudgingCommand
-from judge.cli.problems import load
-from judge.core.diagnostics import BadInput, warning
-from judge.engine.bundling import make_bundle
-from judge.formats.conversion.to_icpc import to_icpc
-from judge.formats.tree import check_free
-from judge.formats.workspace import find_problem
+from judge.formats.conversion import EXPORTERS
+from judge.formats.finding import find_problem
+from judge.services.convert import export_problem
 
 
 @click.command("export", cls=JudgingCommand)
 @click.argument("problem", type=options.PROBLEM)
 @click.option(
     "--format",
-    type=click.Choice(["icpc", "icpc-legacy"]),
-    default="icpc",
-    help="Version 2025-09 (icpc, the default), or the legacy one.",
+    type=click.Choice(list(EXPORTERS)),
+    default=next(iter(EXPORTERS)),
+    help="; ".join(f"{name} is {w.description}" for name, w in EXPORTERS.items()) + ".",
+    show_default=True,
 )
 @click.option(
     "-o",
@@ -50,12 +46,4 @@ def command(**given: Any) -> None:
 def _export(invocation: Invocation) -> None:
     given = invocation.options
     target = Path(os.path.abspath(given["output"]))
-    check_free(target)
-    loaded = load(invocation, find_problem(given["problem"]))
-    if loaded.problem.format != "native":
-        raise BadInput("only a native problem can be exported", "run `judge import` on it first")
-    if not re.fullmatch(r"[a-z0-9]+", target.stem):
-        cause = "other tools may refuse a package whose name is not all of a-z and 0-9"
-        invocation.emit(warning(cause, file=target))
-    bundle = make_bundle(invocation.engine, loaded)
-    deliver(invocation, bundle, to_icpc(bundle, legacy=given["format"] == "icpc-legacy"), target)
+    export_problem(invocation.engine, find_problem(given["problem"]), given["format"], target)

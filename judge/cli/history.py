@@ -13,8 +13,8 @@ from judge.core.verdict import Verdict
 from judge.core.wording import printable
 from judge.formats.workspace import find_workspace
 from judge.reports.history import details, listing
-from judge.reports.stored import record_json
 from judge.store.history import Filter, History, Record
+from judge.store.record_json import record_json
 
 
 @click.command("history", cls=JudgingCommand)
@@ -69,7 +69,7 @@ def _history(invocation: Invocation) -> None:
     else:
         raise BadInput(f"there is no submission {given['id']}", "see `judge history`")
     if given["json"]:
-        invocation.report.extras["submissions"] = [record_json(history, r) for r in records]
+        invocation.report.records = [record_json(history, r) for r in records]
 
 
 def _show(invocation: Invocation, history: History, record: Record) -> None:

@@ -1,10 +1,9 @@
 """One run of a judging command, from its options to its reports and exit code."""
 
 import gc
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import NoReturn
 
@@ -13,19 +12,27 @@ import click
 from judge.cli.destinations import FORMATS, Destinations, uses_stdout
 from judge.cli.options import Options, settings
 from judge.cli.repeat import repeat_command
-from judge.core.diagnostics import Diagnostic, Refusal, Status, error
+from judge.core.diagnostics import Diagnostic, Refusal, Status, as_refusal, error
+from judge.core.results import RefusedSource, SubmissionResult
 from judge.engine.engine import Engine
-from judge.engine.events import Event, SandboxUsed
+from judge.engine.events import Event
 from judge.reports.report import Report
 from judge.reports.screen import Screen
 from judge.reports.table import Breakdown
 from judge.reports.terminal import Terminal
+from judge.services.engines import open_engine
 
 
 class Invocation:
+    """One run of a command. It opens the engine, and reports all that the command's work gives.
+
+    A command makes one from its options, and calls `run` with a function that does the work.
+    """
+
     def __init__(self, options: Options, breakdown: Breakdown = "none") -> None:
         self.options = options
         self._resources = ExitStack()
+        self._refusals: set[Diagnostic] = set()
         self.report = Report(strict=options.get("strict", False))
         self.terminal = Terminal(
             Screen(sys.stderr if uses_stdout(options) else sys.stdout),
@@ -60,25 +67,44 @@ class Invocation:
         for diagnostic in diagnostics:
             self.emit(diagnostic)
 
+    def show(self, results: Generator[SubmissionResult | RefusedSource, None, None]) -> None:
+        """Reports one problem's results as they come, and then its failures in full."""
+        with self.one_problem(), closing(results):
+            for result in results:
+                self.add(result)
+
+    def add(self, result: SubmissionResult | RefusedSource) -> None:
+        self.report.add(result)
+        if isinstance(result, RefusedSource):
+            self._emit_once(result.diagnostics)
+        else:
+            self.terminal.show_row(result)
+
     @cached_property
     def engine(self) -> Engine:
-        engine = self._resources.enter_context(Engine(settings(self.options), self.emit))
-        self.emit(SandboxUsed(engine.pool.protections.level))
-        if engine.settings.cluster:
-            engine.cluster.survey()  # before the tests are made, which may take long
-        return engine
+        return self._resources.enter_context(open_engine(settings(self.options), self.emit))
+
+    @contextmanager
+    def one_problem(self) -> Iterator[None]:
+        """For the work on one problem, whose failure does not stop that on the next."""
+        with self.reporting():
+            yield
+        self.terminal.end_problem()
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Reports a refusal or a failure of the machine, and goes on."""
         try:
             yield
-        except Refusal as refusal:
-            said = set(self.report.diagnostics)  # a bad judge.yaml is met once for each problem
-            self.emit_all(found for found in refusal.diagnostics if found not in said)
-        except OSError as problem:
-            file = problem.filename if isinstance(problem.filename, str | os.PathLike) else None
-            self.emit(error(problem.strerror or str(problem), file=file, status=Status.JUDGE_ERROR))
+        except (Refusal, OSError) as failure:
+            self._emit_once(as_refusal(failure).diagnostics)
+
+    def _emit_once(self, diagnostics: Iterable[Diagnostic]) -> None:
+        """A bad judge.yaml is met for each problem, and a missing toolchain for each source."""
+        for diagnostic in diagnostics:
+            if diagnostic not in self._refusals:
+                self._refusals.add(diagnostic)
+                self.emit(diagnostic)
 
 
 class JudgingCommand(click.Command):
@@ -87,8 +113,8 @@ class JudgingCommand(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
             return super().parse_args(ctx, list(args))
-        except click.UsageError as problem:
-            self._refuse(args, error(problem.format_message(), f"see `judge {self.name} --help`"))
+        except click.UsageError as failure:
+            self._refuse(args, error(failure.format_message(), f"see `judge {self.name} --help`"))
 
     def _refuse(self, args: list[str], mistake: Diagnostic) -> NoReturn:
         lenient = click.Context(self, resilient_parsing=True, ignore_unknown_options=True)

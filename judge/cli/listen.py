@@ -6,11 +6,11 @@ import click
 
 from judge.cli import options
 from judge.cli.invocation import Invocation
-from judge.cli.sources import source_program
 from judge.core.diagnostics import BadInput, note
 from judge.core.wording import shown
 from judge.formats.companion import Task, find_template, receive
 from judge.formats.workspace import find_workspace
+from judge.services.lookup import source_program
 from judge.web.listener import Listener
 
 

@@ -7,7 +7,7 @@ import click
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load_all
-from judge.engine.locking import lock_problem
+from judge.services.lock import lock_problem
 
 
 @click.command("lock", cls=JudgingCommand)
@@ -16,7 +16,7 @@ from judge.engine.locking import lock_problem
 def command(**given: Any) -> None:
     """Write missing answers, and record the tests' hashes.
 
-    An answer that you stored or edited is never overwritten: the reference is held against it.
+    An answer that you stored or edited is never overwritten: the reference is checked against it.
 
     \b
     Example:
@@ -27,4 +27,5 @@ def command(**given: Any) -> None:
 
 def _lock(invocation: Invocation) -> None:
     for loaded in load_all(invocation, invocation.options["problems"]):
-        lock_problem(invocation.engine, loaded)
+        with invocation.one_problem():
+            lock_problem(invocation.engine, loaded)

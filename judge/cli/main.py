@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from judge import __version__
+from judge.version import __version__
 
 COMMANDS = (
     *("test", "submit", "stress", "listen", "serve", "history"),
@@ -43,7 +43,7 @@ class _LazyGroup(click.Group):
 def judge() -> None:
     """Judge competitive-programming solutions, in a sandbox, on this machine.
 
-    Exits 0 if everything held, 1 if a solution or a lock did not, 2 for bad usage or data, and
+    Exits 0 if all checks passed, 1 if a solution or a lock failed, 2 for bad usage or data, and
     3 for a judge error.
     """
 

@@ -6,13 +6,13 @@ import click
 
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
-from judge.cli.problems import load
 from judge.cli.repeat import own_command
 from judge.core.diagnostics import note
 from judge.core.wording import shown
-from judge.engine.locking import lock_problem
 from judge.formats.starters import TYPES, start_problem
 from judge.formats.workspace import find_workspace
+from judge.services.lock import lock_problem
+from judge.services.lookup import load
 
 
 @click.command("new", cls=JudgingCommand)
@@ -37,6 +37,7 @@ def command(**given: Any) -> None:
 def _new(invocation: Invocation) -> None:
     given = invocation.options
     folder = start_problem(find_workspace(), given["id"], given["type"])
-    lock_problem(invocation.engine, load(invocation, folder))
+    with invocation.one_problem():
+        lock_problem(invocation.engine, load(invocation.engine, folder))
     commands = " and ".join(f"`{own_command(name, given['id'])}`" for name in ("lock", "verify"))
     invocation.emit(note(f"created {shown(folder)}; make it yours, and then run {commands}"))

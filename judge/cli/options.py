@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from judge.engine.engine import Settings
+from judge.engine.settings import Settings
 from judge.formats.workspace import find_workspace
 from judge.parsing import values
 from judge.sandbox.command import Mode
@@ -13,7 +13,7 @@ from judge.sandbox.command import Mode
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-MOST_JOBS = 256
+MAX_JOBS = 256
 
 F = TypeVar("F", bound=Callable[..., Any])
 Options = dict[str, Any]
@@ -99,7 +99,7 @@ limits = _together(
 )
 running = _together(
     click.option(
-        "-j", "--jobs", type=click.IntRange(1, MOST_JOBS), metavar="N", help="Runs at a time."
+        "-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Runs at a time."
     ),
     click.option(
         "--time-scale",

@@ -4,21 +4,22 @@ import os
 import sys
 
 from judge.cli.options import Options
-from judge.core.results import CaseResult, Submission
+from judge.core.results import SubmissionResult, TestResult
 from judge.core.wording import shown
-from judge.formats.workspace import find_workspace, problem_around
+from judge.formats.finding import problem_around
+from judge.formats.workspace import find_workspace
 from judge.sandbox.host import which
 
 
-def repeat_command(submission: Submission, result: CaseResult, options: Options) -> str:
+def repeat_command(submission: SubmissionResult, result: TestResult, options: Options) -> str:
     program, problem = submission.program, submission.problem
     source = shown(program.path)
     words = ["test", f"./{source}" if source.startswith("-") else source]
-    if problem.format != "loose" and problem_around(program.path) != problem.folder:
-        is_listed = problem.folder in find_workspace().problems
+    if problem.files.spec and problem_around(program.path) != problem.files.folder:
+        is_listed = problem.files.folder in find_workspace().problems
         words += [
             "-p",
-            problem.id if is_listed else options.get("problem") or shown(problem.folder),
+            problem.id if is_listed else options.get("problem") or shown(problem.files.folder),
         ]
     words += ["--only", result.name]
     carried = {

@@ -1,8 +1,8 @@
 """judge schema"""
 
-from importlib.resources import files
-
 import click
+
+from judge.formats.starters import SPEC_SCHEMA
 
 
 @click.command("schema")
@@ -13,4 +13,4 @@ def command() -> None:
     Example:
       judge schema > problem.schema.json
     """
-    click.echo((files("judge.formats.native") / "problem.schema.json").read_text(), nl=False)
+    click.echo(SPEC_SCHEMA.read_text(), nl=False)

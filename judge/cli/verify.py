@@ -9,7 +9,7 @@ from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
 from judge.cli.problems import load_all
 from judge.core.selection import check_patterns, narrow
-from judge.engine.verify import verify
+from judge.services.verify import verify
 
 
 @click.command("verify", cls=JudgingCommand)
@@ -22,7 +22,7 @@ from judge.engine.verify import verify
 def command(**given: Any) -> None:
     """Check problems' tests, locks and solutions.
 
-    Builds and validates the tests, holds them against the lock, and holds every solution against
+    Builds and validates the tests, checks them against the lock, and checks every solution against
     its expected verdict. With no PROBLEM, does so for the whole workspace.
 
     \b
@@ -41,4 +41,4 @@ def _verify(invocation: Invocation) -> None:
     for loaded in problems:
         problem = narrow(loaded.problem, patterns)
         if problem.groups:
-            verify(invocation.engine, replace(loaded, problem=problem))
+            invocation.show(verify(invocation.engine, replace(loaded, problem=problem)))

@@ -13,16 +13,15 @@ import watchfiles
 
 from judge.cli.destinations import report_paths
 from judge.cli.options import Options
-from judge.cli.sources import problem_for
 from judge.core.diagnostics import Refusal
 from judge.formats.listing import entries, is_litter
 from judge.formats.loose import FOLDERS
-from judge.formats.native.spec import testdata_of
 from judge.formats.workspace import find_workspace
 from judge.reports.screen import Screen
-from judge.sandbox.pool import wait_for
+from judge.sandbox.pool import SIGNAL_CHECK_SECONDS
+from judge.services.lookup import problem_for
 
-MOST_FOLDERS = 300
+MAX_FOLDERS = 300
 _CLEAR = "\x1b[H\x1b[2J"
 
 
@@ -66,18 +65,23 @@ def on_each_save(options: Options, work: Callable[[], object]) -> NoReturn:
     watcher, screen = Thread(target=watch), Screen(sys.stderr)
     watcher.start()
     try:
-        wait_for(has_changed)
+        _wait_for(has_changed)
         while not failures:
             has_changed.clear()
             screen.write(_CLEAR if screen.is_live else "")
             work()
             waiting = f"{time.strftime('%H:%M:%S')}  watching for changes; Ctrl-C stops"
             screen.write(f"{screen.paint(waiting, 'dim')}\n\n")
-            wait_for(has_changed)
+            _wait_for(has_changed)
         raise failures[0]
     finally:
         must_stop.set()
         watcher.join()
+
+
+def _wait_for(event: Event) -> None:
+    while not event.wait(SIGNAL_CHECK_SECONDS):
+        pass
 
 
 def _folders(options: Options) -> list[Path]:
@@ -86,13 +90,13 @@ def _folders(options: Options) -> list[Path]:
     roots = [source.parent, Path.cwd(), *(Path.cwd() / name for name in FOLDERS)]
     trees = [source.parent, Path(os.path.abspath(options["tests"] or source))]
     with suppress(Refusal):
-        if problem := problem_for(source.parent, options):
-            trees += [problem, testdata_of(problem, find_workspace(problem))]
+        if problem := problem_for(source.parent, options["problem"]):
+            trees += [problem, find_workspace(problem).testdata_of(problem)]
     for folder in trees:
-        if len(trees) < MOST_FOLDERS:
+        if len(trees) < MAX_FOLDERS:
             with suppress(Refusal):
                 trees += [Path(entry.path) for entry in entries(folder) if entry.is_dir()]
-    return [folder for folder in dict.fromkeys(roots + trees[:MOST_FOLDERS]) if folder.is_dir()]
+    return [folder for folder in dict.fromkeys(roots + trees[:MAX_FOLDERS]) if folder.is_dir()]
 
 
 def _is_our_log(path: str) -> bool:

@@ -80,6 +80,14 @@ class JudgeError(Refusal):
         super().__init__([error(message, fix, file, status=Status.JUDGE_ERROR)])
 
 
+def as_refusal(failure: Refusal | OSError) -> Refusal:
+    """A failure of the machine becomes a judge error. A refusal stays as it is."""
+    if isinstance(failure, Refusal):
+        return failure
+    file = failure.filename if isinstance(failure.filename, str | os.PathLike) else None
+    return JudgeError(failure.strerror or str(failure), file=file)
+
+
 def in_reading_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """By file and line, each only once."""
     return sorted(dict.fromkeys(diagnostics), key=lambda found: (found.file or "", found.line or 0))

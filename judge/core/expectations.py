@@ -1,32 +1,34 @@
-"""Holding a solution's results against what its setter expects."""
+"""Checking a solution's results against what its setter expects."""
 
-from judge.core.problem import Expectation, Rule, ScoreRange
-from judge.core.results import Assessment, CaseResult, Submission
+from judge.core.authoring import Expectation, Rule, ScoreRange
+from judge.core.results import Assessment, SubmissionResult, TestResult
 from judge.core.verdict import Verdict
 from judge.core.wording import listed, points, quoted
 
 
-def assess(submission: Submission, expectation: Expectation, *, scaled_up: bool) -> Assessment:
+def assess(
+    submission: SubmissionResult, expectation: Expectation, *, scaled_up: bool
+) -> Assessment:
     if submission.has_judge_error:
         return Assessment(expectation, ("a judge error satisfies no expectation",))
     if submission.verdict is Verdict.CE:
         expected = any(Verdict.CE in rule.required for rule in expectation.rules)
         return Assessment(expectation, () if expected else ("it does not compile",))
 
-    results = submission.cases
+    results = submission.tests
     wrong: list[str] = []
     too_fast: list[str] = []
     surprise = None
     for rule in expectation.rules:
-        covered = [result for result in results if rule.cases is None or result.name in rule.cases]
+        covered = [result for result in results if rule.tests is None or result.name in rule.tests]
         if forbidden := _first_forbidden(rule, covered):
             surprise = surprise or forbidden
             wrong.append(f"{forbidden.name} is {forbidden.verdict}, not {listed(rule.permitted)}")
-        elif _lacks_required(rule, covered, submission.problem.complete):
+        elif _lacks_required(rule, covered, submission.problem.is_whole):
             scope = f" in {rule.scope}" if rule.scope else ""
             misses = too_fast if Verdict.TLE in rule.required else wrong
             misses.append(f"no test{scope} is {listed(rule.required)}")
-        if rule.message and _lacks_message(rule, covered, submission.problem.complete):
+        if rule.message and _lacks_message(rule, covered, submission.problem.is_whole):
             wrong.append(f"the checker never says {quoted(rule.message)}")
 
     for wanted in expectation.scores:
@@ -37,7 +39,7 @@ def assess(submission: Submission, expectation: Expectation, *, scaled_up: bool)
             misses.append(
                 f"{wanted.group or 'it'} scores {points(score)}, not {score_range(wanted)}"
             )
-    if expectation.is_partial and submission.problem.complete and not _is_partial(submission):
+    if expectation.is_partial and submission.problem.is_whole and not _is_partial(submission):
         wrong.append(f"it is {submission.verdict}, and not accepted with part of the score")
     excused = scaled_up and bool(too_fast) and not wrong
     return Assessment(expectation, (*wrong, *too_fast), surprise, excused)
@@ -47,24 +49,24 @@ def score_range(wanted: ScoreRange) -> str:
     return points(wanted.low) + (f" to {points(wanted.high)}" if wanted.high > wanted.low else "")
 
 
-def _is_partial(submission: Submission) -> bool:
-    has_no_best = submission.problem.max_score is None
+def _is_partial(submission: SubmissionResult) -> bool:
+    has_no_maximum = submission.problem.scoring.max_score is None
     return submission.verdict is Verdict.PARTIAL or (
-        submission.verdict is Verdict.AC and has_no_best
+        submission.verdict is Verdict.AC and has_no_maximum
     )
 
 
-def _lacks_message(rule: Rule, results: list[CaseResult], complete: bool) -> bool:
-    return complete and not any(rule.message in (r.feedback or r.message) for r in results)
+def _lacks_message(rule: Rule, results: list[TestResult], is_whole: bool) -> bool:
+    return is_whole and not any(rule.message in (r.feedback or r.message) for r in results)
 
 
-def _first_forbidden(rule: Rule, results: list[CaseResult]) -> CaseResult | None:
+def _first_forbidden(rule: Rule, results: list[TestResult]) -> TestResult | None:
     permitted = {*rule.permitted, Verdict.SKIPPED}
     return next((result for result in results if result.verdict not in permitted), None)
 
 
-def _lacks_required(rule: Rule, results: list[CaseResult], complete: bool) -> bool:
+def _lacks_required(rule: Rule, results: list[TestResult], is_whole: bool) -> bool:
     if not rule.required or any(result.verdict in rule.required for result in results):
         return False
     # The required verdict may belong to a test that was filtered out.
-    return complete if rule.cases is None else len(results) == len(rule.cases)
+    return is_whole if rule.tests is None else len(results) == len(rule.tests)

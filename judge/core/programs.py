@@ -1,61 +1,98 @@
-"""The programs of a problem, and what may stand in for a checker."""
+"""The programs of a problem, and the built-in comparisons that may stand in for a checker."""
 
+import os
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Literal
+from typing import Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from judge.core.diagnostics import BadInput
+from judge.core.wording import quoted
+
+MAX_FILENAME_LENGTH = 200
+
 Protocol = Literal["testlib", "icpc"]
+
+P = TypeVar("P")
+Q = TypeVar("Q")
 
 
 class Program(Struct, frozen=True):
-    """The source of a solution, checker, validator or generator: a file, or a folder of them."""
+    """The source of a solution or of a jury program: a file, a folder, or a text in memory."""
 
     path: Path
+    """For a text in memory, this is only its file name."""
     language: str | None = None
-    """None to go by the endings."""
+    """A language's id, or None to go by the endings of the files."""
     entry: str | None = None
-    """The file or class to start, of several."""
+    """The file or class to start, where there are several."""
     debug: bool = False
-    """Whether to build and run it with the language's checks."""
+    """Whether to build and run it with the language's run-time checks."""
     is_alone: bool = False
-    """Whether it came by itself, so that no file near it is its own."""
+    """Whether it is one file by itself, which may use no file that lies near it."""
+    text: bytes | None = None
+
+    @classmethod
+    def from_text(cls, filename: str, text: bytes, language: str | None = None) -> "Program":
+        check_filename(filename)
+        return cls(Path(filename), language, is_alone=True, text=text)
+
+    @property
+    def is_folder(self) -> bool:
+        return self.text is None and self.path.is_dir()
 
 
-class JuryProgram(Struct, frozen=True):
-    program: Program
+def check_filename(name: str) -> None:
+    """Refuses a name that could lead out of a folder, or that no folder could hold."""
+    is_plain = name.isprintable() and not set(name) & set("/\\") and not name.startswith(".")
+    if not (is_plain and 0 < len(os.fsencode(name)) <= MAX_FILENAME_LENGTH):
+        raise BadInput(f"{quoted(name)} is not a plain file name", "write it like main.py")
+
+
+class JuryProgram(Struct, Generic[P], frozen=True):
+    """A checker, interactor, validator or visualizer, with the protocol by which it is called."""
+
+    program: P
     protocol: Protocol = "testlib"
+
+    def map(self, convert: Callable[[P], Q]) -> "JuryProgram[Q]":
+        return JuryProgram(convert(self.program), self.protocol)
 
 
 class Generation(Struct, frozen=True):
+    """One call of a generator, which makes one input."""
+
     generator: Program
     args: tuple[str, ...]
     command: str
-    """As the user would write it in the spec."""
+    """The call as the user would write it in the spec."""
     line: int | None = None
+    """The line of the spec that it comes from."""
     file: str | None = None
-    """The file that it writes the test to, if not to standard output."""
+    """The file that the generator writes the input to, if not to standard output."""
 
 
-class Packaging(Struct, frozen=True):
-    """What a package changes about building and running its programs."""
+class BuildRules(Struct, frozen=True):
+    """What a package changes about building programs."""
 
     constants: tuple[tuple[str, str], ...] = ()
-    """Each `{{name}}` in the package's own sources is replaced."""
+    """Names and values. Each `{{name}}` in the package's own sources is replaced."""
     headers: tuple[str, ...] = ()
-    """Include folders."""
+    """More include folders."""
     additions: tuple[tuple[str, Path], ...] = ()
     """By language, or for `default`: a folder of files to add to every solution."""
     languages: tuple[str, ...] | None = None
-    """Those that solutions may use; None for all."""
+    """The languages that solutions may use, or None for all."""
     code_limit: int | None = None
     build_time: float | None = None
     build_memory: int | None = None
-    file_writing: bool = True
 
 
 class Compare(StrEnum):
+    """The units in which a built-in comparison matches an output with the answer."""
+
     TOKENS = "tokens"
     LINES = "lines"
     UNORDERED_LINES = "unordered-lines"
@@ -63,12 +100,14 @@ class Compare(StrEnum):
 
 
 class Comparison(Struct, frozen=True):
+    """A built-in comparison of the output with the answer, and its options."""
+
     mode: Compare = Compare.TOKENS
     ignore_case: bool = False
     absolute_tolerance: float | None = None
     relative_tolerance: float | None = None
     exact_space: bool = False
-    """Whether the white space round the tokens must be the same too."""
+    """Whether the white space around the tokens must be the same too."""
 
     @property
     def has_tolerance(self) -> bool:

@@ -1,22 +1,25 @@
 """The results of judging: of one test, one group and one submission."""
 
-from msgspec import Struct
-from msgspec.structs import replace
+from pathlib import Path
 
+from msgspec import Struct
+
+from judge.core.authoring import Expectation
+from judge.core.diagnostics import Diagnostic, Refusal
 from judge.core.limits import Limits
-from judge.core.problem import Expectation, Problem
+from judge.core.problem import Problem
 from judge.core.programs import Program
 from judge.core.verdict import Verdict
 
 
 class Outcome(Struct, frozen=True):
-    """What a check says about an output."""
+    """What a comparison, a checker or an interactor says about one output."""
 
     verdict: Verdict
     message: str = ""
     fraction: float = 0.0
     points: float | None = None
-    """For a test whose score has no most."""
+    """The score, for a test whose score has no upper bound."""
     feedback: str = ""
     """All of an ICPC checker's message for the judges, if `message` leaves some out."""
 
@@ -25,12 +28,15 @@ ACCEPTED = Outcome(Verdict.AC, fraction=1.0)
 
 
 class Picture(Struct, frozen=True):
+    """A visualizer's drawing of an output, or the reason why there is none."""
+
     svg: str = ""
     fault: str = ""
-    """Why there is none."""
 
 
-class CaseResult(Struct, frozen=True, omit_defaults=True):
+class TestResult(Struct, frozen=True, omit_defaults=True):
+    """A solution's verdict and measurements on one test. Those are None if nothing was run."""
+
     name: str
     verdict: Verdict
     fraction: float = 0.0
@@ -44,41 +50,52 @@ class CaseResult(Struct, frozen=True, omit_defaults=True):
     stderr: str = ""
     """How standard error ended, if the test failed."""
     transcript: str = ""
-    """What was said, if an interactive test failed."""
+    """What the two programs sent each other, if an interactive test failed."""
     points: float | None = None
     feedback: str = ""
     borderline: bool = False
+    """Whether another run might fall on the other side of the time limit."""
     cached: bool = False
     picture: Picture | None = None
 
     @classmethod
-    def of(cls, name: str, outcome: Outcome, output: str = "") -> "CaseResult":
-        """For a test on which no solution was run."""
-        facts = {"points": outcome.points, "feedback": outcome.feedback, "output": output}
-        return replace(
-            cls(name, outcome.verdict, outcome.fraction, message=outcome.message), **facts
+    def of(cls, name: str, outcome: Outcome, output: str = "") -> "TestResult":
+        """The result of a test on which no solution was run."""
+        return cls(
+            name,
+            outcome.verdict,
+            outcome.fraction,
+            message=outcome.message,
+            output=output,
+            points=outcome.points,
+            feedback=outcome.feedback,
         )
 
 
 class GroupResult(Struct, frozen=True):
+    """A solution's verdict and score on one group, with the result of each test in it."""
+
     name: str
     verdict: Verdict
     score: float | None
-    cases: tuple[CaseResult, ...]
+    tests: tuple[TestResult, ...]
 
 
 class Assessment(Struct, frozen=True):
-    """A submission held against what was expected of it."""
+    """How a solution's results compare with what its setter expects."""
 
     expectation: Expectation
     misses: tuple[str, ...] = ()
-    surprise: CaseResult | None = None
+    """Each way in which the results are not as expected."""
+    surprise: TestResult | None = None
     """The first test whose verdict was not permitted."""
     excused: bool = False
-    """Whether it only missed a TLE, under a time limit that was scaled up."""
+    """Whether the solution only missed a TLE, under a time limit that was scaled up."""
 
 
-class Submission(Struct, frozen=True):
+class SubmissionResult(Struct, frozen=True):
+    """The result of judging one solution on one problem. It is SKIPPED if that was not possible."""
+
     problem: Problem
     program: Program
     language: str | None
@@ -89,22 +106,43 @@ class Submission(Struct, frozen=True):
     message: str = ""
     """The compiler's output, or why nothing ran."""
     assessment: Assessment | None = None
+    refusal: Refusal | None = None
+    """Why the solution was not judged, if that is no fault of its code."""
 
     @property
     def name(self) -> str:
         return self.problem.name_of(self.program)
 
     @property
-    def cases(self) -> list[CaseResult]:
-        return [case for group in self.groups for case in group.cases]
+    def tests(self) -> list[TestResult]:
+        """Each test once. One that groups share counts as skipped only if all of them skip it."""
+        results: dict[str, TestResult] = {}
+        for group in self.groups:
+            for result in group.tests:
+                if result.name not in results or result.verdict is not Verdict.SKIPPED:
+                    results[result.name] = result
+        return list(results.values())
 
     @property
     def has_judge_error(self) -> bool:
-        return self.verdict is Verdict.JE or any(c.verdict is Verdict.JE for c in self.cases)
+        results = (result for group in self.groups for result in group.tests)
+        return self.verdict is Verdict.JE or any(r.verdict is Verdict.JE for r in results)
 
     @property
     def failed(self) -> bool:
-        """Whether it missed its expectation or, having none, was not accepted."""
+        """Whether the solution missed its expectation or, having none, was not accepted."""
         if self.assessment:
             return bool(self.assessment.misses) and not self.assessment.excused
         return self.verdict.failed
+
+
+class RefusedSource(Struct, frozen=True):
+    """A submitted source that could not be judged, such as one in an unknown language."""
+
+    path: Path
+    diagnostics: tuple[Diagnostic, ...]
+    problem_id: str = ""
+
+    @property
+    def cause(self) -> str:
+        return "\n".join(diagnostic.message for diagnostic in self.diagnostics)

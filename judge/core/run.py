@@ -14,7 +14,7 @@ from judge.core.limits import BORDERLINE_FACTOR, Limits
 from judge.core.verdict import Verdict
 from judge.core.wording import duration, size
 
-MOST_TASKS = 2048
+MAX_TASKS = 2048
 """Threads and processes that one run may have at a time."""
 
 
@@ -73,8 +73,12 @@ class Run(Struct, frozen=True):
 
 
 class Fault(Struct, frozen=True):
+    """The way in which a run broke a limit or crashed, as a verdict and an explanation."""
+
     verdict: Verdict
     message: str
+    is_idle: bool = False
+    """Whether the run reached its wall limit without using up its CPU time."""
 
 
 class Runtime(Struct, frozen=True):
@@ -122,14 +126,16 @@ def _broken_limit(limit: Stop, run: Run, limits: Limits, runtime: Runtime) -> Fa
         return Fault(Verdict.TLE, f"{used} {cpu} of CPU time; {time_limit}")
     if limit is Stop.WALL:
         idle = f"was idle, sleeping or waiting for input: after {duration(run.wall_time)}"
-        return Fault(Verdict.TLE, f"{idle} it had used {cpu} of CPU time; {time_limit}")
+        return Fault(
+            Verdict.TLE, f"{idle} it had used {cpu} of CPU time; {time_limit}", is_idle=True
+        )
     if limit is Stop.MEMORY:
         text = f"{used} {size(run.memory)}; the memory limit is {size(limits.memory)}"
         if runtime.memory_allowance:
             text += f", plus {size(runtime.memory_allowance)} for the runtime"
         return Fault(Verdict.MLE, text)
     if limit is Stop.TASKS:
-        return Fault(Verdict.RTE, f"went over the limit of {MOST_TASKS:,} threads and processes")
+        return Fault(Verdict.RTE, f"went over the limit of {MAX_TASKS:,} threads and processes")
     where = "standard output" if run.stdout.size >= run.stderr_size else "standard error"
     where = "files" if limit is Stop.FILES else where
     return Fault(

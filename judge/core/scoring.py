@@ -1,65 +1,75 @@
-"""Which tests count, and what they add up to.
-
-Tests finish in any order, and some run before it is known that they were not needed. The
-scorecard ignores those, so the outcome never depends on the number of workers.
-"""
+"""Which tests count, and what they add up to."""
 
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from math import fsum
 
-from judge.core.problem import Group, Problem, Scoring
-from judge.core.results import CaseResult, GroupResult
+from judge.core.problem import Problem
+from judge.core.results import GroupResult, TestResult
+from judge.core.testcases import Aggregation, Group
 from judge.core.verdict import Verdict
 
 
 class Skipping(Enum):
+    """Which tests are left out once a solution has failed one."""
+
     NEVER = auto()
     AFTER_TLE = auto()
-    """The rest of a group after a TLE."""
+    """The rest of a group is skipped after a TLE."""
     AFTER_FAILURE = auto()
-    """The rest of a group after any failure, and groups that require a failed one."""
+    """The rest of a group is skipped after any failure, and so are the groups that require it."""
 
 
 class Scorecard:
+    """One solution's results so far, from which it says which tests are still needed.
+
+    Tests finish in any order, and some run before it is known that they were not needed. The
+    scorecard ignores those, so the outcome never depends on the number of workers.
+    """
+
     def __init__(self, problem: Problem, skipping: Skipping) -> None:
         self._problem = problem
         self._skipping = skipping
         self._requirements = problem.requirements()
-        self._results: dict[str, CaseResult] = {}
+        self._places: dict[str, list[tuple[Group, int]]] = {}
+        for group in problem.groups:
+            for position, name in enumerate(group.tests):
+                self._places.setdefault(name, []).append((group, position))
+        self._results: dict[str, TestResult] = {}
         self._failed: set[str] = set()
         self._last_needed: dict[str, int] = {}
 
-    def is_needed(self, group: Group, position: int) -> bool:
-        """False for a test that the results so far have made needless."""
-        last = self._last_needed.get(group.name, position)
-        return position <= last and not self._is_skipped(group)
+    def is_needed(self, test: str) -> bool:
+        """Whether any group still needs this test's result."""
+        return not self._failed or any(
+            position <= self._last_needed.get(group.name, position) and not self._is_skipped(group)
+            for group, position in self._places[test]
+        )
 
-    def record(self, group: Group, position: int, result: CaseResult) -> None:
+    def record(self, result: TestResult) -> None:
         self._results[result.name] = result
-        if self._fails(result):
+        for group, position in self._places[result.name] if self._fails(result) else ():
             self._failed.add(group.name)
             if self._closes(group, result):
-                self._last_needed[group.name] = min(
-                    position, self._last_needed.get(group.name, position)
-                )
+                last = self._last_needed.get(group.name, position)
+                self._last_needed[group.name] = min(position, last)
 
     def groups(self) -> tuple[GroupResult, ...]:
-        return tuple(self._settle(group) for group in self._problem.groups)
+        return tuple(self._group_result(group) for group in self._problem.groups)
 
-    def _fails(self, result: CaseResult) -> bool:
-        """To the ICPC format, an output that earns part of the score is accepted."""
-        is_accepted = result.verdict is Verdict.PARTIAL and self._problem.format == "icpc"
+    def _fails(self, result: TestResult) -> bool:
+        is_accepted = result.verdict is Verdict.PARTIAL and self._problem.policy.partial_is_accepted
         return result.verdict.failed and not is_accepted
 
-    def _closes(self, group: Group, result: CaseResult) -> bool:
+    def _closes(self, group: Group, result: TestResult) -> bool:
+        """Whether the group's later tests are skipped after this result."""
         if self._skipping is Skipping.NEVER or group.is_exhaustive or not self._fails(result):
             return False
         if self._skipping is Skipping.AFTER_TLE and result.verdict is not Verdict.TLE:
             return False
-        if not group.points or group.scoring is Scoring.ALL:
+        if not group.points or group.aggregation is Aggregation.ALL:
             return True
-        return group.scoring is Scoring.MIN and result.fraction == 0
+        return group.aggregation is Aggregation.MIN and result.fraction == 0
 
     def _is_blocked(self, group: Group) -> bool:
         return not self._failed.isdisjoint(self._requirements[group.name])
@@ -67,18 +77,28 @@ class Scorecard:
     def _is_skipped(self, group: Group) -> bool:
         return self._skipping is Skipping.AFTER_FAILURE and self._is_blocked(group)
 
-    def _settle(self, group: Group) -> GroupResult:
+    def _group_result(self, group: Group) -> GroupResult:
         results = []
         closed = self._is_skipped(group)
-        for case in group.cases:
-            result = None if closed else self._results.get(case.name)
-            results.append(result or CaseResult(case.name, Verdict.SKIPPED))
+        for name in group.tests:
+            result = None if closed else self._results.get(name)
+            results.append(result or TestResult(name, Verdict.SKIPPED))
             closed = closed or (result is not None and self._closes(group, result))
         score = None
-        if self._problem.scored:
-            score = 0.0 if self._is_blocked(group) else _score(group, results)
+        if self._problem.scoring.is_scored:
+            score = 0.0 if self._is_blocked(group) else self._score(group, results)
         verdict = first_failure(result.verdict for result in results)
         return GroupResult(group.name, verdict, score, tuple(results))
+
+    def _score(self, group: Group, results: list[TestResult]) -> float:
+        if group.aggregation is Aggregation.ALL:
+            return group.points if all(result.verdict is Verdict.AC for result in results) else 0.0
+        if group.aggregation is Aggregation.MIN:
+            return min(_earned(result, group.points) for result in results)
+        share = group.points / len(results)
+        worths = (case.settings.worth for case in self._problem.tests_of(group))
+        scores = map(_earned, results, (share if worth is None else worth for worth in worths))
+        return round(fsum(scores), 9)
 
 
 def first_failure(verdicts: Iterable[Verdict]) -> Verdict:
@@ -95,25 +115,13 @@ def first_failure(verdicts: Iterable[Verdict]) -> Verdict:
 def total_score(problem: Problem, results: Sequence[GroupResult]) -> float:
     pairs = [pair for pair in zip(problem.groups, results, strict=True) if pair[0].counts]
     scores = [result.score or 0.0 for _, result in pairs]
-    if problem.total is Scoring.ALL:
+    if problem.scoring.total is Aggregation.ALL:
         passed = all(r.verdict is Verdict.AC and r.score == group.points for group, r in pairs)
-        return (problem.max_score or 0.0) if passed else 0.0
-    return min(scores, default=0.0) if problem.total is Scoring.MIN else sum(scores)
+        return (problem.scoring.max_score or 0.0) if passed else 0.0
+    return min(scores, default=0.0) if problem.scoring.total is Aggregation.MIN else sum(scores)
 
 
-def _score(group: Group, results: list[CaseResult]) -> float:
-    if group.scoring is Scoring.ALL:
-        return group.points if all(result.verdict is Verdict.AC for result in results) else 0.0
-    is_sum = group.scoring is Scoring.SUM
-    share = group.points / len(results) if is_sum else group.points
-    scores = [
-        _earned(result, share if case.rubric.worth is None or not is_sum else case.rubric.worth)
-        for case, result in zip(group.cases, results, strict=True)
-    ]
-    return round(fsum(scores), 9) if is_sum else min(scores)
-
-
-def _earned(result: CaseResult, worth: float) -> float:
+def _earned(result: TestResult, worth: float) -> float:
     if result.points is not None:
         return result.points
     return worth * result.fraction if result.fraction else 0.0  # it may be worth infinitely much

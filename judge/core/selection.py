@@ -1,4 +1,4 @@
-"""Narrowing a problem to some of its tests."""
+"""Narrowing a problem to some of its tests, or giving it other tests."""
 
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
@@ -6,12 +6,13 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from judge.core.diagnostics import Refusal, error, refuse_if_any_error
-from judge.core.problem import Case, Group, Problem
+from judge.core.problem import Problem, Scoring
+from judge.core.testcases import Group, TestCase, by_name, names_of
 from judge.core.wording import suggestion
 
 
 def matches(name: str, pattern: str) -> bool:
-    """A pattern is a test's name, a folder that it is in, or a glob for either."""
+    """Whether the pattern is the name, a folder that the name is in, or a glob for either."""
     pattern = pattern.rstrip("/")
     if name == pattern or name.startswith(f"{pattern}/"):
         return True
@@ -19,8 +20,8 @@ def matches(name: str, pattern: str) -> bool:
 
 
 def check_patterns(problems: Sequence[Problem], patterns: Sequence[str]) -> None:
-    """Each must match somewhere: checking nothing is never a pass."""
-    names = [case.name for problem in problems for case in problem.cases]
+    """Refuses a pattern that matches no test or group, because checking nothing is no pass."""
+    names = [name for problem in problems for name in problem.tests]
     groups = [group.name for problem in problems for group in problem.groups]
     refuse_if_any_error(
         error(f"no test or group matches `{pattern}`", suggestion(pattern, groups + names))
@@ -29,7 +30,7 @@ def check_patterns(problems: Sequence[Problem], patterns: Sequence[str]) -> None
     )
 
 
-def is_sample(group: Group, case: Case) -> bool:
+def is_sample(group: Group, case: TestCase) -> bool:
     return case.is_sample or group.name == "sample"
 
 
@@ -42,26 +43,30 @@ def samples(problem: Problem) -> Problem:
 
 
 def narrow(problem: Problem, patterns: Sequence[str]) -> Problem:
-    """No patterns mean all tests."""
+    """The problem with only the tests that match a pattern. No patterns mean all tests."""
 
-    def is_wanted(group: Group, case: Case) -> bool:
+    def is_wanted(group: Group, case: TestCase) -> bool:
         return any(matches(name, p) for p in patterns for name in (case.name, group.name))
 
     return _keep(problem, is_wanted) if patterns else problem
 
 
-def with_groups(problem: Problem, groups: tuple[Group, ...]) -> Problem:
-    """A score for any but the problem's own tests, all of them, would mean nothing."""
-    origin = problem.origin or problem
-    return replace(
-        problem, groups=groups, scored=False, max_score=None, grading=None, origin=origin
-    )
+def with_other_tests(problem: Problem, cases: Sequence[TestCase]) -> Problem:
+    """The problem with these tests, in one group, instead of its own."""
+    return _derived(problem, by_name(cases), (Group("tests", names_of(cases)),))
 
 
-def _keep(problem: Problem, is_wanted: Callable[[Group, Case], bool]) -> Problem:
+def _keep(problem: Problem, is_wanted: Callable[[Group, TestCase], bool]) -> Problem:
     groups = tuple(
-        replace(group, cases=cases)
+        replace(group, tests=names)
         for group in problem.groups
-        if (cases := tuple(case for case in group.cases if is_wanted(group, case)))
+        if (names := names_of(case for case in problem.tests_of(group) if is_wanted(group, case)))
     )
-    return problem if groups == problem.groups else with_groups(problem, groups)
+    if groups == problem.groups:
+        return problem
+    return _derived(problem, by_name(c for g in groups for c in problem.tests_of(g)), groups)
+
+
+def _derived(problem: Problem, tests: dict[str, TestCase], groups: tuple[Group, ...]) -> Problem:
+    # A score would mean nothing on any but the problem's own tests, all of them.
+    return replace(problem, tests=tests, groups=groups, scoring=Scoring(), origin=problem.whole)

@@ -1,7 +1,9 @@
-"""What the engine tells whoever listens. Events come one at a time, though from any thread."""
+"""Progress and diagnostics, for whoever listens. Results are returned, and never sent as events.
+
+Every event comes from the thread that called the engine.
+"""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -9,62 +11,44 @@ from judge.core.diagnostics import Diagnostic
 from judge.core.limits import Limits
 from judge.core.problem import Problem
 from judge.core.programs import Program
-from judge.core.results import CaseResult, Submission
+from judge.core.results import TestResult
 
 
 class ProblemStarted(Struct, frozen=True):
+    """A problem's time limit is known, and its programs and tests are about to be made."""
+
     problem: Problem
     limits: Limits
     programs: tuple[Program, ...]
-    """Those that will be judged."""
+    """The solutions that will be judged."""
 
 
 class StageStarted(Struct, frozen=True):
+    """A stage of the work has begun, such as building or judging."""
+
     label: str
     steps: int | None
-    """None if that is not known."""
+    """How many steps it has, if that is known."""
 
 
 class StepsDone(Struct, frozen=True):
+    """Some steps of the current stage are done."""
+
     count: int = 1
 
 
-class CaseJudged(Struct, frozen=True):
-    """Also a step. The submission may yet count it as skipped."""
+class TestJudged(Struct, frozen=True):
+    """One test has been judged, which is one step. The final result may yet count it as skipped."""
 
     program: Program
-    result: CaseResult
-
-
-class SubmissionJudged(Struct, frozen=True):
-    submission: Submission
-
-
-class SourceRefused(Struct, frozen=True):
-    """It was not judged. A diagnostic has said why too."""
-
-    path: Path
-    cause: str
-    problem: str = ""
+    result: TestResult
 
 
 class SandboxUsed(Struct, frozen=True):
+    """Programs are being run under this level of containment, here or on a worker."""
+
     level: str
 
 
-class ProblemEnded(Struct, frozen=True):
-    pass
-
-
-Event = (
-    ProblemStarted
-    | StageStarted
-    | StepsDone
-    | CaseJudged
-    | SubmissionJudged
-    | SourceRefused
-    | SandboxUsed
-    | ProblemEnded
-    | Diagnostic
-)
+Event = ProblemStarted | StageStarted | StepsDone | TestJudged | SandboxUsed | Diagnostic
 Listener = Callable[[Event], None]

@@ -1,1 +1,4 @@
-"""Turning folders into problems. Nothing here runs a program."""
+"""Turning folders into problems, and problems into folders. Nothing here runs a program.
+
+Each format is a package, and one entry in `registry`. No other code imports those packages.
+"""

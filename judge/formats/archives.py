@@ -1,5 +1,6 @@
 """Unpacking a zip file into the cache, without trusting it."""
 
+import io
 import os
 import stat
 from pathlib import Path, PurePosixPath
@@ -17,9 +18,9 @@ from judge.store.cache import Cache, fingerprint
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-LARGEST = 2 * GIB
-MOST_ENTRIES = 100_000
-DEEPEST = 32
+MAX_SIZE = 2 * GIB
+MAX_ENTRIES = 100_000
+MAX_DEPTH = 32
 
 
 def is_archive(name: str) -> bool:
@@ -27,26 +28,34 @@ def is_archive(name: str) -> bool:
 
 
 def unpacked(path: Path, cache: Cache) -> Path:
-    """The folder that an archive holds, or is; any other path as it stands."""
+    """The folder that an archive holds, kept in the cache. Any other path stays as it is."""
     if not (is_archive(path.name) and path.is_file()):
         return path
     key = fingerprint("archive", digest_of(str(path)), path.stem)
-    folder = (cache.find("builds", key) or _unpack(path, cache, key)) / path.stem
+    if not (folder := cache.find("builds", key)):
+        with cache.draft_folder() as draft:
+            unpack(path, draft / path.stem)
+            folder = cache.publish(draft, "builds", key)
+    return content_folder(folder / path.stem)
+
+
+def content_folder(folder: Path) -> Path:
+    """Where an unpacked archive's content is: in its only folder, if it has nothing else."""
     inside = entries(folder)
     return Path(inside[0].path) if len(inside) == 1 and inside[0].is_dir() else folder
 
 
-def _unpack(path: Path, cache: Cache, key: str) -> Path:
-    import zipfile
+def unpack(path: Path, folder: Path, data: bytes | None = None) -> None:
+    """Unpacks the archive into a new folder. With `data`, the path is only the archive's name."""
+    import zipfile  # 5 ms, which most commands do not need
     import zlib
 
     try:
-        with zipfile.ZipFile(path) as archive, cache.draft_folder() as draft:
+        with zipfile.ZipFile(path if data is None else io.BytesIO(data)) as archive:
             _check(archive.infolist())
-            _extract(archive, draft / path.stem)
-            return cache.publish(draft, "builds", key)
-    except (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, ValueError, EOFError) as problem:
-        raise BadInput(f"cannot unpack the archive: {problem}", file=path) from None
+            _extract(archive, folder)
+    except (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, ValueError, EOFError) as failure:
+        raise BadInput(f"cannot unpack the archive: {failure}", file=path) from None
 
 
 def _parts(entry: "ZipInfo") -> tuple[str, ...]:
@@ -55,16 +64,16 @@ def _parts(entry: "ZipInfo") -> tuple[str, ...]:
 
 def _check(members: list["ZipInfo"]) -> None:
     """zipfile never gives more than an entry's stated size, so those can be added up first."""
-    if len(members) > MOST_ENTRIES:
-        raise ValueError(f"it has more than the limit of {MOST_ENTRIES:,} entries")
-    if sum(entry.file_size for entry in members) > LARGEST:
-        raise ValueError(f"it unpacks to more than the limit of {size(LARGEST)}")
+    if len(members) > MAX_ENTRIES:
+        raise ValueError(f"it has more than the limit of {MAX_ENTRIES:,} entries")
+    if sum(entry.file_size for entry in members) > MAX_SIZE:
+        raise ValueError(f"it unpacks to more than the limit of {size(MAX_SIZE)}")
     for entry in members:
         parts = _parts(entry)
         if ".." in parts or entry.filename.startswith(("/", "\\")):
             raise ValueError(f"`{entry.filename}` climbs out of it")
-        if len(parts) > DEEPEST:
-            raise ValueError(f"it is nested deeper than the limit of {DEEPEST}")
+        if len(parts) > MAX_DEPTH:
+            raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
         if entry.compress_type not in (0, 8):  # the others can expand without bound in memory
             raise ValueError("it uses a compression other than deflate")
 

@@ -18,10 +18,10 @@ from judge.formats.starters import TEMPLATES, places_of, write_problem
 from judge.formats.tree import Tree
 from judge.formats.workspace import SPEC, Workspace
 from judge.parsing.text import normalised
-from judge.parsing.values import LARGEST_SIZE, LONGEST_TIME
+from judge.parsing.values import MAX_SECONDS, MAX_SIZE
 from judge.parsing.yaml_files import YamlReader
 
-MOST_TESTS = 1000
+MAX_TESTS = 1000
 
 
 class Sample(Struct, frozen=True):
@@ -54,10 +54,10 @@ class Task(Struct, frozen=True, rename="camel"):
 def read_task(body: bytes) -> Task:
     try:
         task = msgspec.json.decode(body, type=Task)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as problem:
-        raise BadInput(f"this is not a problem from Competitive Companion: {problem}") from None
-    if len(task.tests) > MOST_TESTS:
-        raise BadInput(f"the problem has more than the limit of {MOST_TESTS:,} samples")
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as failure:
+        raise BadInput(f"this is not a problem from Competitive Companion: {failure}") from None
+    if len(task.tests) > MAX_TESTS:
+        raise BadInput(f"the problem has more than the limit of {MAX_TESTS:,} samples")
     return task
 
 
@@ -107,9 +107,9 @@ def _problem(task: Task, name: str) -> Tree:
     spec: dict[str, object] = {"judge": 1, "name": name}
     if task.source:
         spec["source"] = task.source
-    if task.time_limit and 1 <= task.time_limit <= LONGEST_TIME * 1000:
+    if task.time_limit and 1 <= task.time_limit <= MAX_SECONDS * 1000:
         spec["time_limit"] = f"{task.time_limit / 1000:g}s"
-    if task.memory_limit and 1 <= task.memory_limit <= LARGEST_SIZE // MIB:
+    if task.memory_limit and 1 <= task.memory_limit <= MAX_SIZE // MIB:
         spec["memory_limit"] = f"{round(task.memory_limit)}MiB"
     is_link = re.fullmatch(r"https?://[^\s<>]+", task.source)
     lines = [f"# {_as_text(name)}", _as_text(_one_line(task.group or "", 200))]

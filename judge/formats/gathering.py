@@ -7,19 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from judge.core.diagnostics import Diagnostic, Refusal, error, note
+from judge.core.programs import Program
 from judge.core.wording import counted, shown
-from judge.formats.listing import DEEPEST, entries
+from judge.formats.listing import MAX_DEPTH, entries
 from judge.languages.catalog import Catalog
 from judge.languages.folders import MAIN_STEMS
 from judge.languages.imports import SCANNERS, without_comments_and_strings
 from judge.languages.language import Language
 from judge.languages.staging import read_source, stage
 
-MOST_PARTS = 100
+MAX_PARTS = 100
 """A folder with more sources than this is not looked into for being one program."""
 
 
-def gather(folder: Path, catalog: Catalog, found: list[Diagnostic]) -> list[Path]:
+def gather(folder: Path, catalog: Catalog, diagnostics: list[Diagnostic]) -> list[Path]:
     """In natural order. A folder within that is plainly one program counts as one."""
     others: list[str] = []
 
@@ -30,12 +31,12 @@ def gather(folder: Path, catalog: Catalog, found: list[Diagnostic]) -> list[Path
         try:
             listed = entries(here)
         except Refusal as refusal:
-            found.extend(refusal.diagnostics)
+            diagnostics.extend(refusal.diagnostics)
             return
         for entry in listed:
-            if entry.is_dir(follow_symlinks=False) and depth == DEEPEST:
-                cause = f"this is left out, being nested deeper than the limit of {DEEPEST}"
-                found.append(error(cause, file=entry.path))
+            if entry.is_dir(follow_symlinks=False) and depth == MAX_DEPTH:
+                cause = f"this is left out, being nested deeper than the limit of {MAX_DEPTH}"
+                diagnostics.append(error(cause, file=entry.path))
             elif entry.is_dir(follow_symlinks=False):
                 yield from walk(Path(entry.path), depth + 1)
             elif catalog.by_ending(entry.name):
@@ -46,13 +47,17 @@ def gather(folder: Path, catalog: Catalog, found: list[Diagnostic]) -> list[Path
     paths = list(walk(folder, 1))
     if not paths:
         fix = "see `judge doctor` for the languages, or add --multi-file if it is one program"
-        raise Refusal([*found, error("there are no sources in this folder", fix, folder)])
+        raise Refusal([*diagnostics, error("there are no sources in this folder", fix, folder)])
     if whole := [path for path in paths if os.path.isdir(path)]:
         more = f", like {counted(len(whole) - 1, 'other folder')}" if whole[1:] else ""
-        found.append(note(f"{shown(whole[0])} is one program, since it has one main file{more}"))
+        diagnostics.append(
+            note(f"{shown(whole[0])} is one program, since it has one main file{more}")
+        )
     if others:
         files = counted(len(others), "file")
-        found.append(note(f"left out {files} in no known language, such as {shown(others[0])}"))
+        diagnostics.append(
+            note(f"left out {files} in no known language, such as {shown(others[0])}")
+        )
     return paths
 
 
@@ -67,7 +72,7 @@ def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
             if language := catalog.by_ending(name):
                 sources[Path(parent, name)] = language
             has_data = has_data or language is None
-            if len(sources) > MOST_PARTS:
+            if len(sources) > MAX_PARTS:
                 return False
     if len({language.id for language in sources.values()}) != 1:
         return False
@@ -82,7 +87,7 @@ def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
 def _has_one_start(folder: Path, sources: list[Path], language: Language) -> bool:
     if not language.joins_sources:
         mains = [path for path in sources if path.parent == folder and path.stem in MAIN_STEMS]
-        used = stage(mains[0], language, (), (), jury=False).files if mains else {}
+        used = stage(Program(mains[0]), language, (), (), jury=False).files if mains else {}
         return all(str(path.relative_to(folder)) in used for path in sources)
     texts = {
         path: without_comments_and_strings(read_source(path).decode(errors="replace"))

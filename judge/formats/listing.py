@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from judge.core.diagnostics import BadInput, Diagnostic, StrPath, warning
 
-DEEPEST = 16
+MAX_DEPTH = 16
 
 _LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 _NUMBERS = re.compile(r"([0-9]+)")
@@ -39,7 +39,7 @@ def entries(folder: StrPath) -> list[Entry]:
 
 
 def files_below(
-    folder: StrPath, depth: int = DEEPEST, prefix: str = ""
+    folder: StrPath, depth: int = MAX_DEPTH, prefix: str = ""
 ) -> Iterator[tuple[str, str]]:
     """Each file's name from the folder, and its path, in no order."""
     for entry in _scan(folder):
@@ -48,7 +48,7 @@ def files_below(
         elif depth > 1:
             yield from files_below(entry.path, depth - 1, f"{prefix}{entry.name}/")
         elif prefix:
-            cause = f"folders are nested deeper than the limit of {DEEPEST}"
+            cause = f"folders are nested deeper than the limit of {MAX_DEPTH}"
             raise BadInput(cause, "is there a link that loops?", entry.path)
 
 
@@ -58,5 +58,5 @@ def _scan(folder: StrPath) -> list[Entry]:
             return [entry for entry in found if not is_litter(entry.name)]
     except (FileNotFoundError, NotADirectoryError):
         return []
-    except OSError as problem:
-        raise BadInput(f"cannot list the folder: {problem.strerror}", file=folder) from None
+    except OSError as failure:
+        raise BadInput(f"cannot list the folder: {failure.strerror}", file=folder) from None

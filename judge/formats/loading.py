@@ -13,45 +13,48 @@ from judge.core.diagnostics import (
 )
 from judge.core.problem import Problem
 from judge.formats.archives import unpacked
-from judge.formats.workspace import POLYGON_SPEC, SPEC, Workspace, find_workspace, is_problem
+from judge.formats.finding import is_problem
+from judge.formats.format import Format, ProblemFolder
+from judge.formats.registry import FORMATS
+from judge.formats.workspace import SPEC, Workspace, find_workspace
 from judge.languages.catalog import Catalog, load_catalog
 from judge.parsing.yaml_files import YamlReader
 from judge.store.cache import Cache
 
 
-class Loaded(Struct, frozen=True):
+class LoadedProblem(Struct, frozen=True):
+    """A problem, with the workspace that it lies in and the languages that are known there."""
+
     problem: Problem
     workspace: Workspace
     catalog: Catalog
+    format: Format | None = None
+    """The format that it was read from. Loose tests and problems in memory have none."""
     warnings: tuple[Diagnostic, ...] = ()
 
 
-def load_problem(path: Path, reader: YamlReader, cache: Cache | None = None) -> Loaded:
-    """From a folder or, given a cache to unpack it in, an archive. A refusal has every error."""
+def load_problem(path: Path, reader: YamlReader, cache: Cache | None = None) -> LoadedProblem:
+    """Reads a folder or, given a cache to unpack it in, an archive. A refusal has every error."""
     folder = unpacked(path, cache) if cache else path
     if not is_problem(folder):
         raise BadInput(f"this is not a problem: it has no {SPEC}", "add one with `judge: 1`", path)
     workspace = find_workspace(path)
     catalog = load_catalog(workspace.config, reader)
-    found: list[Diagnostic] = []
-    has_spec = (folder / SPEC).exists()
-    spec = reader.read(folder / SPEC, found) if has_spec else reader.parse("", folder / SPEC, found)
+    diagnostics: list[Diagnostic] = []
+    file = folder / SPEC
+    spec = reader.read(file, diagnostics) if file.exists() else reader.parse("", file, diagnostics)
     if not spec:
-        raise Refusal(found)
+        raise Refusal(diagnostics)
 
-    # Each format is imported only when it is met.
-    if (folder / POLYGON_SPEC).exists() and not spec["judge"] and not (folder / "data").is_dir():
-        from judge.formats.polygon.package import read_polygon
+    unread = ProblemFolder(folder, spec, reader, workspace, catalog, diagnostics)
+    format = next(format for format in FORMATS if format.detect(unread))
+    problem = format.read(unread)
+    diagnostics = in_reading_order(diagnostics)
+    refuse_if_any_error(diagnostics)
+    return LoadedProblem(problem, workspace, catalog, format, tuple(diagnostics))
 
-        problem = read_polygon(folder, found)
-    elif (folder / "data").is_dir() and not spec["judge"]:
-        from judge.formats.icpc.package import read_icpc
 
-        problem = read_icpc(spec, reader, found)
-    else:
-        from judge.formats.native.spec import read_problem
-
-        problem = read_problem(spec, workspace, catalog, found)
-    found = in_reading_order(found)
-    refuse_if_any_error(found)
-    return Loaded(problem, workspace, catalog, tuple(found))
+def in_current_workspace(problem: Problem, reader: YamlReader) -> LoadedProblem:
+    """A problem that was read from no spec, with the current folder's workspace and languages."""
+    workspace = find_workspace()
+    return LoadedProblem(problem, workspace, load_catalog(workspace.config, reader))

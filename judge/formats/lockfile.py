@@ -43,13 +43,13 @@ def read_lock(path: Path | None) -> Lock | None:
         if schema != SCHEMA:
             raise BadInput(f"schema {schema} of the lock is not known", "upgrade the judge", path)
         return msgspec.json.decode(data, type=_File).tests
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as problem:
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError) as failure:
         fix = "restore it from version control, or delete it and run `judge lock`"
-        raise BadInput(f"cannot read the lock: {problem}", fix, path) from None
+        raise BadInput(f"cannot read the lock: {failure}", fix, path) from None
 
 
 def encode_lock(lock: Lock) -> bytes:
     try:
         return msgspec.json.format(msgspec.json.encode(_File(SCHEMA, lock))) + b"\n"
-    except UnicodeEncodeError as problem:
-        raise BadInput(f"the name {problem.object} is not UTF-8", "rename the test") from None
+    except UnicodeEncodeError as failure:
+        raise BadInput(f"the name {failure.object} is not UTF-8", "rename the test") from None

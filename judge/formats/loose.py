@@ -8,55 +8,56 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput, Diagnostic, error, note
-from judge.core.problem import PLAIN, Case, Group, Problem
-from judge.core.selection import with_groups
+from judge.core.problem import Problem, ProblemFiles
+from judge.core.selection import with_other_tests
+from judge.core.testcases import DEFAULT_SETTINGS, TestCase, settings_for_new_inputs
 from judge.core.wording import counted, shown
-from judge.formats.listing import DEEPEST, entries, files_below, misnamed, natural_key
+from judge.formats.listing import MAX_DEPTH, entries, files_below, misnamed, natural_key
 
 FOLDERS = ("test", "tests", "samples")
 NAMES = "1.in with 1.ans or 1.out, in1.txt with out1.txt, input1.txt with output1.txt, 01 with 01.a"
 
 
 def bare_problem(folder: Path) -> Problem:
+    """A problem with no spec and no tests yet, named after the folder."""
     folder = Path(os.path.abspath(folder))
-    return Problem(
-        id=folder.name, name="", folder=folder, testdata=folder, groups=(), format="loose"
-    )
+    return Problem(folder.name, {}, (), files=ProblemFiles(folder, folder, folder / "solutions"))
 
 
-def with_tests(problem: Problem, cases: list[Case], found: list[Diagnostic]) -> Problem:
+def with_tests(problem: Problem, cases: list[TestCase], diagnostics: list[Diagnostic]) -> Problem:
     """The problem's limits and checker, with these tests instead of its own."""
-    usual = problem.cases[0].rubric if problem.groups else PLAIN
-    if usual is not PLAIN:
-        usual = replace(usual, files=None, is_static=False)
-        cases = [replace(case, rubric=usual) for case in cases]
+    usual = settings_for_new_inputs(case.settings for case in problem.tests.values())[0]
+    if usual is not DEFAULT_SETTINGS:
+        cases = [replace(case, settings=usual) for case in cases]
     if not problem.needs_answers:
         cases = [case if case.has_answer else case.without_answer() for case in cases]
     for case in cases:
-        if not case.has_answer and not problem.reference:
-            fix = f"add {os.path.basename(case.answer)}"
-            found.append(error("this input has no answer", fix, case.input))
-    return replace(with_groups(problem, (Group("tests", tuple(cases)),)), lock=None)
+        if not case.has_answer and not problem.authoring.reference:
+            fix = f"add {os.fsdecode(os.path.basename(case.answer))}"
+            diagnostics.append(error("this input has no answer", fix, case.input_file))
+    return replace(with_other_tests(problem, cases), files=replace(problem.files, lock=None))
 
 
-def tests_in(folder: Path, found: list[Diagnostic]) -> list[Case]:
+def tests_in(folder: Path, diagnostics: list[Diagnostic]) -> list[TestCase]:
     if not folder.is_dir():
         raise BadInput("there is no such folder", "give --tests a folder of tests", folder)
-    if cases := _pairs(folder, DEEPEST, found):
+    if cases := _pairs(folder, MAX_DEPTH, diagnostics):
         return cases
     raise BadInput("there are no tests in this folder", f"name them like {NAMES}", folder)
 
 
-def tests_near(source: Path, endings: Collection[str], found: list[Diagnostic]) -> list[Case]:
+def tests_near(
+    source: Path, endings: Collection[str], diagnostics: list[Diagnostic]
+) -> list[TestCase]:
     """Those beside the source and in its usual folders; or else the current folder's."""
     for home in (Path(os.path.abspath(source)).parent, Path.cwd()):
-        cases: dict[str, Case] = {}
+        cases: dict[str, TestCase] = {}
         for name in ("", *FOLDERS):
-            for case in _pairs(home / name, DEEPEST if name else 1, found):
+            for case in _pairs(home / name, MAX_DEPTH if name else 1, diagnostics):
                 unique = f"{name}/{case.name}" if case.name in cases else case.name
                 cases[unique] = replace(case, name=unique)
         if cases:
-            return _meant_for(source, list(cases.values()), endings, found)
+            return _meant_for(source, list(cases.values()), endings, diagnostics)
     raise BadInput(
         f"there are no tests beside {shown(source)}, or in test/, tests/ or samples/",
         f"give -p PROBLEM or --tests DIR, or add files like {NAMES}",
@@ -64,11 +65,11 @@ def tests_near(source: Path, endings: Collection[str], found: list[Diagnostic]) 
 
 
 def _meant_for(
-    source: Path, cases: list[Case], endings: Collection[str], found: list[Diagnostic]
-) -> list[Case]:
+    source: Path, cases: list[TestCase], endings: Collection[str], diagnostics: list[Diagnostic]
+) -> list[TestCase]:
     """In a contest's folder, a1.in is for a.cpp and b1.in for b.cpp."""
 
-    def is_for(stem: str, case: Case) -> bool:
+    def is_for(stem: str, case: TestCase) -> bool:
         return re.fullmatch(rf"{re.escape(stem)}[-_.]?[0-9]*", case.name, re.IGNORECASE) is not None
 
     if source.stem.isdigit() or not any(is_for(source.stem, case) for case in cases):
@@ -77,26 +78,27 @@ def _meant_for(
     others = [stem for stem, ending in siblings if ending in endings and not stem.isdigit()]
     kept = [c for c in cases if is_for(source.stem, c) or not any(is_for(o, c) for o in others)]
     if len(kept) < len(cases):
-        found.append(
+        diagnostics.append(
             note(f"left out {counted(len(cases) - len(kept), 'test')} named after other sources")
         )
     return kept
 
 
-def _pairs(folder: Path, depth: int, found: list[Diagnostic]) -> list[Case]:
+def _pairs(folder: Path, depth: int, diagnostics: list[Diagnostic]) -> list[TestCase]:
     files = dict(files_below(os.path.abspath(folder), depth))
-    found += filter(None, map(misnamed, files.values()))
-    cases: dict[str, Case] = {}
+    diagnostics += filter(None, map(misnamed, files.values()))
+    cases: dict[str, TestCase] = {}
     for file, path in files.items():
         name, answers = answer_names(file)
         present = [files[answer] for answer in answers if answer in files]
         if not present and name == file:  # a bare number alone may well be a compiled program
             continue
         if name in cases:
-            cause = f"this and {os.path.basename(cases[name].input)} are both the test `{name}`"
+            other = os.fsdecode(os.path.basename(cases[name].input))
+            cause = f"this and {other} are both the test `{name}`"
             raise BadInput(cause, "rename one", path)
         answer = present[0] if present else os.path.join(folder, answers[0])
-        cases[name] = Case(name, path, answer, has_answer=bool(present))
+        cases[name] = TestCase(name, path, answer, has_answer=bool(present))
     return [cases[name] for name in sorted(cases, key=natural_key)]
 
 

@@ -12,6 +12,7 @@ from judge.formats.workspace import Workspace
 from judge.languages.folders import substituted
 
 TEMPLATES = Path(__file__).with_name("templates")
+SPEC_SCHEMA = Path(__file__).with_name("native") / "problem.schema.json"
 TYPES = {
     "standard": ("standard",),
     "scored": ("standard", "scored"),

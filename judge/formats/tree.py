@@ -1,6 +1,7 @@
 """Files that are written all together, to a place that is free."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,11 @@ class Tree:
                 entry = zipfile.ZipInfo(f"{target.stem}/{name}")
                 entry.external_attr = (0o100000 | _mode(name)) << 16
                 archive.writestr(entry, _bytes(content), zipfile.ZIP_DEFLATED)
+
+
+def plain_name(name: str) -> str:
+    """The name in the few characters that every format allows."""
+    return re.sub(r"[^a-zA-Z0-9_.-]", "_", name).lstrip(".-") or "_"
 
 
 def check_free(target: Path, fix: str = "remove it, or choose another place with -o") -> None:

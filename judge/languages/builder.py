@@ -1,7 +1,6 @@
 """Turning a program into an executable, through a cache that goes by content."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
@@ -10,15 +9,14 @@ from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
-from judge.core.programs import Packaging, Program
 from judge.core.wording import quoted
-from judge.languages import folders, jvm, special
-from judge.languages.catalog import Catalog
+from judge.languages import jvm
 from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError, Language, MissingToolchain
 from judge.languages.precompiled import precompiled_header, tuned
-from judge.languages.staging import Stage, read_source, stage
+from judge.languages.source import Source
+from judge.languages.staging import StagedFiles
 from judge.languages.toolchains import Toolchains
 from judge.sandbox import access
 from judge.sandbox.runner import Runner
@@ -29,117 +27,65 @@ _MAIN_CLASS = ".main-class"
 
 
 class Builder:
+    """Builds sources into executables, through a cache that goes by content.
+
+    No compiler or program that it builds can read the `hidden` paths, or the cache.
+    """
+
     def __init__(
-        self,
-        catalog: Catalog,
-        cache: Cache,
-        tables: Tables,
-        *,
-        protected: Sequence[Path] = (),
-        hidden: Sequence[Path] = (),
-        time_scale: float = 1.0,
-        packaging: Packaging | None = None,
-        home: Path | None = None,
+        self, toolchains: Toolchains, cache: Cache, tables: Tables, hidden: Iterable[Path] = ()
     ) -> None:
-        """No program can read what is `hidden` or `protected`, and no source can have a file
-        staged from what is `protected`, unless it lies there itself. The `packaging` is that of
-        the problem in `home`."""
-        self.catalog = catalog
-        self.toolchains = Toolchains(catalog.tool_spec, tables)
-        self._packaging = packaging or Packaging()
-        self._home = home
+        self._toolchains = toolchains
         self._cache = cache
-        self._protected = [os.path.realpath(path) for path in (*protected, cache.root)]
-        self._secrets = [*self._protected, *map(str, hidden)]
-        self._time_scale = max(time_scale, 1.0)
+        self._hidden = [str(path) for path in (*hidden, cache.root)]
         self._fast_flags = tables.open("fast-flags", tuple[str, ...])
-        self._compilers: dict[tuple[str, bool], Compiler] = {}
+        self._compilers: dict[str, Compiler] = {}
+        self._kept: dict[str, Executable] = {}
         self._lock = Lock()
 
-    def build(
-        self,
-        runner: Runner,
-        program: Program,
-        *,
-        jury: bool = False,
-        edited: bytes | None = None,
-        keep: bool = True,
-    ) -> Executable:
-        """Raises CompileError, or BadInput for a missing file, language or toolchain. The `edited`
-        text stands in for the main file's. A build that is not kept is for `discard` to remove."""
-        language = self.catalog.language_of(program, jury=jury)
-        self.toolchains.find(language)  # a missing one is said before any fault of the source
-        files = self.stage(program, jury=jury)
-        if edited is not None:
-            files = replace(files, files=files.files | {files.main: edited})
-        try:
-            return self.build_staged(
-                runner, language, files, program.path.name, jury=jury, keep=keep
-            )
-        except CompileError:
-            if program.debug and language.self_test and (fault := self.self_test(runner, language)):
-                cause = f"--debug does not work for {language.name} here: {fault}"
-                raise MissingToolchain(cause, "install the compiler's sanitizers") from None
-            raise
+    def build(self, runner: Runner, source: Source, *, keep: bool = True) -> Executable:
+        """Builds the source, unless that has been done. Raises CompileError or MissingToolchain.
 
-    def build_staged(
-        self,
-        runner: Runner,
-        language: Language,
-        files: Stage,
-        name: str,
-        *,
-        jury: bool,
-        keep: bool = True,
-    ) -> Executable:
-        return self._build(runner, self._compiler(runner, language), files, name, jury, keep)
+        A build that is kept goes into the cache. Any other is for `discard` to remove.
+        """
+        if built := self.kept(source):
+            return built
+        built = self._build_or_explain(runner, source, keep)
+        if keep:
+            self._kept[source.key] = built
+        return built
+
+    def kept(self, source: Source) -> Executable | None:
+        """The source's executable, if this builder has built and kept it."""
+        return self._kept.get(source.key)
 
     def discard(self, executable: Executable) -> None:
+        """Removes a build, unless it is kept."""
         self._cache.discard(Path(executable.folder))
-
-    def stage(self, program: Program, *, jury: bool = False) -> Stage:
-        """All that the program's build will see."""
-        language, packaging = self.catalog.language_of(program, jury=jury), self._packaging
-        is_own = self._home is not None and program.path.is_relative_to(self._home)
-        include = (*packaging.headers, *self.catalog.include)
-
-        def stage_file(path: Path) -> Stage:
-            return stage(path, language, include, self._protected, jury, is_alone=program.is_alone)
-
-        if language is special.BINARY:
-            return Stage({"run": read_source(program.path, raw=True)}, "run")
-        if program.path.is_dir():
-            home = self._home if self._home and is_own else program.path
-            files = folders.stage_folder(program, language, home, jury, stage_file)
-        else:
-            files = stage_file(program.path)
-        constants = dict(packaging.constants)
-        files = folders.with_constants(files, constants) if is_own else files
-        return files if jury else folders.as_solution(files, language, packaging, program.entry)
 
     def self_test(self, runner: Runner, language: Language) -> str | None:
         """Builds and runs the language's program that adds two numbers. Says what went wrong."""
         return self._self_test(runner, self._compiler(runner, language))
 
+    def _build_or_explain(self, runner: Runner, source: Source, keep: bool) -> Executable:
+        language = source.language
+        try:
+            return self._build(runner, self._compiler(runner, language), source, keep)
+        except CompileError:
+            can_be_tested = language.is_debugging and language.self_test
+            if can_be_tested and (fault := self.self_test(runner, language)):
+                cause = f"--debug does not work for {language.name} here: {fault}"
+                raise MissingToolchain(cause, "install the compiler's sanitizers") from None
+            raise
+
     def _compiler(self, runner: Runner, language: Language) -> Compiler:
-        toolchain = self.toolchains.find(language)
-        key = (language.id, language.is_debugging)
+        toolchain, key = self._toolchains.find(language), fingerprint(language)
         with self._lock:
             if key not in self._compilers:
-                time = max(language.build_time_limit, self._packaging.build_time or 0)
-                memory = max(language.build_memory_limit, self._packaging.build_memory or 0)
-                compiler = Compiler(
-                    replace(
-                        language,
-                        build_time_limit=time * self._time_scale,
-                        build_memory_limit=memory,
-                    ),
-                    toolchain,
-                    access.readable(toolchain.readable, self._secrets),
-                )
-                if any(
-                    "{cache}" in word for word in (*language.build, *language.build_env.values())
-                ):
+                readable = access.readable(toolchain.readable, self._hidden)
+                compiler = Compiler(language, toolchain, readable)
+                words = (*language.build, *language.build_env.values())
+                if any("{cache}" in word for word in words):
                     compiler = replace(compiler, shared_folder=self._shared_folder(compiler))
                 self._compilers[key] = self._with_fast_flags(runner, compiler)
             return self._compilers[key]
@@ -165,16 +111,14 @@ class Builder:
 
     def _self_test(self, runner: Runner, compiler: Compiler) -> str | None:
         language = compiler.language
-        source = runner.folder / f"sum{language.extensions[0] if language.extensions else ''}"
-        source.write_text(language.self_test)
         stdin = runner.folder / "sum.in"
         stdin.write_text("40 2\n")
         try:
-            files = stage(source, language, (), (), jury=False)
-            executable = self._build(runner, compiler, files, source.name, jury=False)
-        except CompileError as problem:
-            return f"it does not compile:\n{problem}"
-        limits = Limits(time=10 * self._time_scale)
+            source = Source.of_text(language.self_test, language)
+            executable = self._build(runner, compiler, source, keep=True)
+        except CompileError as failure:
+            return f"it does not compile:\n{failure}"
+        limits = Limits(time=language.build_time_limit)
         run = runner.run(executable.command(limits), str(stdin))
         if complaint := executable.complaint(run, limits):
             return f"it {complaint}"
@@ -182,41 +126,34 @@ class Builder:
             return f"it printed {quoted(run.stdout.head)} for 40 + 2"
         return None
 
-    def _build(
-        self,
-        runner: Runner,
-        compiler: Compiler,
-        files: Stage,
-        name: str,
-        jury: bool,
-        keep: bool = True,
-    ) -> Executable:
-        language, identity = compiler.language, files.identity
+    def _build(self, runner: Runner, compiler: Compiler, source: Source, keep: bool) -> Executable:
+        language, files = compiler.language, source.files
         key = fingerprint(
             replace(language, build_time_limit=0),
             compiler.fast_flags,
             compiler.toolchain.tools,
-            identity,
-            jury,
+            files.identity,
+            source.is_jury,
         )
         folder = self._cache.find("builds", key)
         folder = folder or self._compile(runner, compiler, files, key if keep else None)
         main_class = (folder / _MAIN_CLASS).read_text() if "{main}" in language.run else ""
         return Executable(
             key=key,
-            identity=identity,
-            name=name,
+            name=source.name,
             language=language,
             toolchain=compiler.toolchain,
             folder=str(folder),
             source=files.main,
             main_class=main_class,
             readable=compiler.readable,
-            guarded=jury,
-            has_company=files.has_company,
+            guarded=source.is_jury,
+            has_data_files=files.has_data_files,
         )
 
-    def _compile(self, runner: Runner, compiler: Compiler, files: Stage, key: str | None) -> Path:
+    def _compile(
+        self, runner: Runner, compiler: Compiler, files: StagedFiles, key: str | None
+    ) -> Path:
         if header := precompiled_header(compiler, files, self._cache, runner):
             with suppress(CompileError):  # only a build without it may say that a source is wrong
                 with_header = replace(files, include=(str(header), *files.include))
@@ -224,7 +161,7 @@ class Builder:
         return self._compile_in_draft(runner, compiler, files, key)
 
     def _compile_in_draft(
-        self, runner: Runner, compiler: Compiler, files: Stage, key: str | None
+        self, runner: Runner, compiler: Compiler, files: StagedFiles, key: str | None
     ) -> Path:
         with self._cache.draft_folder() as draft:
             files.write(draft)
@@ -237,8 +174,8 @@ class Builder:
                         guard=files.guard,
                         include=files.include,
                     )
-            except CompileError as problem:
-                if not draft.exists() or "No space left on device" in str(problem):
+            except CompileError as failure:
+                if not draft.exists() or "No space left on device" in str(failure):
                     raise JudgeError("the cache was deleted, or is full, during a build") from None
                 raise
             for built in draft.rglob("*"):  # the sandbox lets no linker do this

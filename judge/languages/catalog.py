@@ -59,12 +59,12 @@ class Catalog(Struct, frozen=True):
             return self.language_of(replace(program, debug=False)).for_debugging()
         if program.language:
             return self.named(program.language)
-        if program.path.is_dir():
+        if program.is_folder:
             return self._of_folder(program.path, jury)
         if jury and program.path.suffix == ".ctd":
             return special.checktestdata()
         language = self.by_ending(program.path.name)
-        if language is None and jury and special.is_binary(program.path):
+        if language is None and jury and program.text is None and special.is_binary(program.path):
             return special.BINARY
         if language is None:
             ending = program.path.suffix
@@ -73,7 +73,7 @@ class Catalog(Struct, frozen=True):
                 "add the language in judge.yaml, or see `judge doctor` for those that are known",
                 program.path,
             )
-        return self._by_shebang(program.path, language)
+        return self._by_shebang(program, language)
 
     def by_ending(self, name: str) -> Language | None:
         ending = os.path.splitext(name)[1]
@@ -90,7 +90,7 @@ class Catalog(Struct, frozen=True):
         found = {}
         for name, path in files_of(folder).items():
             if language := self.by_ending(name):
-                found[language.id] = self._by_shebang(path, language)
+                found[language.id] = self._by_shebang(Program(path), language)
         if len(found) > 1:
             cause = f"this program has files in {listed(found, 'and')}"
             raise BadInput(cause, "keep to one language, or name it", folder)
@@ -104,8 +104,9 @@ class Catalog(Struct, frozen=True):
         specs = (spec for pattern, spec in self.tools.items() if fnmatchcase(name, pattern))
         return next(specs, ToolSpec())
 
-    def _by_shebang(self, path: Path, usual: Language) -> Language:
-        first = start_of(path, 200).partition(b"\n")[0].decode("utf-8-sig", "replace")
+    def _by_shebang(self, program: Program, usual: Language) -> Language:
+        start = start_of(program.path, 200) if program.text is None else program.text[:200]
+        first = start.partition(b"\n")[0].decode("utf-8-sig", "replace")
         for language in self.languages.values():
             if first.startswith("#!") and language.shebang and language.shebang in first:
                 return language
@@ -114,19 +115,19 @@ class Catalog(Struct, frozen=True):
 
 @lru_cache(maxsize=1)
 def built_in(reader: YamlReader) -> Catalog:
-    found: list[Diagnostic] = []
-    top = reader.read(BUILT_IN, found)
+    diagnostics: list[Diagnostic] = []
+    top = reader.read(BUILT_IN, diagnostics)
     tools = {pattern: _tool(field) for pattern, field in top["tools"].entries().items()}
     catalog = Catalog(_languages(top["languages"], {}), tools)
-    refuse_if_any_error(found)
+    refuse_if_any_error(diagnostics)
     return catalog
 
 
 def load_catalog(config: Path | None, reader: YamlReader) -> Catalog:
     if config is None:
         return built_in(reader)
-    found: list[Diagnostic] = []
-    top = reader.read(config, found)
+    diagnostics: list[Diagnostic] = []
+    top = reader.read(config, diagnostics)
     top.allow(("judge", "include", "languages"))
     top["judge"].choice(["1"], None)
     catalog = replace(
@@ -134,7 +135,7 @@ def load_catalog(config: Path | None, reader: YamlReader) -> Catalog:
         languages=_languages(top["languages"], built_in(reader).languages),
         include=tuple(_folder(field) for field in top["include"].items()),
     )
-    refuse_if_any_error(in_reading_order(found))
+    refuse_if_any_error(in_reading_order(diagnostics))
     return catalog
 
 
@@ -235,8 +236,8 @@ def _patterns(field: Field) -> tuple[str, ...]:
     ):  # compiling those would slow each start
         try:
             re.compile(text.encode())
-        except re.error as problem:
-            field.error(f"`{text}` is not a regular expression: {problem}")
+        except re.error as failure:
+            field.error(f"`{text}` is not a regular expression: {failure}")
     return field.texts()
 
 

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec import Struct
 
 from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
-from judge.core.programs import Program
 from judge.core.run import Run, find_fault
 from judge.core.wording import ending
 from judge.languages.language import Language, fill
@@ -16,14 +14,12 @@ from judge.sandbox.command import Command
 
 CRASHED, ASSERTION_FAILED = 70, 71
 """How the guards in jury/ exit after an uncaught exception."""
-LARGEST_STACK_MIB = 1024  # the most that the JVM accepts
+MAX_STACK_MIB = 1024  # the most that the JVM accepts
 
 
 class Executable(Struct, frozen=True):
     key: str
     """Changes with anything that could change how it behaves."""
-    identity: str
-    """Changes with its files alone."""
     name: str
     language: Language
     toolchain: Toolchain
@@ -32,14 +28,7 @@ class Executable(Struct, frozen=True):
     main_class: str
     readable: tuple[str, ...]
     guarded: bool
-    has_company: bool
-
-    def text(self, program: Program) -> bytes:
-        """The source as it was built, even if it has been edited since. Nothing, for a folder."""
-        try:
-            return b"" if program.path.is_dir() else Path(self.folder, self.source).read_bytes()
-        except OSError:  # the cache was deleted
-            return b""
+    has_data_files: bool
 
     def stderr_of(self, run: Run) -> bytes:
         """With its files named as the user knows them, and not by their place in the cache."""
@@ -59,12 +48,12 @@ class Executable(Struct, frozen=True):
         args: Sequence[str] = (),
         *,
         reads: Sequence[str] = (),
-        overtime: float = 1.0,
+        kill_factor: float = 1.0,
     ) -> Command:
-        """`overtime` is how far past the time limit it may run before it is killed."""
+        """The command that runs the program. It is killed at `kill_factor` times the time limit."""
         language, guard = self.language, self.language.guard
         memory = max(limits.memory // MIB, 4)
-        stack = min(memory, LARGEST_STACK_MIB)
+        stack = min(memory, MAX_STACK_MIB)
         values: dict[str, str | Sequence[str]] = {
             "dir": self.folder,
             "source": os.path.join(self.folder, self.source),
@@ -81,8 +70,8 @@ class Executable(Struct, frozen=True):
             argv=(*self.toolchain.resolve(fill(template, values)), *args),
             env=environment(self.toolchain, env, values),
             readable=(*self.readable, self.folder, *reads),
-            cpu_time=limits.time * overtime,
-            wall_time=limits.wall_time + max(overtime - KILL_FACTOR, 0) * limits.time,
+            cpu_time=limits.time * kill_factor,
+            wall_time=limits.wall_time + max(kill_factor - KILL_FACTOR, 0) * limits.time,
             memory=limits.memory + language.memory_allowance,
             output=limits.output,
             may_fork=language.processes,

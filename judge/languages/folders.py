@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput
 from judge.core.paths import stays_within
-from judge.core.programs import Packaging, Program
+from judge.core.programs import BuildRules, Program
 from judge.core.wording import listed, size
 from judge.languages.language import CompileError, Language
-from judge.languages.staging import MOST_FILES, Stage, guard_files, read_source
+from judge.languages.staging import MAX_FILES, StagedFiles, guard_files, read_source
 
 MAIN_STEMS = ("__main__", "main", "Main")
 
@@ -26,8 +26,8 @@ def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
             if home and not stays_within(path, home):
                 raise BadInput("this links to a file outside its package or folder", file=path)
             files[str(path.relative_to(folder))] = path
-        if len(files) > MOST_FILES or parent.count(os.sep) > str(folder).count(os.sep) + 16:
-            cause = f"the program is over the limit of {MOST_FILES:,} files, or of 16 levels"
+        if len(files) > MAX_FILES or parent.count(os.sep) > str(folder).count(os.sep) + 16:
+            cause = f"the program is over the limit of {MAX_FILES:,} files, or of 16 levels"
             raise BadInput(cause, file=folder)
     return dict(sorted(files.items()))
 
@@ -37,46 +37,48 @@ def stage_folder(
     language: Language,
     home: Path,
     jury: bool,
-    stage_file: Callable[[Path], Stage],
-) -> Stage:
+    stage_file: Callable[[Program], StagedFiles],
+) -> StagedFiles:
     """`stage_file` finds what one source needs from the include folders."""
     files = _read(files_of(program.path, home), language)
     guard = guard_files(language) if jury else {}
     alone = [
-        stage_file(program.path / n) for n in _sources(files, language) if language.imports == "c"
+        stage_file(replace(program, path=program.path / n))
+        for n in _sources(files, language)
+        if language.imports == "c"
     ]
     headers = {
         n: text for one in alone for n, text in one.files.items() if n.startswith(".include/")
     }
     include = (".", *sorted({folder for one in alone for folder in one.include}))
-    staged = Stage(guard | files | headers, "", include, tuple(guard), has_company=True)
+    staged = StagedFiles(guard | files | headers, "", include, tuple(guard), has_data_files=True)
     return _with_entry(staged, language, program.entry, files)
 
 
 def as_solution(
-    staged: Stage, language: Language, packaging: Packaging, entry: str | None
-) -> Stage:
+    staged: StagedFiles, language: Language, build_rules: BuildRules, entry: str | None
+) -> StagedFiles:
     """Held against the package's rules for solutions, and with the files that it adds."""
-    if packaging.languages is not None and language.package_code not in packaging.languages:
-        raise CompileError(f"this problem allows only {listed(packaging.languages, 'and')}")
-    if packaging.code_limit and sum(map(len, staged.files.values())) > packaging.code_limit:
+    if build_rules.languages is not None and language.package_code not in build_rules.languages:
+        raise CompileError(f"this problem allows only {listed(build_rules.languages, 'and')}")
+    if build_rules.code_limit and sum(map(len, staged.files.values())) > build_rules.code_limit:
         raise CompileError(
-            f"the source is over the problem's limit of {size(packaging.code_limit)}"
+            f"the source is over the problem's limit of {size(build_rules.code_limit)}"
         )
-    additions = dict(packaging.additions)
+    additions = dict(build_rules.additions)
     folder = additions.get(language.package_code) or additions.get("default")
     if folder is None:
         return staged
     # They replace files of the same name, and a main file among them is the driver.
     added = _read(files_of(folder, folder.parents[1]), language)
-    added = {name: substituted(text, dict(packaging.constants)) for name, text in added.items()}
-    staged = replace(staged, files=staged.files | added, has_company=True)
+    added = {name: substituted(text, dict(build_rules.constants)) for name, text in added.items()}
+    staged = replace(staged, files=staged.files | added, has_data_files=True)
     drivers = [name for name in _sources(added, language) if Path(name).stem in MAIN_STEMS]
     own = {name: text for name, text in staged.files.items() if not name.startswith(".include/")}
     return _with_entry(staged, language, drivers[0] if drivers else entry or staged.main, own)
 
 
-def with_constants(staged: Stage, constants: Mapping[str, str]) -> Stage:
+def with_constants(staged: StagedFiles, constants: Mapping[str, str]) -> StagedFiles:
     return replace(staged, files={n: substituted(t, constants) for n, t in staged.files.items()})
 
 
@@ -98,8 +100,8 @@ def _sources(files: Mapping[str, bytes], language: Language) -> list[str]:
 
 
 def _with_entry(
-    staged: Stage, language: Language, entry: str | None, own: Mapping[str, bytes]
-) -> Stage:
+    staged: StagedFiles, language: Language, entry: str | None, own: Mapping[str, bytes]
+) -> StagedFiles:
     if not language.extensions and not language.shebang:  # it has build and run scripts
         return replace(staged, main="run" if "run" in own else "build")
     sources = _sources(own, language)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from judge.languages.compiler import Compiler
 from judge.languages.language import CompileError
-from judge.languages.staging import Stage
+from judge.languages.staging import StagedFiles
 from judge.sandbox.runner import Runner
 from judge.store.cache import Cache, fingerprint
 
@@ -16,7 +16,7 @@ _BUILDING = Lock()
 
 
 def precompiled_header(
-    compiler: Compiler, stage: Stage, cache: Cache, runner: Runner
+    compiler: Compiler, stage: StagedFiles, cache: Cache, runner: Runner
 ) -> Path | None:
     """An include folder in which GCC finds the header precompiled, if it is safe to use one."""
     language = compiler.language
@@ -46,7 +46,7 @@ def _is_gcc(compiler: Compiler) -> bool:
     return any("Free Software" in tool.version for tool in compiler.toolchain.tools.values())
 
 
-def _is_shadowed(stage: Stage, header: str) -> bool:
+def _is_shadowed(stage: StagedFiles, header: str) -> bool:
     """Whether an include folder may replace the header, or one that it includes."""
     names = [name.split("/", 2)[2] for name in stage.files if name.startswith(".include/")]
     return any(name == header or name.isidentifier() for name in names)  # such as <vector>

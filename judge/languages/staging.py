@@ -12,6 +12,7 @@ from msgspec import Struct
 from judge.core.diagnostics import BadInput
 from judge.core.limits import MIB
 from judge.core.paths import is_within
+from judge.core.programs import Program
 from judge.core.wording import size
 from judge.languages import jvm
 from judge.languages.imports import SCANNERS
@@ -19,14 +20,14 @@ from judge.languages.language import Language
 from judge.parsing.text import normalised
 from judge.store.cache import fingerprint
 
-LARGEST_SOURCE = 16 * MIB
-MOST_FILES = 1000
+MAX_SOURCE_SIZE = 16 * MIB
+MAX_FILES = 1000
 
 GUARDS = Path(__file__).with_name("jury")
 _KIT = Path(__file__).parents[1] / "kit.py"
 
 
-class Stage(Struct, frozen=True):
+class StagedFiles(Struct, frozen=True):
     files: dict[str, bytes]
     """By their paths in the build's folder."""
     main: str
@@ -36,7 +37,7 @@ class Stage(Struct, frozen=True):
     """More sources to pass to the compiler."""
     entry: str = ""
     """The class to start, if one was named."""
-    has_company: bool = False
+    has_data_files: bool = False
     """Whether it may have files that it expects to find in its working folder."""
 
     @property
@@ -58,14 +59,24 @@ def start_of(path: str | Path, count: int) -> bytes:
             raise BadInput("cannot read the file: it is not a regular file", file=path)
         with open(path, "rb") as source:
             return source.read(count)
-    except OSError as problem:
-        raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
+    except OSError as failure:
+        raise BadInput(f"cannot read the file: {failure.strerror}", file=path) from None
 
 
 def read_source(path: str | Path, *, raw: bool = False) -> bytes:
-    content = start_of(path, LARGEST_SOURCE + 1)
-    if len(content) > LARGEST_SOURCE:
-        raise BadInput(f"the source is over the limit of {size(LARGEST_SOURCE)}", file=path)
+    return _as_source(start_of(path, MAX_SOURCE_SIZE + 1), path, raw)
+
+
+def text_of(program: Program) -> bytes:
+    """The normalised text of a program that is not a folder."""
+    if program.text is None:
+        return read_source(program.path)
+    return _as_source(program.text, program.path, raw=False)
+
+
+def _as_source(content: bytes, path: str | Path, raw: bool) -> bytes:
+    if len(content) > MAX_SOURCE_SIZE:
+        raise BadInput(f"the source is over the limit of {size(MAX_SOURCE_SIZE)}", file=path)
     try:
         return content if raw else normalised(content)
     except UnicodeError:
@@ -73,17 +84,21 @@ def read_source(path: str | Path, *, raw: bool = False) -> bytes:
 
 
 def stage(
-    source: Path,
+    program: Program,
     language: Language,
     include: Sequence[str],
     protected: Sequence[str],
     jury: bool,
-    *,
-    is_alone: bool = False,
-) -> Stage:
-    """`protected` has the real paths that only a source within them may take files from."""
-    main = os.path.join(os.path.realpath(source.parent), source.name)
-    found = _Search(main, language, include, protected, is_alone).run()
+) -> StagedFiles:
+    """The files for building a one-file program: its text, and the headers or modules it names.
+
+    `protected` has the real paths that only a source within them may take files from.
+    """
+    source = program.path
+    # A text in memory lies in no folder, and so must not count as lying in a protected one.
+    folder = os.path.realpath(source.parent) if program.text is None else os.sep
+    main = os.path.join(folder, source.name)
+    found = _Search(main, language, include, protected, program.is_alone).run(text_of(program))
     local = [path for path, (root, _) in found.items() if root is None]
     top = os.path.commonpath([os.path.dirname(path) for path in local])
 
@@ -102,7 +117,7 @@ def stage(
         files["package.json"] = b"{}\n"  # or Node looks for one further up
     roots = {root for root, _ in found.values()}
     folders = tuple(f".include/{index}" for index, root in enumerate(include) if root in roots)
-    return Stage(files, name, folders, tuple(guard))
+    return StagedFiles(files, name, folders, tuple(guard))
 
 
 def _file_name(source: Path, language: Language, content: bytes) -> str:
@@ -145,17 +160,17 @@ class _Search:
         self._include = include if language.imports == "c" else ()
         self._protected = protected
 
-    def run(self) -> dict[str, tuple[str | None, bytes]]:
+    def run(self, text: bytes) -> dict[str, tuple[str | None, bytes]]:
         """By path: the include folder that it was found in, if any, and its content."""
-        found: dict[str, tuple[str | None, bytes]] = {self._main: (None, read_source(self._main))}
+        found: dict[str, tuple[str | None, bytes]] = {self._main: (None, text)}
         queue = [self._main]
         for path in queue:
             for named, root in self._named_by(path, *found[path]):
                 if named not in found:
                     found[named] = (root, read_source(named))
                     queue.append(named)
-                if len(found) > MOST_FILES:
-                    cause = f"the source names more than the limit of {MOST_FILES:,} files"
+                if len(found) > MAX_FILES:
+                    cause = f"the source names more than the limit of {MAX_FILES:,} files"
                     raise BadInput(cause, file=self._main)
         return found
 

@@ -51,13 +51,14 @@ class Toolchains:
     def __init__(self, spec_of: Callable[[str], ToolSpec], tables: Tables) -> None:
         self._spec_of = spec_of
         self._remembered = tables.open("tools", _Memory)
-        self._found: dict[str, Toolchain] = {}
+        self._found: dict[tuple[object, ...], Toolchain] = {}
         self._lock = Lock()
 
     def find(self, language: Language) -> Toolchain:
         """Raises MissingToolchain, which says what to install."""
+        key = (tuple(language.tools), language.companions, language.read)
         with self._lock:
-            if language.id not in self._found:
+            if key not in self._found:
                 tools = {name: self._tool(name, language) for name in language.tools}
                 for name in language.companions:
                     with suppress(MissingToolchain):
@@ -65,8 +66,8 @@ class Toolchains:
                 paths = [path for tool in tools.values() for path in tool.readable]
                 for pattern in language.read:
                     paths += map(str, Path("/").glob(pattern.lstrip("/") or "*"))
-                self._found[language.id] = Toolchain(tools, tuple(paths), _environment(tools))
-            return self._found[language.id]
+                self._found[key] = Toolchain(tools, tuple(paths), _environment(tools))
+            return self._found[key]
 
     def _tool(self, name: str, language: Language) -> Tool:
         spec = self._spec_of(name)
@@ -74,8 +75,8 @@ class Toolchains:
         for path in _candidates(name, spec):
             try:
                 return self._recall(path, spec)
-            except OSError as problem:
-                reason = f"does not work ({problem})"
+            except OSError as failure:
+                reason = f"does not work ({failure})"
         raise MissingToolchain(
             f"{language.name} needs `{name}`, which {reason}", f"install {language.install or name}"
         )

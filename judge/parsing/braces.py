@@ -5,7 +5,7 @@ from itertools import product
 
 from judge.parsing.values import Invalid
 
-MOST_EXPANSIONS = 10_000
+MAX_EXPANSIONS = 10_000
 
 _RANGE = re.compile(r"\{(-?[0-9]+)\.\.(-?[0-9]+)\}")
 
@@ -19,9 +19,9 @@ def expand_ranges(text: str) -> list[str]:
         if max(len(first), len(last)) > 30:
             raise Invalid("a range's ends may have at most 30 digits", "use smaller numbers")
         count *= abs(int(last) - int(first)) + 1
-        if count > MOST_EXPANSIONS:
+        if count > MAX_EXPANSIONS:
             raise Invalid(
-                f"the ranges expand to more than the limit of {MOST_EXPANSIONS:,} commands",
+                f"the ranges expand to more than the limit of {MAX_EXPANSIONS:,} commands",
                 "narrow them",
             )
         ranges.append(_numbers(first, last))
@@ -49,6 +49,6 @@ def expand_choices(text: str) -> list[str]:
             ]
         else:
             done.append(text)
-        if len(texts) + len(done) > MOST_EXPANSIONS:
-            raise Invalid(f"the braces expand to more than the limit of {MOST_EXPANSIONS:,} names")
+        if len(texts) + len(done) > MAX_EXPANSIONS:
+            raise Invalid(f"the braces expand to more than the limit of {MAX_EXPANSIONS:,} names")
     return done

@@ -18,13 +18,18 @@ class Field:
     """A value in a file, or the lack of one. A read that fails complains, and gives a default."""
 
     def __init__(
-        self, node: Node | None, name: str, line: int | None, file: Path, found: list[Diagnostic]
+        self,
+        node: Node | None,
+        name: str,
+        line: int | None,
+        file: Path,
+        diagnostics: list[Diagnostic],
     ) -> None:
         self.node = node
         self.name = name
         self.line = line
         self.file = file
-        self._found = found
+        self._diagnostics = diagnostics
 
     def __bool__(self) -> bool:
         """Whether the file has it at all."""
@@ -47,10 +52,10 @@ class Field:
         return self.node is None or self.node.value is None
 
     def error(self, cause: str, fix: str = "") -> None:
-        self._found.append(error(self._about(cause), fix, self.file, self.line))
+        self._diagnostics.append(error(self._about(cause), fix, self.file, self.line))
 
     def warn(self, cause: str, fix: str = "") -> None:
-        self._found.append(warning(self._about(cause), fix, self.file, self.line))
+        self._diagnostics.append(warning(self._about(cause), fix, self.file, self.line))
 
     def read(self, convert: Callable[[str], T], default: D) -> T | D:
         if self.node is None:
@@ -114,10 +119,12 @@ class Field:
             if key not in keys:
                 fix = suggestion(key, keys)
                 fix = "" if leniently and not fix.endswith("?") else fix
-                self._found.append(complain(f"unknown key `{key}`", fix, self.file, field.line))
+                self._diagnostics.append(
+                    complain(f"unknown key `{key}`", fix, self.file, field.line)
+                )
 
     def _child(self, node: Node | None, name: str) -> "Field":
-        return Field(node, name, node.line if node else self.line, self.file, self._found)
+        return Field(node, name, node.line if node else self.line, self.file, self._diagnostics)
 
     def _about(self, cause: str) -> str:
         return f"{self.name}: {cause}" if self.name else cause

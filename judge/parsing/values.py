@@ -5,8 +5,8 @@ import re
 from judge.core.limits import GIB, KIB, MIB
 from judge.core.wording import quoted
 
-LONGEST_TIME = 3600
-LARGEST_SIZE = 1024 * GIB
+MAX_SECONDS = 3600
+MAX_SIZE = 1024 * GIB
 
 _QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*([a-zA-Z]*)", re.ASCII)
 _SECONDS = {"": 1.0, "s": 1.0, "sec": 1.0, "second": 1.0, "seconds": 1.0, "ms": 0.001}
@@ -59,8 +59,8 @@ def seconds(text: str) -> float:
             f"{text} has no unit, and would be {text} seconds",
             f"write {text}ms, or {text}s if you mean it",
         )
-    if not 0.001 <= value <= LONGEST_TIME:
-        raise Invalid(f"{text} is out of range", f"use a time from 1ms to {LONGEST_TIME}s")
+    if not 0.001 <= value <= MAX_SECONDS:
+        raise Invalid(f"{text} is out of range", f"use a time from 1ms to {MAX_SECONDS}s")
     return value
 
 
@@ -68,7 +68,7 @@ def byte_count(text: str) -> int:
     value, unit = _quantity(text, dict(_BYTES), "a size", "256MiB or 1GiB")
     if not unit and value > 64 * GIB:
         raise Invalid(f"{text} has no unit, and would be {text} MiB", f"write {text}KiB or {text}B")
-    if not 1 <= value <= LARGEST_SIZE:
+    if not 1 <= value <= MAX_SIZE:
         raise Invalid(f"{text} is out of range", "use a size from 1B to 1024GiB")
     return int(value)
 

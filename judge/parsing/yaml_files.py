@@ -10,7 +10,7 @@ from judge.parsing.fields import Field
 from judge.parsing.text import normalised
 from judge.parsing.tree import Node
 
-LARGEST_FILE = MIB
+MAX_FILE_SIZE = MIB
 
 
 class YamlReader:
@@ -20,31 +20,35 @@ class YamlReader:
         self._memory = memory
 
     def read(
-        self, file: Path, found: list[Diagnostic], prepare: Callable[[bytes], bytes] = bytes
+        self, file: Path, diagnostics: list[Diagnostic], prepare: Callable[[bytes], bytes] = bytes
     ) -> Field:
-        """The top of the file, which is false if it is unreadable. Complaints go to `found`."""
+        """The top of the file, which is false if it is unreadable. Complaints go to `diagnostics`."""
         try:
             with file.open("rb") as stream:
-                data = stream.read(LARGEST_FILE + 1)
-            if len(data) <= LARGEST_FILE:
-                return self.parse(prepare(normalised(data)).decode(), file, found)
-            found.append(error(f"the file is over the limit of {size(LARGEST_FILE)}", file=file))
-        except OSError as problem:
-            found.append(error(f"cannot read the file: {problem.strerror}", file=file))
-        except UnicodeDecodeError as problem:
-            line = problem.object.count(b"\n", 0, problem.start) + 1
-            cause = f"this is not valid {problem.encoding.upper()}"
-            found.append(error(cause, "save the file as UTF-8", file, line))
-        return Field(None, "", 1, file, found)
+                data = stream.read(MAX_FILE_SIZE + 1)
+            if len(data) <= MAX_FILE_SIZE:
+                return self.parse(prepare(normalised(data)).decode(), file, diagnostics)
+            diagnostics.append(
+                error(f"the file is over the limit of {size(MAX_FILE_SIZE)}", file=file)
+            )
+        except OSError as failure:
+            diagnostics.append(error(f"cannot read the file: {failure.strerror}", file=file))
+        except UnicodeDecodeError as failure:
+            line = failure.object.count(b"\n", 0, failure.start) + 1
+            cause = f"this is not valid {failure.encoding.upper()}"
+            diagnostics.append(error(cause, "save the file as UTF-8", file, line))
+        return Field(None, "", 1, file, diagnostics)
 
-    def parse(self, text: str, file: Path, found: list[Diagnostic]) -> Field:
+    def parse(self, text: str, file: Path, diagnostics: list[Diagnostic]) -> Field:
         memory = self._memory(text)
         tree = memory.get("tree")
         if tree is None:
             from judge.parsing.yaml_parser import parse
 
-            before = len(found)
-            tree = parse(text, lambda cause, fix, line: found.append(error(cause, fix, file, line)))
-            if tree and len(found) == before:
+            before = len(diagnostics)
+            tree = parse(
+                text, lambda cause, fix, line: diagnostics.append(error(cause, fix, file, line))
+            )
+            if tree and len(diagnostics) == before:
                 memory["tree"] = tree
-        return Field(tree, "", 1, file, found)
+        return Field(tree, "", 1, file, diagnostics)

@@ -8,13 +8,13 @@ import yaml
 from judge.core.wording import quoted
 from judge.parsing.tree import Node
 
-DEEPEST = 32
-MOST_VALUES = 100_000
+MAX_DEPTH = 32
+MAX_VALUES = 100_000
 
 Complain = Callable[[str, str, int], None]
 """Takes the cause, the likely fix and the line."""
 
-_TOO_DEEP = f"this is nested deeper than the limit of {DEEPEST}"
+_TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH}"
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -30,12 +30,12 @@ def parse(text: str, complain: Complain) -> Node | None:
         tree = _Builder(text, complaints).document()
     except _Unreadable as unreadable:
         complaints.append(unreadable.args)
-    except yaml.YAMLError as problem:
+    except yaml.YAMLError as failure:
         if tabs := _lines_indented_with_tabs(text):
             for line in tabs:
                 complain("this line is indented with a tab", "YAML allows only spaces", line)
             return parse(text.expandtabs(2), complain)
-        complaints.append(_explain(problem, text))
+        complaints.append(_explain(failure, text))
     for complaint in complaints:
         complain(*complaint)
     return tree
@@ -87,7 +87,7 @@ class _Builder:
 
     def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
         line = event.start_mark.line + 1 if event.start_mark else 1
-        if depth > DEEPEST:
+        if depth > MAX_DEPTH:
             raise _Unreadable(_TOO_DEEP, "", line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
@@ -111,9 +111,9 @@ class _Builder:
 
     def _count(self, values: int, line: int) -> None:
         self._values += values
-        if self._values > MOST_VALUES:
+        if self._values > MAX_VALUES:
             cause = (
-                f"with its aliases expanded, the file is over the limit of {MOST_VALUES:,} values"
+                f"with its aliases expanded, the file is over the limit of {MAX_VALUES:,} values"
             )
             raise _Unreadable(cause, "", line)
 

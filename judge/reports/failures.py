@@ -4,19 +4,18 @@ import os
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from judge.core.problem import Case, Problem
-from judge.core.results import CaseResult, Submission
-from judge.core.verdict import Verdict
-from judge.core.wording import beginning, printable, shown
-from judge.parsing.text import normalised
+from judge.core.problem import Problem
+from judge.core.results import SubmissionResult, TestResult
+from judge.core.testcases import TestCase
+from judge.core.wording import printable, shown
 from judge.reports.screen import Screen, display_width, padded
-
-LINES = 12
-"""Files longer than this are shown by their beginning."""
+from judge.store.excerpts import excerpt, shows_output
 
 
-def describe(screen: Screen, submission: Submission, result: CaseResult, repeat: str) -> list[str]:
-    case = next(case for case in submission.problem.cases if case.name == result.name)
+def describe(
+    screen: Screen, submission: SubmissionResult, result: TestResult, repeat: str
+) -> list[str]:
+    case = submission.problem.tests[result.name]
     heading = f"{screen.verdict(result.verdict)} on {screen.paint(printable(result.name), 'bold')}"
     lines = [f"{printable(submission.name)}: {heading}", *indented(result.message)]
     if table := list(_side_by_side(screen, submission.problem, case, result)):
@@ -27,9 +26,9 @@ def describe(screen: Screen, submission: Submission, result: CaseResult, repeat:
     if result.stderr:
         lines += ["", screen.paint("  standard error", "dim"), *indented(result.stderr)]
     facts = {
-        "input": shown(case.input) if os.path.isfile(case.input) else "",
+        "input": _shown_file(case.input_file),
         "made by": case.generation.command if case.generation else "",
-        "answer": shown(case.answer) if os.path.isfile(case.answer) else "",
+        "answer": _shown_file(case.answer_file),
         "repeat": repeat,
     }
     lines.append("")
@@ -38,18 +37,16 @@ def describe(screen: Screen, submission: Submission, result: CaseResult, repeat:
     return lines
 
 
+def _shown_file(path: str | None) -> str:
+    return shown(path) if path and os.path.isfile(path) else ""
+
+
 def indented(text: str) -> list[str]:
     return [f"  {line}" for line in printable(text).splitlines()]
 
 
-def shows_output(problem: Problem, case: Case, result: CaseResult) -> bool:
-    """Whether the output beside the answer would explain anything."""
-    is_plain = not problem.interactor and problem.passes == 1 and not case.rubric.is_static
-    return is_plain and (result.verdict.is_about_output or result.verdict is Verdict.RTE)
-
-
 def _side_by_side(
-    screen: Screen, problem: Problem, case: Case, result: CaseResult
+    screen: Screen, problem: Problem, case: TestCase, result: TestResult
 ) -> Iterator[str]:
     columns = {"input": excerpt(case.input)}
     if shows_output(problem, case, result):
@@ -66,14 +63,6 @@ def _side_by_side(
         parts = [padded(cell, width) for cell, width in zip(row, widths, strict=True)]
         line = "  " + "".join(parts).rstrip()
         yield screen.paint(line, "dim") if number == 0 else line
-
-
-def excerpt(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return beginning(normalised(file.read(1 << 14)), lines=LINES, width=100)
-    except (OSError, UnicodeError):
-        return ""
 
 
 def _clipped(text: str, width: int) -> str:

@@ -7,9 +7,9 @@ from judge.core.limits import KIB
 from judge.core.verdict import Verdict
 from judge.core.wording import duration, points, printable, size
 from judge.reports.failures import indented
-from judge.reports.json_report import Json
 from judge.reports.screen import Screen, display_width, padded
 from judge.store.history import Record
+from judge.store.result_json import Json
 
 
 def listing(screen: Screen, records: list[Record]) -> Iterator[str]:

@@ -7,21 +7,22 @@ from itertools import groupby
 from markupsafe import Markup
 
 from judge.core.diagnostics import Status
+from judge.core.results import SubmissionResult
 from judge.reports.json_report import diagnostic_json
 from judge.reports.markup import TEMPLATES, environment
 from judge.reports.report import Report
-from judge.reports.stored import in_full
 from judge.reports.summary import summary
+from judge.store.result_json import Json, with_failure
 
-MOST_COLUMNS = 150
+MAX_COLUMNS = 150
 """With more tests, the matrix has a column for each group instead."""
-MOST_FAILURES = 200
+MAX_FAILURES = 200
 """Shown in full, for one problem."""
 
 
 def render(report: Report) -> Iterator[bytes]:
     problems = (
-        (problem, [in_full(found) | {"name": found.name, "failed": found.failed} for found in same])
+        (problem, [_for_template(result) for result in same])
         for problem, same in groupby(report.submissions, lambda found: found.problem)
     )
     page = (
@@ -37,8 +38,14 @@ def render(report: Report) -> Iterator[bytes]:
             made_at=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
             diagnostics=[diagnostic_json(d) for d in report.diagnostics if d.level != "note"],
             problems=problems,
-            most_columns=MOST_COLUMNS,
-            most_failures=MOST_FAILURES,
+            max_columns=MAX_COLUMNS,
+            max_failures=MAX_FAILURES,
         )
     )
     return (part.encode(errors="replace") for part in page)
+
+
+def _for_template(result: SubmissionResult) -> Json:
+    stored = with_failure(result)
+    by_name = {test.name: json for test, json in zip(result.tests, stored["tests"], strict=True)}
+    return stored | {"name": result.name, "failed": result.failed, "by_name": by_name}

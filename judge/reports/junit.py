@@ -7,7 +7,7 @@ submission is a suite with a case for each test.
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from judge.core.diagnostics import Diagnostic, Status
-from judge.core.results import CaseResult, Submission
+from judge.core.results import SubmissionResult, TestResult
 from judge.core.verdict import Verdict
 from judge.core.wording import printable, shown
 from judge.reports.report import Report
@@ -39,8 +39,8 @@ def render(report: Report) -> list[bytes]:
     return [xml, b"\n"]
 
 
-def _solution(submission: Submission) -> Element:
-    seconds = sum(result.cpu_time or 0 for result in submission.cases)
+def _solution(submission: SubmissionResult) -> Element:
+    seconds = sum(result.cpu_time or 0 for result in submission.tests)
     name, assessment = submission.name, submission.assessment
     if assessment is None:
         return _case(name, seconds, "skipped", submission.message)
@@ -53,18 +53,18 @@ def _solution(submission: Submission) -> Element:
     )
 
 
-def _tests(submission: Submission) -> list[Element]:
+def _tests(submission: SubmissionResult) -> list[Element]:
     if submission.message:
         kind = "error" if submission.has_judge_error else "failure"
         return [_case("build", 0, kind, submission.verdict, submission.message)]
     kinds = {Verdict.AC: None, Verdict.SKIPPED: "skipped", Verdict.JE: "error"}
     return [
         _case(r.name, r.cpu_time or 0, kinds.get(r.verdict, "failure"), r.verdict, _details(r))
-        for r in submission.cases
+        for r in submission.tests
     ]
 
 
-def _details(result: CaseResult) -> str:
+def _details(result: TestResult) -> str:
     return "\n".join(filter(None, (result.message, result.transcript, result.stderr)))
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from judge import __version__
 from judge.core.limits import KIB
 from judge.core.wording import counted, duration, points, printable, size
+from judge.version import __version__
 
 TEMPLATES = Path(__file__).with_name("templates")
 VERDICT_NAMES = {

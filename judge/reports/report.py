@@ -1,11 +1,12 @@
 """Everything that one command found, and the exit code that it comes to."""
 
 from judge.core.diagnostics import Diagnostic, Status
-from judge.engine.events import Event, SandboxUsed, SourceRefused, SubmissionJudged
+from judge.core.results import RefusedSource, SubmissionResult
+from judge.engine.events import Event, SandboxUsed
 from judge.reports.rows import Row
 from judge.reports.spool import Spool
-
-_WEAKEST_FIRST = ("none", "partial", "full")
+from judge.sandbox.command import SANDBOX_LEVELS
+from judge.store.result_json import Json
 
 
 class Report:
@@ -18,22 +19,26 @@ class Report:
         """What a command that is not about verdicts has to say in its last line."""
         self.extras: dict[str, object] = {}
         """What a command adds to the JSON report."""
+        self.records: list[Json] | None = None
+        """Submissions from the history, for the JSON report to list instead of judged ones."""
         self._sandboxes: set[str] = set()
 
     def listen(self, event: Event) -> None:
-        if isinstance(event, SubmissionJudged):
-            self.rows.append(Row.of(event.submission))
-            self.submissions.append(event.submission)
-        elif isinstance(event, Diagnostic):
+        if isinstance(event, Diagnostic):
             self.diagnostics.append(event)
-        elif isinstance(event, SourceRefused):
-            self.rows.append(Row.of_refused(event))
         elif isinstance(event, SandboxUsed):
             self._sandboxes.add(event.level)
 
+    def add(self, result: SubmissionResult | RefusedSource) -> None:
+        if isinstance(result, RefusedSource):
+            self.rows.append(Row.of_refused(result))
+        else:
+            self.rows.append(Row.of(result))
+            self.submissions.append(result)
+
     @property
     def sandbox(self) -> str:
-        return min(self._sandboxes, key=_WEAKEST_FIRST.index, default="none")
+        return min(self._sandboxes, key=SANDBOX_LEVELS.index, default="none")
 
     def status_of(self, diagnostic: Diagnostic) -> Status:
         return Status.FAILED if self.strict and diagnostic.level == "warning" else diagnostic.status

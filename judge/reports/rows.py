@@ -2,12 +2,11 @@
 
 from msgspec import Struct
 
-from judge.core.results import Submission
+from judge.core.results import RefusedSource, SubmissionResult
 from judge.core.verdict import Verdict
 from judge.core.wording import shown
-from judge.engine.events import SourceRefused
 
-LONGEST_MESSAGE = 200
+MAX_MESSAGE_LENGTH = 200
 
 
 class Row(Struct, frozen=True, gc=False):
@@ -30,8 +29,8 @@ class Row(Struct, frozen=True, gc=False):
     has_judge_error: bool = False
 
     @classmethod
-    def of(cls, submission: Submission) -> "Row":
-        results, assessment = submission.cases, submission.assessment
+    def of(cls, submission: SubmissionResult) -> "Row":
+        results, assessment = submission.tests, submission.assessment
         judged = [result for result in results if result.verdict is not Verdict.SKIPPED]
         failure = next((result for result in judged if result.verdict.failed), None)
         return cls(
@@ -41,7 +40,7 @@ class Row(Struct, frozen=True, gc=False):
             _gist(submission.message or (failure.message if failure else "")),
             submission.language,
             submission.score,
-            submission.problem.max_score,
+            submission.problem.scoring.max_score,
             not assessment.misses if assessment else None,
             passed=sum(result.verdict is Verdict.AC for result in judged),
             judged=len(judged),
@@ -55,13 +54,13 @@ class Row(Struct, frozen=True, gc=False):
         )
 
     @classmethod
-    def of_refused(cls, refused: SourceRefused) -> "Row":
-        return cls(refused.problem, shown(refused.path), Verdict.SKIPPED, _gist(refused.cause))
+    def of_refused(cls, refused: RefusedSource) -> "Row":
+        return cls(refused.problem_id, shown(refused.path), Verdict.SKIPPED, _gist(refused.cause))
 
 
 def _gist(message: str) -> str:
     """Of a compiler's output, the first line that names an error."""
     lines = message.splitlines() or [""]
     return next((line for line in lines if "error" in line.lower()), lines[0]).strip()[
-        :LONGEST_MESSAGE
+        :MAX_MESSAGE_LENGTH
     ]

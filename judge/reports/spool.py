@@ -6,19 +6,19 @@ from typing import IO
 from msgspec.structs import replace
 
 from judge.core.problem import Problem
-from judge.core.results import Submission
+from judge.core.results import SubmissionResult
 
 IN_MEMORY = 100
 
 
 class Spool:
     def __init__(self) -> None:
-        self._first: list[Submission] = []
+        self._first: list[SubmissionResult] = []
         self._file: IO[bytes] | None = None
         self._problems: list[Problem] = []
         """Of each in the file, which leaves them out."""
 
-    def append(self, submission: Submission) -> None:
+    def append(self, submission: SubmissionResult) -> None:
         if len(self._first) < IN_MEMORY:
             self._first.append(submission)
             return
@@ -27,10 +27,10 @@ class Spool:
 
         self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
         self._file.seek(0, 2)
-        pickle.dump(replace(submission, problem=None), self._file)
+        pickle.dump(replace(submission, problem=None, refusal=None), self._file)
         self._problems.append(submission.problem)
 
-    def __iter__(self) -> Iterator[Submission]:
+    def __iter__(self) -> Iterator[SubmissionResult]:
         yield from self._first
         if self._file:
             import pickle

@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Literal
 
-from judge.core.results import CaseResult, Submission
+from judge.core.results import SubmissionResult, TestResult
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, duration, points, printable, size
 from judge.engine.events import ProblemStarted
 from judge.reports.rows import Row
 from judge.reports.screen import Screen, display_width, padded
 
-MOST_TEST_ROWS = 40
+MAX_TEST_ROWS = 40
 LONG = 10
 """With more solutions than this, a failure is told in its row, and not in full."""
-WIDEST_NAME = 60
+MAX_NAME_WIDTH = 60
 
 Breakdown = Literal["none", "groups", "tests"]
 
@@ -22,34 +22,34 @@ Breakdown = Literal["none", "groups", "tests"]
 class Table:
     def __init__(self, screen: Screen, started: ProblemStarted, breakdown: Breakdown) -> None:
         problem = started.problem
-        if breakdown == "tests" and len(problem.cases) > MOST_TEST_ROWS:
+        if breakdown == "tests" and len(problem.tests) > MAX_TEST_ROWS:
             breakdown = "groups"
         if breakdown == "groups" and (len(problem.groups) == 1 or len(started.programs) > 1):
             breakdown = "none"
         self._screen = screen
         self._breakdown = breakdown
         self.is_long = len(started.programs) > LONG
-        self._scored = problem.scored
-        parts = problem.cases if breakdown == "tests" else problem.groups
-        others = [f"  {part.name}" for part in parts if breakdown != "none"]
+        self._scored = problem.scoring.is_scored
+        parts = problem.tests if breakdown == "tests" else [group.name for group in problem.groups]
+        others = [f"  {part}" for part in parts if breakdown != "none"]
         names = chain(["solution"], map(problem.name_of, started.programs), others)
         widest = max(display_width(printable(name)) for name in names)
-        self._width = min(widest, WIDEST_NAME) if self.is_long else widest
+        self._width = min(widest, MAX_NAME_WIDTH) if self.is_long else widest
 
     def heading(self, last: str) -> str:
         cells = self._cells("solution", "verdict", "score", "slowest", "memory")
         return self._screen.paint(f"{cells}  {last}".rstrip(), "dim")
 
-    def rows(self, submission: Submission) -> Iterator[str]:
-        results = submission.cases
+    def rows(self, submission: SubmissionResult) -> Iterator[str]:
+        results = submission.tests
         remark = self._remark(submission)
         yield self._row(submission.name, submission.verdict, submission.score, results, remark)
         if submission.message:
             return
         if self._breakdown == "groups":
             for group in submission.groups:
-                remark = self._screen.paint(_tally(group.cases), "dim")
-                yield self._row(f"  {group.name}", group.verdict, group.score, group.cases, remark)
+                remark = self._screen.paint(_tally(group.tests), "dim")
+                yield self._row(f"  {group.name}", group.verdict, group.score, group.tests, remark)
         elif self._breakdown == "tests":
             for result in results:
                 yield self._row(f"  {result.name}", result.verdict, None, [result], "")
@@ -59,7 +59,7 @@ class Table:
         name: str,
         verdict: Verdict,
         score: float | None,
-        results: Sequence[CaseResult],
+        results: Sequence[TestResult],
         remark: str,
     ) -> str:
         slowest = max((r.cpu_time for r in results if r.cpu_time is not None), default=None)
@@ -77,7 +77,7 @@ class Table:
         score = f"{score:>7}" if self._scored else ""
         return f"  {padded(printable(name), self._width)}  {verdict}{score}{time:>9}{memory:>11}"
 
-    def _remark(self, submission: Submission) -> str:
+    def _remark(self, submission: SubmissionResult) -> str:
         paint, assessment = self._screen.paint, submission.assessment
         if assessment is None and self.is_long:
             row = Row.of(submission)
@@ -85,7 +85,7 @@ class Table:
             room = max(self._screen.width - self._width - 42, 30)
             remark = paint(printable(remark[:room]) + "..." * (len(remark) > room), "dim")
         elif assessment is None:
-            remark = "" if submission.message else paint(_tally(submission.cases), "dim")
+            remark = "" if submission.message else paint(_tally(submission.tests), "dim")
         elif not assessment.misses:
             remark = (
                 f"{paint('ok', 'green')}  {paint(printable(assessment.expectation.text), 'dim')}"
@@ -93,12 +93,12 @@ class Table:
         else:
             mark = paint("~ ", "yellow") if assessment.excused else paint("NO", "bold", "red")
             remark = f"{mark}  {printable(assessment.expectation.text)}"
-        if any(result.borderline for result in submission.cases):
+        if any(result.borderline for result in submission.tests):
             remark += paint("  (close to the time limit)", "yellow")
         return remark
 
 
-def _tally(results: Sequence[CaseResult]) -> str:
+def _tally(results: Sequence[TestResult]) -> str:
     verdicts = [result.verdict for result in results]
     skipped = verdicts.count(Verdict.SKIPPED)
     passed = f"{verdicts.count(Verdict.AC):,} of {counted(len(verdicts), 'test')} passed"

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from judge.core.diagnostics import Diagnostic, Status
-from judge.core.results import CaseResult, Submission
+from judge.core.results import SubmissionResult, TestResult
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, duration, listed, printable, shown, size
 from judge.engine import events
@@ -13,12 +13,12 @@ from judge.reports.screen import Progress, Screen
 from judge.reports.summary import summary
 from judge.reports.table import Breakdown, Table
 
-MOST_FAILURES = 3
+MAX_FAILURES = 3
 """Shown in full for one solution."""
-MOST_ALIKE = 20
+MAX_ALIKE = 20
 """Errors shown in a row with one and the same fix."""
 
-Repeat = Callable[[Submission, CaseResult], str]
+Repeat = Callable[[SubmissionResult, TestResult], str]
 """Gives the command that runs one test again."""
 
 _LEVEL_COLOURS = {"warning": "yellow", "error": "red"}
@@ -34,13 +34,13 @@ class Terminal:
         self._began = time.monotonic()
         self._started: events.ProblemStarted | None = None
         self._table: Table | None = None
-        self._failed: list[Submission] = []
+        self._failed: list[SubmissionResult] = []
         self._fix = ""
         self._alike = 0
 
     def listen(self, event: events.Event) -> None:
         match event:
-            case events.CaseJudged():
+            case events.TestJudged():
                 self._progress.done += 1
                 if self.out.is_live:
                     self._progress.detail = printable(event.program.path.name)
@@ -50,10 +50,6 @@ class Terminal:
                 self._progress.start(event.label, event.steps)
             case events.ProblemStarted():
                 self._start_problem(event)
-            case events.SubmissionJudged():
-                self._show_row(event.submission)
-            case events.ProblemEnded():
-                self._end_problem()
             case Diagnostic():
                 self._show_diagnostic(event)
 
@@ -63,8 +59,8 @@ class Terminal:
 
     def summarise(self, report: Report) -> None:
         if facts := summary(report):
-            held = report.status is Status.OK
-            word = self.out.paint(*(("OK", "green") if held else ("FAILED", "red")), "bold")
+            is_ok = report.status is Status.OK
+            word = self.out.paint(*(("OK", "green") if is_ok else ("FAILED", "red")), "bold")
             self.print(f"{word}  {', '.join(facts)}, in {duration(time.monotonic() - self._began)}")
 
     def print(self, *lines: str) -> None:
@@ -75,13 +71,13 @@ class Terminal:
         self._started, self._table = started, None
         problem, limits = started.problem, started.limits
         facts = (
-            f"{duration(limits.time)}, {size(limits.memory)}, {counted(len(problem.cases), 'test')}"
+            f"{duration(limits.time)}, {size(limits.memory)}, {counted(len(problem.tests), 'test')}"
         )
         name = f"  {problem.name}" if problem.name not in ("", problem.id) else ""
         title = self.out.paint(printable(problem.id), "bold") + printable(name)
         self.print(f"{title}  {self.out.paint(f'({facts})', 'dim')}")
 
-    def _show_row(self, submission: Submission) -> None:
+    def show_row(self, submission: SubmissionResult) -> None:
         if self._table is None:
             assert self._started is not None
             self._table = Table(self.out, self._started, self._breakdown)
@@ -93,14 +89,18 @@ class Terminal:
         elif submission.failed or submission.has_judge_error:
             self._failed.append(submission)
 
-    def _end_problem(self) -> None:
+    def end_problem(self) -> None:
+        """Ends the problem's table, if one was started, and shows its failures in full."""
+        if self._started is None:
+            return
+        self._started = None
         self._progress.start("", 0)
         self.print("")
         for submission in self._failed:
             self._show_failures(submission)
         self._failed = []
 
-    def _show_failures(self, submission: Submission) -> None:
+    def _show_failures(self, submission: SubmissionResult) -> None:
         from judge.reports.failures import describe, indented
 
         name, assessment = printable(submission.name), submission.assessment
@@ -111,17 +111,17 @@ class Terminal:
             self.print(f"{name}: {self.out.verdict(submission.verdict)}")
             self.print(*indented(submission.message))
         failures = self._worth_showing(submission)
-        for result in failures[:MOST_FAILURES]:
+        for result in failures[:MAX_FAILURES]:
             self.print(
                 *describe(self.out, submission, result, self._repeat(submission, result)), ""
             )
-        if len(failures) > MOST_FAILURES:
-            self.print(f"{name}: {len(failures) - MOST_FAILURES:,} more failed", "")
+        if len(failures) > MAX_FAILURES:
+            self.print(f"{name}: {len(failures) - MAX_FAILURES:,} more failed", "")
         elif not failures:
             self.print("")
 
-    def _worth_showing(self, submission: Submission) -> list[CaseResult]:
-        failures = [result for result in submission.cases if result.verdict.failed]
+    def _worth_showing(self, submission: SubmissionResult) -> list[TestResult]:
+        failures = [result for result in submission.tests if result.verdict.failed]
         if self._breakdown == "tests":
             return sorted(failures, key=lambda result: result.verdict is not Verdict.JE)
         if errors := [result for result in failures if result.verdict is Verdict.JE]:
@@ -138,7 +138,7 @@ class Terminal:
             self._show_fix()
         self._fix = diagnostic.fix
         self._alike += 1
-        if self._alike <= MOST_ALIKE or not diagnostic.fix:
+        if self._alike <= MAX_ALIKE or not diagnostic.fix:
             place = f"{shown(diagnostic.file)}:" if diagnostic.file else ""
             place += f"{diagnostic.line}:" if diagnostic.file and diagnostic.line else ""
             level = self._err.paint(
@@ -150,8 +150,8 @@ class Terminal:
     def _show_fix(self) -> None:
         """Diagnostics in a row that have the same fix share one line for it."""
         if self._fix:
-            if self._alike > MOST_ALIKE:
-                self._progress.print(self._err, f"and {self._alike - MOST_ALIKE:,} more like these")
+            if self._alike > MAX_ALIKE:
+                self._progress.print(self._err, f"and {self._alike - MAX_ALIKE:,} more like these")
             self._progress.print(
                 self._err, f"  {self._err.paint('fix:', 'cyan')} {printable(self._fix)}"
             )

@@ -33,6 +33,10 @@ class Mode(StrEnum):
     PORTABLE = "portable"
 
 
+SANDBOX_LEVELS = ("none", "partial", "full")
+"""From the weakest to the strongest."""
+
+
 class Protections(Struct, frozen=True):
     """What this machine can enforce."""
 

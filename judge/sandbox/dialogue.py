@@ -104,7 +104,7 @@ def converse(
     runner: Runner, solution: Command, interactor: Command, has_rejected: Callable[[Run], bool]
 ) -> Dialogue:
     """The solution's wall limit counts only silence. It is ended early once the interactor
-    `has_rejected` it. The caller holds the runner's gate."""
+    `has_rejected` it. The caller holds the runner's machine_lock."""
     longest = solution.wall_time + interactor.wall_time
     with ExitStack() as stack:
         left, right = runner.pair()

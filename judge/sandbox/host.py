@@ -33,6 +33,6 @@ def ask(argv: Sequence[str]) -> Answer:
         done = subprocess.run(
             argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT, check=False
         )
-    except (OSError, subprocess.TimeoutExpired) as problem:
-        return Answer(False, b"", str(problem).encode(errors="replace"))
+    except (OSError, subprocess.TimeoutExpired) as failure:
+        return Answer(False, b"", str(failure).encode(errors="replace"))
     return Answer(done.returncode == 0, done.stdout, done.stderr)

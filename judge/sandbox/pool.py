@@ -1,23 +1,26 @@
-"""A sandbox with several runners, and the loop that keeps them busy."""
+"""The sandbox as the engine sees it: runners on loan, and threads that keep them busy."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable
-from itertools import islice
-from threading import Condition, Event, Lock, Thread
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from queue import Empty, SimpleQueue
+from threading import Lock, Thread
+from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError
 from judge.sandbox import supervisors
 from judge.sandbox.command import Mode, Protections
-from judge.sandbox.gate import Gate
+from judge.sandbox.machine_lock import MachineLock
 from judge.sandbox.runner import Runner
 from judge.store.cache import Cache
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+SIGNAL_CHECK_SECONDS = 0.1
+"""A signal that lands on another thread would not end a plain wait in the main thread."""
 
 
 def usable_cores() -> int:
@@ -26,23 +29,24 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def wait_for(event: Event) -> None:
-    """For the main thread. A signal that lands on another thread would not end a plain wait."""
-    while not event.wait(0.1):
-        pass
-
-
 class Pool:
+    """Lends out runners, and starts more as they are needed. Any thread may borrow one.
+
+    `size` is how many jobs should run at a time, and `protections` is what the sandbox enforces.
+    """
+
     def __init__(self, cache: Cache, mode: Mode, size: int) -> None:
         self.size = size
         self._cache = cache
-        self._gate = Gate()
-        self._runners: dict[int, Runner] = {}
+        self._machine_lock = MachineLock()
+        self._lock = Lock()
+        self._idle: list[Runner] = []
         try:
             if mode is Mode.PORTABLE:
                 raise JudgeError("--sandbox portable was asked for")
             self._supervisor = supervisors.launcher(cache)
-            self.protections = self.runner().protections
+            with self.runner() as runner:
+                self.protections = runner.protections
         except JudgeError as reason:
             self._supervisor = supervisors.portable()
             self.protections = replace(Protections(), no_launcher=str(reason))
@@ -54,23 +58,25 @@ class Pool:
             )
 
     def close(self) -> None:
-        while self._runners:
-            self._runners.popitem()[1].close()
+        while self._idle:
+            self._idle.pop().close()
 
-    def runner(self, index: int = 0) -> Runner:
-        """The first runner may be used directly whenever `each` is not at work."""
-        if index not in self._runners:
-            self._runners[index] = Runner(self._supervisor, self._cache.temporary(), self._gate)
-        return self._runners[index]
-
-    def retire(self, index: int) -> None:
-        """A new runner takes its place when one is needed."""
-        if runner := self._runners.pop(index, None):
+    @contextmanager
+    def runner(self) -> Iterator[Runner]:
+        """Lends a runner for the block. One that may have been left in mid-run is not reused."""
+        with self._lock:
+            runner = self._idle.pop() if self._idle else None
+        runner = runner or Runner(self._supervisor, self._cache.temporary(), self._machine_lock)
+        try:
+            yield runner
+        except BaseException:
             runner.close()
-
-    def spare(self) -> Runner:
-        """A runner that `each` does not use, for work that its callbacks do."""
-        return self.runner(self.size)
+            raise
+        if runner.is_broken:
+            runner.close()
+        else:
+            with self._lock:
+                self._idle.append(runner)
 
     def each(
         self,
@@ -78,73 +84,84 @@ class Pool:
         work: Callable[[Runner, Job], Result],
         done: Callable[[Job, Result], None],
     ) -> None:
-        """Does the jobs in parallel. A job is drawn only when a runner is free, and drawing and
-        `done` take turns under one lock, so results can decide which jobs come next. There may
-        be jobs again after there were none, for as long as any is running."""
-        queue = iter(jobs)
-        first = deque(islice(queue, self.size))
-        lock = Lock()
-        changed = Condition(lock)
-        errors: list[BaseException] = []
-        running = 0
+        """Does the jobs in parallel. Only `work` is called in other threads.
 
-        def draw() -> Job | None:
-            while not errors:
-                job = first.popleft() if first else next(queue, None)
-                if job is not None or not running:
-                    return job
-                changed.wait()
-            return None
+        Jobs are drawn a few ahead, so that no runner waits for the calling thread.
+        """
+        with closing(WorkQueue(self, work)) as queue:
+            for job in jobs:
+                queue.start(job)
+                if queue.unfinished > 2 * (self.size - 1):
+                    done(*queue.wait())
+            while queue.unfinished:
+                done(*queue.wait())
 
-        def serve(runner: Runner, ended: Event) -> None:
-            nonlocal running
+
+class WorkQueue(Generic[Job, Result]):
+    """Jobs that threads do with a pool's runners, as many at a time as the pool's size.
+
+    One thread calls `start` for each job, `wait` for each result, and `close` at the end. While
+    there has been only one job at a time, `wait` does it itself, which spares a thread.
+    """
+
+    def __init__(self, pool: Pool, work: Callable[[Runner, Job], Result]) -> None:
+        self.unfinished = 0
+        self._pool = pool
+        self._work = work
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._results: SimpleQueue[tuple[Job, Result] | BaseException] = SimpleQueue()
+        self._threads: list[Thread] = []
+        self._lock = Lock()
+        self._busy: set[Runner] = set()
+        self._is_closed = False
+
+    def start(self, job: Job) -> None:
+        self._jobs.put(job)
+        self.unfinished += 1
+        wanted = min(self.unfinished, self._pool.size)
+        while wanted > 1 and len(self._threads) < wanted:
+            thread = Thread(target=self._serve, daemon=True)
+            thread.start()
+            self._threads.append(thread)
+
+    def wait(self) -> tuple[Job, Result]:
+        """The next job to finish, with its result. Raises whatever its work raised."""
+        self.unfinished -= 1
+        if not self._threads and (job := self._jobs.get()) is not None:
+            return job, self._do(job)
+        while True:
+            with suppress(Empty):
+                finished = self._results.get(timeout=SIGNAL_CHECK_SECONDS)
+                if isinstance(finished, BaseException):
+                    raise finished
+                return finished
+
+    def close(self) -> None:
+        """Kills the runs that are under way, drops the other jobs, and waits for the threads."""
+        with self._lock:
+            self._is_closed = True
+            for runner in self._busy:
+                runner.interrupt()
+        for _ in self._threads:
+            self._jobs.put(None)
+        for thread in self._threads:
+            thread.join()
+
+    def _serve(self) -> None:
+        while (job := self._jobs.get()) is not None and not self._is_closed:
             try:
-                while True:
-                    with lock:
-                        if (job := draw()) is None:
-                            return
-                        running += 1
-                    result = work(runner, job)
-                    with lock:
-                        running -= 1
-                        if not errors:
-                            done(job, result)
-                        changed.notify_all()
-            except BaseException as problem:
-                self._abort(errors, problem)
+                self._results.put((job, self._do(job)))
+            except BaseException as failure:
+                self._results.put(failure)
+
+    def _do(self, job: Job) -> Result:
+        with self._pool.runner() as runner:
+            with self._lock:
+                if self._is_closed:
+                    raise JudgeError("the work was abandoned")
+                self._busy.add(runner)
+            try:
+                return self._work(runner, job)
             finally:
-                with lock:
-                    changed.notify_all()
-                ended.set()
-
-        crew = [(self.runner(index), Event()) for index in range(len(first))]
-        if len(crew) == 1:
-            serve(*crew[0])
-        else:
-            self._in_threads(serve, crew, errors)
-        if errors:
-            self.close()  # the runners were interrupted; new ones start when they are needed
-            raise errors[0]
-
-    def _in_threads(
-        self,
-        serve: Callable[[Runner, Event], None],
-        crew: list[tuple[Runner, Event]],
-        errors: list[BaseException],
-    ) -> None:
-        started = []
-        try:
-            for runner, ended in crew:
-                Thread(target=serve, args=(runner, ended), daemon=True).start()
-                started.append(ended)
-            for ended in started:
-                wait_for(ended)
-        except BaseException as interruption:
-            self._abort(errors, interruption)
-            for ended in started:
-                ended.wait()
-
-    def _abort(self, errors: list[BaseException], cause: BaseException) -> None:
-        errors.append(cause)
-        for runner in list(self._runners.values()):
-            runner.interrupt()
+                with self._lock:
+                    self._busy.discard(runner)

@@ -43,8 +43,8 @@ def serve(folder: str) -> None:
         while request := read_request(0):
             try:
                 reply = _Supervision(request, Path(folder), woken).run()
-            except OSError as problem:
-                text = f"cannot run {request['a'][0]}: {problem}".encode(errors="replace")
+            except OSError as failure:
+                text = f"cannot run {request['a'][0]}: {failure}".encode(errors="replace")
                 reply = REPLY.pack(*[0] * 8, True, len(text), 0, 0, 0) + text
             _send(reply)
     finally:
@@ -145,8 +145,8 @@ class _Supervision:
                 _limit(resource.RLIMIT_STACK, int(self._request["K"][0]))
             env = dict(variable.split("=", 1) for variable in self._request["e"])
             os.execve(self._request["a"][0], self._request["a"], env)
-        except BaseException as problem:
-            os.write(failure, str(problem).encode(errors="replace"))
+        except BaseException as cause:
+            os.write(failure, str(cause).encode(errors="replace"))
         os._exit(127)
 
     def _watch(

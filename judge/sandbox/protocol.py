@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from judge.core.diagnostics import JudgeError
-from judge.core.run import MOST_TASKS, Output, Run, Stop
+from judge.core.run import MAX_TASKS, Output, Run, Stop
 from judge.sandbox.command import Command, Protections
 
 EXCERPT = 16384
@@ -43,7 +43,7 @@ def encode_command(command: Command, protections: Protections, scratch: str) -> 
         f"M{command.memory}",
         f"K{command.memory}",
         f"O{command.output}",
-        f"T{MOST_TASKS}",
+        f"T{MAX_TASKS}",
         f"F{command.may_fork:d}",
         f"L{protections.landlock}",
         f"S{protections.seccomp:d}",

@@ -14,7 +14,7 @@ from judge.core.run import Run
 from judge.core.wording import duration
 from judge.sandbox import protocol
 from judge.sandbox.command import Command, Protections
-from judge.sandbox.gate import Gate
+from judge.sandbox.machine_lock import MachineLock
 
 PATIENCE = 5
 """A run that was starved of CPU is repeated with this many times the wall limit."""
@@ -24,17 +24,23 @@ class Runner:
     """Runs one command at a time. The supervisor ends, with all it started, when the judge does."""
 
     def __init__(
-        self, supervisor: Sequence[str], folder: Path, gate: Gate, *, takes_pipes: bool = False
+        self,
+        supervisor: Sequence[str],
+        folder: Path,
+        machine_lock: MachineLock,
+        *,
+        takes_pipes: bool = False,
     ) -> None:
         self.folder = folder
         """For files that the judge hands to programs. It is removed with the supervisor."""
         self.scratch = folder / "scratch"
         """Where a program may write. It is emptied before each run."""
         self.scratch.mkdir(parents=True)
-        self.gate = gate
+        self.machine_lock = machine_lock
         self._encoded = lru_cache(maxsize=8)(self._encode)
         self._supervisor = supervisor
         self._pair: list[Runner] = []
+        self._has_ended = False
 
         their_input, requests = _socket_pair() if takes_pipes else os.pipe()
         replies, their_output = os.pipe()
@@ -44,9 +50,9 @@ class Runner:
         try:
             argv = [*supervisor, str(folder)]
             self._pid = os.posix_spawn(argv[0], argv, os.environ, file_actions=pipes)
-        except OSError as problem:
+        except OSError as failure:
             self._close_pipes()
-            raise JudgeError(f"cannot start {supervisor[0]}: {problem.strerror}") from None
+            raise JudgeError(f"cannot start {supervisor[0]}: {failure.strerror}") from None
         finally:
             os.close(their_input)
             os.close(their_output)
@@ -57,22 +63,27 @@ class Runner:
             raise JudgeError(f"{supervisor[0]} ended as soon as it started")
         self.protections = Protections(int(greeting[0]), greeting[1] == b"1")
 
+    @property
+    def is_broken(self) -> bool:
+        """Whether a supervisor was interrupted or has failed, so that it cannot be relied on."""
+        return any(runner._has_ended for runner in (self, *self._pair))
+
     def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
         """Raises JudgeError if the program could not be given a fair run."""
-        with self.gate.alone() if alone else self.gate:
+        with self.machine_lock.alone() if alone else self.machine_lock:
             (run,) = self._exchange(command, [stdin or ""])
         return self._repeated(command, stdin or "") if run.starved else run
 
     def run_several(self, command: Command, inputs: Sequence[str]) -> list[Run]:
         """Runs it on the first input, and on more of them as long as the runs are trivial."""
-        with self.gate:
+        with self.machine_lock:
             runs = self._exchange(command, inputs)
         if runs[-1].starved:
             runs[-1] = self._repeated(command, inputs[len(runs) - 1])
         return runs
 
     def _repeated(self, command: Command, stdin: str) -> Run:
-        with self.gate.alone():
+        with self.machine_lock.alone():
             (run,) = self._exchange(
                 replace(command, wall_time=command.wall_time * PATIENCE), [stdin]
             )
@@ -88,7 +99,7 @@ class Runner:
         """Two more runners, for programs that talk to each other. They end with this one."""
         while len(self._pair) < 2:
             folder = self.folder.with_name(f"{self.folder.name}-{len(self._pair)}")
-            self._pair.append(Runner(self._supervisor, folder, self.gate, takes_pipes=True))
+            self._pair.append(Runner(self._supervisor, folder, self.machine_lock, takes_pipes=True))
         return self._pair[0], self._pair[1]
 
     def start(self, command: Command, stdin: int, stdout: int) -> None:
@@ -107,10 +118,11 @@ class Runner:
         os.kill(self._pid, signal.SIGUSR1)
 
     def finish(self) -> Run:
-        return protocol.read_replies(self._replies)[0]
+        return self._receive()[0]
 
     def interrupt(self) -> None:
         """Makes a `run` in another thread end at once."""
+        self._has_ended = True
         for runner in (self, *self._pair):
             os.kill(runner._pid, signal.SIGTERM)
 
@@ -128,7 +140,14 @@ class Runner:
 
     def _exchange(self, command: Command, inputs: Sequence[str]) -> list[Run]:
         self._send(command, inputs)
-        return protocol.read_replies(self._replies)
+        return self._receive()
+
+    def _receive(self) -> list[Run]:
+        try:
+            return protocol.read_replies(self._replies)
+        except JudgeError:
+            self._has_ended = True
+            raise
 
     def _encode(self, command: Command) -> bytes:
         return protocol.encode_command(command, self.protections, str(self.scratch))

@@ -5,12 +5,14 @@ import os
 import stat
 from collections.abc import Iterable
 from hashlib import sha256
+from pathlib import Path
 from typing import BinaryIO
 
 from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
-from judge.parsing.text import CHUNK, MARKS, chunks, is_normal, normalised_chunks
+from judge.core.testcases import Content, file_of
+from judge.parsing.text import CHUNK, MARKS, chunks, is_normal, normalised, normalised_chunks
 from judge.store.cache import Cache
 
 
@@ -36,23 +38,38 @@ class Blobs:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
-    def adopt(self, path: str, *, raw: bool) -> Blob:
-        """One of the user's files. It is used where it lies, unless it needs normalising."""
+    def adopt(self, content: Content, *, raw: bool, folder: Path | None = None) -> Blob:
+        """The content as a blob, normalised unless it is `raw`.
+
+        A file is used where it lies, unless it needs normalising. Bytes are written to `folder`
+        if there is one, so that they go when it does, and do not fill the cache.
+        """
         try:
-            blob, normal = _survey(path)
-        except OSError as problem:
-            raise BadInput(f"cannot read the file: {problem.strerror}", file=path) from None
-        if raw or normal:
-            return blob
-        try:
-            with blob.open() as stream:
-                return self.add(normalised_chunks(stream))
+            if isinstance(content, str):
+                return self._adopt_file(content, raw)
+            data = content if raw else normalised(content)
         except UnicodeError:
             raise BadInput(
                 "the file is not in the encoding that its byte-order mark announces",
                 "save it as UTF-8, or set `raw_tests: true` if it is binary",
-                path,
+                file_of(content),
             ) from None
+        if folder is None:
+            return self.add([data])
+        digest = sha256(data).hexdigest()
+        if not (folder / digest).exists():
+            (folder / digest).write_bytes(data)
+        return Blob(digest, len(data), str(folder / digest))
+
+    def _adopt_file(self, path: str, raw: bool) -> Blob:
+        try:
+            blob, normal = _hash_file(path)
+        except OSError as failure:
+            raise BadInput(f"cannot read the file: {failure.strerror}", file=path) from None
+        if raw or normal:
+            return blob
+        with blob.open() as stream:
+            return self.add(normalised_chunks(stream))
 
     def add(self, content: Iterable[bytes]) -> Blob:
         draft = self._cache.temporary()
@@ -78,12 +95,12 @@ class Blobs:
 
 def digest_of(path: str) -> str | None:
     try:
-        return _survey(path)[0].digest
+        return _hash_file(path)[0].digest
     except OSError:
         return None
 
 
-def _survey(path: str) -> tuple[Blob, bool]:
+def _hash_file(path: str) -> tuple[Blob, bool]:
     """Hashes a file, and says whether it is normal text. Most tests take one small read."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # or a named pipe would hang it
     try:

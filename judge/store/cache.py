@@ -15,7 +15,7 @@ from judge.store.atomic import unique_name
 
 DEFAULT_SIZE = 2 * GIB
 
-Shelf = Literal["blobs", "builds", "tables"]
+Section = Literal["blobs", "builds", "tables"]
 
 
 def fingerprint(*parts: object) -> str:
@@ -41,15 +41,15 @@ class Cache:
         self.root = Path(os.path.realpath(location)) / "store-1"
         self.capacity = capacity
         self._ledger = self.root / "ledger"
-        self._added: list[int] = []
+        self._added = 0
         try:
-            for folder in (*get_args(Shelf), "tmp"):
+            for folder in (*get_args(Section), "tmp"):
                 (self.root / folder).mkdir(parents=True, exist_ok=True, mode=0o700)
             self._lock = os.open(self.root / "lock", os.O_RDWR | os.O_CREAT, 0o600)
             fcntl.flock(self._lock, fcntl.LOCK_SH)
-        except OSError as problem:
+        except OSError as failure:
             raise JudgeError(
-                f"cannot use the cache folder {location}: {problem.strerror}",
+                f"cannot use the cache folder {location}: {failure.strerror}",
                 "set JUDGE_CACHE_DIR to a folder that you can write to",
             ) from None
 
@@ -59,12 +59,20 @@ class Cache:
                 self._settle_ledger()
         os.close(self._lock)
 
-    def path(self, shelf: Shelf, key: str) -> Path:
-        return self.root / shelf / key
+    @property
+    def has_room(self) -> bool:
+        """Whether this judge may still add entries that it can do without.
 
-    def find(self, shelf: Shelf, key: str) -> Path | None:
+        Nothing is removed while a judge is at work, so one that stays open must limit itself.
+        """
+        return self._added < self.capacity // 4
+
+    def path(self, section: Section, key: str) -> Path:
+        return self.root / section / key
+
+    def find(self, section: Section, key: str) -> Path | None:
         """The entry, if it exists. It then counts as recently used."""
-        path = self.path(shelf, key)
+        path = self.path(section, key)
         try:
             os.utime(path)
         except OSError:
@@ -83,11 +91,12 @@ class Cache:
         try:
             yield folder
         finally:
-            _remove(folder)
+            remove(folder)
 
-    def publish(self, draft: Path, shelf: Shelf, key: str) -> Path:
-        path = self.path(shelf, key)
-        self._added.append(_disk_usage(draft))
+    def publish(self, draft: Path, section: Section, key: str) -> Path:
+        path = self.path(section, key)
+        size = _disk_usage(draft)
+        self._added += size
         try:
             draft.replace(path)
         except OSError:
@@ -98,7 +107,7 @@ class Cache:
     def discard(self, path: Path) -> None:
         """Removes it, unless it has been published."""
         if path.parent == self.root / "tmp":
-            _remove(path)
+            remove(path)
 
     def size(self) -> int:
         return sum(map(_disk_usage, self._entries()))
@@ -121,25 +130,25 @@ class Cache:
     def _settle_ledger(self) -> None:
         """The ledger lists sizes that add up to at least the cache's, which saves a walk."""
         with self._ledger.open("a+b") as ledger:
-            ledger.write(b"%d\n" % sum(self._added))
+            ledger.write(b"%d\n" % self._added)
             ledger.seek(0)
             total = sum(int(line) for line in ledger.read().split() if line.isdigit())
         if total > self.capacity and self.try_exclusive():
             self._shrink_to(self.capacity * 3 // 4)
 
     def _entries(self) -> list[Path]:
-        return [entry for shelf in get_args(Shelf) for entry in (self.root / shelf).iterdir()]
+        return [entry for section in get_args(Section) for entry in (self.root / section).iterdir()]
 
     def _shrink_to(self, target: int) -> None:
         for leftover in (self.root / "tmp").iterdir():
-            _remove(leftover)
+            remove(leftover)
         kept = total = 0
         for entry in sorted(self._entries(), key=os.path.getmtime, reverse=True):
             total += _disk_usage(entry)
             if total <= target:
                 kept = total
             else:  # renamed first, so that an interruption leaves no half of a build
-                _remove(entry.replace(self.temporary()))
+                remove(entry.replace(self.temporary()))
         self._ledger.write_text(f"{kept}\n")
 
 
@@ -148,7 +157,7 @@ def _disk_usage(path: Path) -> int:
     return sum(max(os.lstat(file).st_size, 4096) for file in (str(path), *inside))
 
 
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
     if path.is_dir():
         import shutil
 

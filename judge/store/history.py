@@ -12,9 +12,10 @@ from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
 from judge.store.private import private_folder
+from judge.store.result_json import Json
 
 VERSION = 1
-LARGEST_ID = 2**63 - 1
+MAX_ID = 2**63 - 1
 
 _SCHEMA = """
 CREATE TABLE submissions (
@@ -32,7 +33,9 @@ CREATE TABLE submissions (
 )
 """
 
-Json = dict[str, Any]
+
+KEY_FIELD = "terms"
+"""Where a stored result has the key under which `--resume` may reuse it."""
 
 
 class Record(Struct, frozen=True):
@@ -106,8 +109,8 @@ class History:
         rows = self._by_id("result", id)
         try:
             return msgspec.json.decode(rows[0][0], type=Json) if rows and rows[0][0] else None
-        except msgspec.DecodeError as problem:
-            raise BadInput(f"submission {id} is damaged: {problem}", file=self.path) from None
+        except msgspec.DecodeError as failure:
+            raise BadInput(f"submission {id} is damaged: {failure}", file=self.path) from None
 
     def latest(self, wanted: Filter, count: int) -> list[Record]:
         tests = {"problem = ?": wanted.problem, "verdict = ?": wanted.verdict}
@@ -115,7 +118,7 @@ class History:
         given = {test: value for test, value in tests.items() if value is not None}
         where = " AND ".join(["id < ?", *given])
         query = f"SELECT {_COLUMNS} FROM submissions WHERE {where} ORDER BY id DESC LIMIT ?"
-        before = min(wanted.before or LARGEST_ID, LARGEST_ID)
+        before = min(wanted.before or MAX_ID, MAX_ID)
         return [Record(*row) for row in self._read(query, before, *given.values(), count)]
 
     def best(self, problem: str, *, lower_is_better: bool = False) -> Record | None:
@@ -125,13 +128,16 @@ class History:
         rows = self._read(f"{query} ORDER BY {order}, id DESC LIMIT 1", problem)
         return Record(*rows[0]) if rows else None
 
-    def by_terms(self, problem: str) -> dict[str, int]:
-        query = "SELECT json_extract(result, '$.terms'), id FROM submissions WHERE problem = ?"
-        return {terms: id for terms, id in self._read(f"{query} ORDER BY id", problem) if terms}
+    def ids_by_key(self, problem: str) -> dict[str, int]:
+        """The latest submission to the problem under each result key."""
+        query = (
+            f"SELECT json_extract(result, '$.{KEY_FIELD}'), id FROM submissions WHERE problem = ?"
+        )
+        return {key: id for key, id in self._read(f"{query} ORDER BY id", problem) if key}
 
     def _by_id(self, columns: str, id: int) -> list[Any]:
         query = f"SELECT {columns} FROM submissions WHERE id = ?"
-        return self._read(query, id) if 0 <= id <= LARGEST_ID else []
+        return self._read(query, id) if 0 <= id <= MAX_ID else []
 
     def _read(self, query: str, *values: object) -> list[Any]:
         if not self.path.exists():
@@ -155,8 +161,8 @@ class History:
             private_folder(self.path.parent)
             with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
                 yield database
-        except (OSError, sqlite3.Error) as problem:
-            raise BadInput(f"cannot {purpose} the history: {problem}", file=self.path) from None
+        except (OSError, sqlite3.Error) as failure:
+            raise BadInput(f"cannot {purpose} the history: {failure}", file=self.path) from None
 
     def _version(self, database: sqlite3.Connection) -> int:
         """0 for a database that is still empty."""

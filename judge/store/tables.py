@@ -8,11 +8,17 @@ import msgspec
 
 from judge.store.cache import Cache
 
+MAX_OPEN = 512
+
 T = TypeVar("T")
 
 
 class Tables:
-    """When two judges save the same table, the last one wins, which only costs a rerun."""
+    """The tables that one judge has open. A table is a plain dictionary, which `save` writes back.
+
+    Only the `MAX_OPEN` tables that were opened last stay in memory. A later change to any other is
+    lost, as is the first save when two judges save the same table. Either only costs a rerun.
+    """
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
@@ -20,22 +26,30 @@ class Tables:
         self._open: dict[str, tuple[dict[str, Any], bytes]] = {}
 
     def open(self, key: str, kind: type[T], *, empty: bool = False) -> dict[str, T]:
-        """The table, empty if it is new or damaged. `save` keeps the changes made to it."""
+        """The table of this key. It starts empty if it is new or damaged, or if that is asked."""
         with self._lock:
-            if key not in self._open:
-                self._open[key] = ({}, b"") if empty else self._load(key, kind)
-            return self._open[key][0]
+            entry = self._open.pop(key, None) or (({}, b"") if empty else self._load(key, kind))
+            self._open[key] = entry
+            if len(self._open) > MAX_OPEN:
+                oldest = next(iter(self._open))
+                self._save(oldest)
+                del self._open[oldest]
+            return entry[0]
 
     def save(self) -> None:
         with self._lock:
-            for key, (table, saved) in self._open.items():
-                encoded = msgspec.msgpack.encode(table)
-                if table and encoded != saved:
-                    with suppress(OSError):  # the cache may have been deleted
-                        draft = self._cache.temporary()
-                        draft.write_bytes(encoded)
-                        self._cache.publish(draft, "tables", key)
-                    self._open[key] = (table, encoded)
+            for key in self._open:
+                self._save(key)
+
+    def _save(self, key: str) -> None:
+        table, saved = self._open[key]
+        encoded = msgspec.msgpack.encode(table)
+        if table and encoded != saved:
+            with suppress(OSError):  # the cache may have been deleted
+                draft = self._cache.temporary()
+                draft.write_bytes(encoded)
+                self._cache.publish(draft, "tables", key)
+            self._open[key] = (table, encoded)
 
     def _load(self, key: str, kind: Any) -> tuple[dict[str, Any], bytes]:
         with suppress(OSError, ValueError, msgspec.DecodeError):

@@ -11,18 +11,18 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from judge.analysis.practice import Practice, practise
 from judge.core.diagnostics import BadInput
+from judge.core.programs import Program
 from judge.core.results import Picture
 from judge.core.verdict import Verdict
 from judge.core.wording import printable
 from judge.engine.engine import Engine
-from judge.engine.texts import as_program
 from judge.parsing.text import normalised
-from judge.reports.json_report import Json, case_json
-from judge.reports.stored import record_json, summary_json
+from judge.services.custom_run import CustomRun, run_on_input
 from judge.store.history import Record
-from judge.web.responses import json, told
+from judge.store.record_json import record_json, summary_json
+from judge.store.result_json import Json, test_json
+from judge.web.responses import errors_of, json
 from judge.web.site import Site
 from judge.web.uploads import Upload, read_upload
 
@@ -66,13 +66,13 @@ class Api:
         site, source = self._site, upload.content()
         upload.check_language(site.problem(upload.problem))
         id = site.history.enqueue(
-            upload.problem, upload.filename, upload.language, source, site.most_queued
+            upload.problem, upload.filename, upload.language, source, site.max_queued
         )
         if id is None:
             raise HTTPException(
-                429, f"the queue is full, at {site.most_queued:,}; try later", _LATER
+                429, f"the queue is full, at {site.max_queued:,}; try later", _LATER
             )
-        site.worker.wake()
+        site.judging.wake()
         return id
 
     def _events(self, request: Request) -> Response:
@@ -83,7 +83,7 @@ class Api:
         site, told_status, told_tests = self._site, None, 0
         while not site.is_stopping.is_set():
             record = await run_in_threadpool(site.record, str(record.id))
-            progress = site.worker.progress
+            progress = site.judging.progress
             is_current = progress.id == record.id
             for test in progress.tests[told_tests:] if is_current else ():
                 told_tests += 1
@@ -102,30 +102,31 @@ class Api:
         upload.check_language(loaded)
         source, data = upload.content(), normalised(upload.input.encode())
 
-        def work(engine: Engine) -> Practice:
-            with as_program(engine.cache, upload.filename, source, upload.language) as program:
-                return practise(engine, loaded, program, data)
+        program = Program.from_text(upload.filename, source, upload.language)
+
+        def work(engine: Engine) -> CustomRun:
+            return run_on_input(engine, loaded, program, data)
 
         try:
-            return json(_practice_json(await asyncio.wrap_future(self._site.worker.do(work))))
+            return json(_run_json(await asyncio.wrap_future(self._site.judging.do(work))))
         except Full:
             raise HTTPException(429, "too many runs are waiting; try later", _LATER) from None
         except BadInput as refusal:
-            raise HTTPException(400, told(refusal)) from None
+            raise HTTPException(400, errors_of(refusal)) from None
 
 
 def _event(name: str, data: object) -> bytes:
     return b"event: %s\ndata: %s\n\n" % (name.encode(), msgspec.json.encode(data))
 
 
-def _practice_json(practice: Practice) -> Json:
-    result = practice.result
-    measured, picture = case_json(result, scored=False), result.picture or Picture()
+def _run_json(run: CustomRun) -> Json:
+    result = run.result
+    measured, picture = test_json(result, scored=False), result.picture or Picture()
     return {key: measured[key] for key in ("cpu_ms", "wall_ms", "memory_kib")} | {
         "verdict": None if result.verdict is Verdict.SKIPPED else result.verdict,
         "message": printable(result.message),
         "output": result.output,
-        "expected": practice.answer,
+        "expected": run.answer,
         "stderr": result.stderr,
         "transcript": result.transcript,
         "picture": picture.svg or None,

@@ -11,14 +11,14 @@ from judge.core.paths import stays_within
 from judge.core.problem import Problem
 from judge.core.selection import is_sample
 from judge.core.wording import printable, quoted
-from judge.formats.loading import Loaded, load_problem
+from judge.formats.loading import LoadedProblem, load_problem
 from judge.formats.workspace import Workspace
 from judge.parsing.text import normalised
 from judge.parsing.yaml_files import YamlReader
 from judge.store.cache import Cache, default_location
 
-LONGEST_SAMPLE = 16 * KIB
-MOST_SAMPLES = 20
+MAX_SAMPLE_LENGTH = 16 * KIB
+MAX_SAMPLES = 20
 
 
 class NoSuchProblem(BadInput):
@@ -46,13 +46,13 @@ class Library:
         shares = Counter(short.values())
         return {printable(id if shares[id] == 1 else path.name): path for path, id in short.items()}
 
-    def load(self, id: str) -> Loaded:
+    def load(self, id: str) -> LoadedProblem:
         path = self.paths().get(id)
         if path is None:
             raise NoSuchProblem(f"there is no problem {quoted(id)}")
         return self._load(path)
 
-    def _load(self, path: Path) -> Loaded:
+    def _load(self, path: Path) -> LoadedProblem:
         if path.is_dir():
             return load_problem(path, self._reader)
         cache = Cache(default_location())
@@ -72,23 +72,25 @@ class Library:
 
     def may_read(self, problem: Problem, path: StrPath) -> bool:
         """An archive's files are in the cache."""
-        return stays_within(path, self.workspace.home) or stays_within(path, problem.folder)
+        return stays_within(path, self.workspace.home) or stays_within(path, problem.files.folder)
 
     def samples(self, problem: Problem) -> list[Sample]:
-        cases = [c for g in problem.groups for c in g.cases if is_sample(g, c)]
+        cases = [c for g in problem.groups for c in problem.tests_of(g) if is_sample(g, c)]
         found = []
-        for case in cases[:MOST_SAMPLES]:
-            given, answer = (self._start_of(problem, path) for path in (case.input, case.answer))
-            is_whole = max(len(given or ""), len(answer or "")) < LONGEST_SAMPLE
+        for case in cases[:MAX_SAMPLES]:
+            given, answer = (
+                self._start_of(problem, path) for path in (case.input_file, case.answer_file)
+            )
+            is_whole = max(len(given or ""), len(answer or "")) < MAX_SAMPLE_LENGTH
             if given is not None:
                 found.append(Sample(given, answer or None, is_whole))
         return found
 
-    def _start_of(self, problem: Problem, path: str) -> str | None:
-        if not (Path(path).is_file() and self.may_read(problem, path)):
+    def _start_of(self, problem: Problem, path: str | None) -> str | None:
+        if not (path and Path(path).is_file() and self.may_read(problem, path)):
             return None
         try:
             with open(path, "rb") as file:
-                return printable(normalised(file.read(LONGEST_SAMPLE)))
+                return printable(normalised(file.read(MAX_SAMPLE_LENGTH)))
         except (OSError, UnicodeError):
             return None

@@ -12,7 +12,7 @@ from judge.core.wording import quoted, size
 from judge.formats.companion import Task, read_task
 from judge.web.hosts import is_loopback, name_in
 
-LARGEST_POST = 16 * MIB
+MAX_POST_SIZE = 16 * MIB
 _EXTENSIONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://")
 
 
@@ -28,9 +28,9 @@ class Listener(ThreadingTCPServer):
         self.receive, self.say, self.turn = receive, say, Lock()
         try:
             super().__init__(("127.0.0.1", port), _Handler)
-        except OSError as problem:
+        except OSError as failure:
             fix = "stop what uses it, or give --port and add that port in the extension's options"
-            raise BadInput(f"cannot listen on port {port}: {problem.strerror}", fix) from None
+            raise BadInput(f"cannot listen on port {port}: {failure.strerror}", fix) from None
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -47,8 +47,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.server.receive(task)
         except Refusal as refusal:
             self._refuse(HTTPStatus.BAD_REQUEST, str(refusal))
-        except OSError as problem:
-            self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, str(problem))
+        except OSError as failure:
+            self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, str(failure))
         else:
             self._answer(HTTPStatus.OK, "")
 
@@ -65,8 +65,8 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "its Content-Type is not application/json"
         if not length.isdecimal():
             return HTTPStatus.LENGTH_REQUIRED, "it has no Content-Length"
-        if len(length) > 12 or int(length) > LARGEST_POST:
-            return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {size(LARGEST_POST)}"
+        if len(length) > 12 or int(length) > MAX_POST_SIZE:
+            return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {size(MAX_POST_SIZE)}"
         return None
 
     def _refuse(self, status: HTTPStatus, cause: str) -> None:

@@ -15,14 +15,14 @@ from judge.core.problem import Problem
 from judge.core.wording import printable
 from judge.languages.toolchains import is_installed
 from judge.reports.markup import TEMPLATES
-from judge.reports.stored import record_json
 from judge.store.history import Filter
+from judge.store.record_json import record_json
 from judge.web.rendering import document, highlighted
 from judge.web.responses import page
 from judge.web.site import PAGE, Site
-from judge.web.uploads import LARGEST_SOURCE
+from judge.web.uploads import MAX_SOURCE_SIZE
 
-MOST_SQUARES = 600
+MAX_SQUARES = 600
 """With more tests, the page counts them instead of showing each as it is judged."""
 
 _OWN = Path(__file__).with_name("static")
@@ -55,19 +55,19 @@ class Pages:
             "problem",
             problem=site.describe(id, problem),
             credit=problem.source,
-            statement=self._document(id, problem, problem.statement),
-            editorial=self._document(id, problem, problem.editorial),
+            statement=self._document(id, problem, problem.files.statement),
+            editorial=self._document(id, problem, problem.files.editorial),
             samples=site.library.samples(problem),
             languages=[x for x in catalog.languages.values() if is_installed(x, catalog.tool_spec)],
             recent=site.history.latest(Filter(id), 5),
-            largest=LARGEST_SOURCE,
+            largest=MAX_SOURCE_SIZE,
         )
 
     def _document(self, id: str, problem: Problem, path: Path | None) -> dict[str, str] | None:
         """As `html`, or else as the `address` of a file to open."""
-        if not (path and path.is_file() and stays_within(path, problem.folder)):
+        if not (path and path.is_file() and stays_within(path, problem.files.folder)):
             return None
-        name = quote(printable(str(path.relative_to(problem.folder))))
+        name = quote(printable(str(path.relative_to(problem.files.folder))))
         address = f"/problems/{quote(id, safe='')}/files/{name}"
         if path.suffix != ".md":
             return {"address": address, "name": path.name}
@@ -76,12 +76,12 @@ class Pages:
     def _file(self, request: Request) -> Response:
         """Only pictures, the statement and the editorial, and only from the problem's folder."""
         problem = self._site.problem(request.path_params["id"]).problem
-        path = problem.folder / request.path_params["name"]
+        path = problem.files.folder / request.path_params["name"]
         with suppress(OSError, ValueError):
-            if stays_within(path, problem.folder) and path.is_file():
+            if stays_within(path, problem.files.folder) and path.is_file():
                 if kind := _PICTURES.get(path.suffix.lower()):
                     return FileResponse(path, media_type=kind, headers=_INERT)
-                if path in (problem.statement, problem.editorial):
+                if path in (problem.files.statement, problem.files.editorial):
                     return FileResponse(
                         path,
                         media_type="application/octet-stream",
@@ -112,7 +112,7 @@ class Pages:
             "submission",
             result=record_json(site.history, record),
             problem=problem,
-            most_squares=MOST_SQUARES,
+            max_squares=MAX_SQUARES,
             source=None if b"\0" in source or not source else highlighted(source, record.filename),
         )
 

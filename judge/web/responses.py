@@ -32,7 +32,7 @@ def json(value: object, status: int = 200) -> Response:
 def refusal(request: Request, problem: Exception) -> Response:
     """A Refusal that gets this far is about the workspace, and not the request."""
     if isinstance(problem, Refusal):
-        problem = HTTPException(500, told(problem))
+        problem = HTTPException(500, errors_of(problem))
     assert isinstance(problem, HTTPException)
     status, cause = problem.status_code, printable(problem.detail)
     if request.scope["path"].startswith("/api/"):
@@ -43,7 +43,7 @@ def refusal(request: Request, problem: Exception) -> Response:
     return response
 
 
-def told(problem: Refusal) -> str:
+def errors_of(problem: Refusal) -> str:
     return printable(
         "\n".join(str(found) for found in problem.diagnostics if found.level == "error")
     )

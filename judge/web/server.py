@@ -17,17 +17,17 @@ from starlette.exceptions import HTTPException
 
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note
 from judge.core.wording import shown
-from judge.engine.engine import Settings
+from judge.engine.settings import Settings
 from judge.formats.workspace import Workspace
 from judge.store.history import Filter, History
 from judge.store.private import private_folder
 from judge.web.api import Api
 from judge.web.guard import Guard
+from judge.web.judging_thread import JudgingThread
 from judge.web.library import Library
 from judge.web.pages import Pages
 from judge.web.responses import refusal
 from judge.web.site import Site
-from judge.web.worker import Worker
 
 
 class _Server(uvicorn.Server):
@@ -54,7 +54,7 @@ def serve(
     workspace: Workspace,
     settings: Settings,
     address: tuple[str, int],
-    most_queued: int,
+    max_queued: int,
     say: Callable[[Diagnostic], None],
 ) -> None:
     """Until a signal comes. A submission that is being judged then stays in the queue."""
@@ -63,8 +63,8 @@ def serve(
     history, library = History(workspace.history), Library(workspace)
     with _alone_in(workspace), _bound(*address) as listening:
         history.latest(Filter(), 1)  # a history that cannot be read should stop it now
-        worker = Worker(library, history, settings, say)
-        site = Site(library, history, worker, settings, most_queued, Event())
+        judging = JudgingThread(library, history, settings, say)
+        site = Site(library, history, judging, settings, max_queued, Event())
         app = Starlette(
             routes=[*Api(site).routes, *Pages(site).routes],
             exception_handlers={HTTPException: refusal, Refusal: refusal},
@@ -72,7 +72,7 @@ def serve(
         bound, port = listening.getsockname()[:2]
         name = socket.gethostname() if bound in ("0.0.0.0", "::") else host
         url = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={quote(token, safe='')}"
-        worker.start()
+        judging.start()
         say(note(f"serving {shown(workspace.home)}; Ctrl-C stops. Open this:\n\n    {url}\n"))
         _Server(Guard(app, token, host, port), site.is_stopping).run([listening])
 
@@ -99,8 +99,8 @@ def _bound(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listening = socket.create_server((host, port), family=family, backlog=1024)
-    except (OSError, TypeError) as problem:
-        cause = str(getattr(problem, "strerror", problem)).partition(" (while")[0]
+    except (OSError, TypeError) as failure:
+        cause = str(getattr(failure, "strerror", failure)).partition(" (while")[0]
         raise BadInput(f"cannot listen on {host}:{port}: {cause}", "try another --port") from None
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listening

@@ -10,38 +10,38 @@ from judge.core.diagnostics import Refusal
 from judge.core.limits import KIB
 from judge.core.problem import Problem
 from judge.core.wording import printable
-from judge.engine.engine import Settings
-from judge.formats.loading import Loaded
-from judge.reports.json_report import Json
-from judge.reports.stored import summary_json
+from judge.engine.settings import Settings
+from judge.formats.loading import LoadedProblem
 from judge.store.history import Filter, History, Record
+from judge.store.record_json import summary_json
+from judge.store.result_json import Json
+from judge.web.judging_thread import JudgingThread
 from judge.web.library import Library, NoSuchProblem
-from judge.web.responses import told
-from judge.web.worker import Worker
+from judge.web.responses import errors_of
 
 PAGE = 50
-MOST_LISTED = 1000
+MAX_LISTED = 1000
 
 
 class Site(Struct, frozen=True):
     library: Library
     history: History
-    worker: Worker
+    judging: JudgingThread
     settings: Settings
-    most_queued: int
+    max_queued: int
     is_stopping: Event
 
-    def problem(self, id: str) -> Loaded:
+    def problem(self, id: str) -> LoadedProblem:
         try:
             return self.library.load(id)
         except NoSuchProblem as missing:
             raise HTTPException(404, str(missing)) from None
         except Refusal as refusal:
-            raise HTTPException(409, f"the problem does not load:\n{told(refusal)}") from None
+            raise HTTPException(409, f"the problem does not load:\n{errors_of(refusal)}") from None
 
     def problems(self) -> list[Json]:
         return [
-            {"id": id, "name": id, "error": told(found)}
+            {"id": id, "name": id, "error": errors_of(found)}
             if isinstance(found, Refusal)
             else self.describe(id, found)
             for id, found in self.library.load_all().items()
@@ -49,15 +49,15 @@ class Site(Struct, frozen=True):
 
     def describe(self, id: str, problem: Problem) -> Json:
         limits = self.settings.limits(problem)
-        best = self.history.best(id, lower_is_better=problem.lower_is_better)
+        best = self.history.best(id, lower_is_better=problem.scoring.lower_is_better)
         return {
             "id": id,
             "name": printable(problem.name or id),
             "type": _type_of(problem),
             "time_limit_ms": None if problem.infers_time_limit else round(limits.time * 1000, 1),
             "memory_limit_kib": limits.memory // KIB,
-            "tests": len(problem.cases),
-            "max_score": problem.max_score,
+            "tests": len(problem.tests),
+            "max_score": problem.scoring.max_score,
             "best": best and summary_json(best),
             "error": None,
         }
@@ -80,12 +80,12 @@ class Site(Struct, frozen=True):
             query.get(key) or None for key in Filter.__struct_fields__[:3]
         )
         wanted = Filter(problem, verdict and verdict.upper(), language, int(before))
-        return self.history.latest(wanted, min(int(count), MOST_LISTED))
+        return self.history.latest(wanted, min(int(count), MAX_LISTED))
 
 
 def _type_of(problem: Problem) -> str:
-    if problem.output_only:
+    if problem.is_output_only:
         return "output-only"
-    if problem.interactor:
+    if problem.task.interactor:
         return "interactive"
-    return "multi-pass" if problem.passes > 1 else "standard"
+    return "multi-pass" if problem.task.passes > 1 else "standard"

@@ -11,15 +11,15 @@ from starlette.requests import ClientDisconnect, Request
 
 from judge.core.diagnostics import BadInput
 from judge.core.limits import MIB
+from judge.core.programs import check_filename
 from judge.core.wording import listed, quoted, size
-from judge.engine.texts import check_filename
 from judge.formats.archives import is_archive
-from judge.formats.loading import Loaded
+from judge.formats.loading import LoadedProblem
 from judge.languages.toolchains import is_installed
-from judge.web.responses import told
+from judge.web.responses import errors_of
 
-LARGEST_SOURCE = LARGEST_INPUT = MIB
-LARGEST_BODY = 8 * MIB
+MAX_SOURCE_SIZE = MAX_INPUT_SIZE = MIB
+MAX_BODY_SIZE = 8 * MIB
 """JSON may need six bytes for one."""
 
 
@@ -42,11 +42,11 @@ class Upload(Struct, frozen=True):
             )
         except ValueError:
             raise HTTPException(400, "the source is not base64") from None
-        if len(data) > LARGEST_SOURCE:
-            raise _too_large("source", LARGEST_SOURCE)
+        if len(data) > MAX_SOURCE_SIZE:
+            raise _too_large("source", MAX_SOURCE_SIZE)
         return data
 
-    def check_language(self, loaded: Loaded) -> None:
+    def check_language(self, loaded: LoadedProblem) -> None:
         catalog = loaded.catalog
         try:
             check_filename(self.filename)
@@ -54,8 +54,8 @@ class Upload(Struct, frozen=True):
                 catalog.named(self.language) if self.language else catalog.by_ending(self.filename)
             )
         except BadInput as refusal:
-            raise HTTPException(400, told(refusal)) from None
-        if language is None and not loaded.problem.output_only:
+            raise HTTPException(400, errors_of(refusal)) from None
+        if language is None and not loaded.problem.is_output_only:
             cause = f"no language has the ending of {quoted(self.filename)}"
             raise HTTPException(400, f"{cause}; use {listed(catalog.extensions)}")
         if not language and is_archive(self.filename) and not is_zipfile(BytesIO(self.content())):
@@ -66,20 +66,20 @@ class Upload(Struct, frozen=True):
 
 async def read_upload(request: Request) -> Upload:
     length = request.headers.get("content-length", "0")
-    if not length.isdecimal() or int(length) > LARGEST_BODY:
-        raise _too_large("source", LARGEST_SOURCE)
+    if not length.isdecimal() or int(length) > MAX_BODY_SIZE:
+        raise _too_large("source", MAX_SOURCE_SIZE)
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > LARGEST_BODY:
-                raise _too_large("source", LARGEST_SOURCE)
+            if len(body) > MAX_BODY_SIZE:
+                raise _too_large("source", MAX_SOURCE_SIZE)
         upload = msgspec.json.decode(body, type=Upload)
-    except (msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as problem:
+    except (msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as failure:
         fix = "send JSON with `problem`, `filename` and `source`"
-        raise HTTPException(400, f"{problem}; {fix}") from None
-    if len(upload.input.encode()) > LARGEST_INPUT:
-        raise _too_large("input", LARGEST_INPUT)
+        raise HTTPException(400, f"{failure}; {fix}") from None
+    if len(upload.input.encode()) > MAX_INPUT_SIZE:
+        raise _too_large("input", MAX_INPUT_SIZE)
     return upload
 
 

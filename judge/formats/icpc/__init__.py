@@ -1,1 +1,48 @@
 """The ICPC (Kattis) problem package format: legacy, 2023-07-draft and 2025-09."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from judge.core.diagnostics import Diagnostic, warning
+from judge.core.problem import Problem
+from judge.formats.format import Format, ProblemFolder, Writer
+
+if TYPE_CHECKING:
+    from judge.formats.bundle import Bundle
+    from judge.formats.tree import Tree
+
+
+def _detect(folder: ProblemFolder) -> bool:
+    return (folder.path / "data").is_dir() and not folder.declares_judge_version
+
+
+def _read(folder: ProblemFolder) -> Problem:
+    from judge.formats.icpc.package import read_icpc
+
+    return read_icpc(folder.spec, folder.reader, folder.diagnostics)
+
+
+def _write(bundle: "Bundle", *, legacy: bool) -> "Tree":
+    from judge.formats.icpc.export.writer import to_icpc
+
+    return to_icpc(bundle, legacy=legacy)
+
+
+def _check_target(target: Path) -> Iterator[Diagnostic]:
+    if not re.fullmatch(r"[a-z0-9]+", target.stem):
+        cause = "other tools may refuse a package whose name is not all of a-z and 0-9"
+        yield warning(cause, file=target)
+
+
+FORMAT = Format(
+    markers=("problem.yaml", "data/secret/"),  # a legacy package can do without a spec
+    detect=_detect,
+    read=_read,
+    writers=(
+        Writer("icpc", "version 2025-09", partial(_write, legacy=False), _check_target),
+        Writer("icpc-legacy", "the legacy version", partial(_write, legacy=True), _check_target),
+    ),
+)

@@ -1,14 +1,16 @@
 """The tree of tests under data/, with the settings that each inherits."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.core.authoring import JuryTest
 from judge.core.diagnostics import error, warning
-from judge.core.problem import Args, Case, Probe, Rubric
 from judge.core.programs import Comparison
+from judge.core.testcases import Args, TestCase, TestSettings
 from judge.formats.icpc.files import Package
 from judge.formats.icpc.metadata import flags
 from judge.parsing import values
@@ -42,7 +44,7 @@ class Folder(Struct, frozen=True):
     config: Field
     ancestors: tuple[Field, ...]
     """The configuration of this folder and of those above it, the nearest first."""
-    parts: "tuple[Folder | Case, ...]"
+    parts: "tuple[Folder | TestCase, ...]"
 
     def inherited(self, key: str) -> Field:
         return _nearest(self.ancestors, key)
@@ -56,7 +58,7 @@ class Folder(Struct, frozen=True):
         for folder in self.folders:
             yield from folder.walk()
 
-    def cases(self) -> Iterator[Case]:
+    def cases(self) -> Iterator[TestCase]:
         for part in self.parts:
             yield from part.cases() if isinstance(part, Folder) else [part]
 
@@ -76,24 +78,26 @@ class DataReader:
         for path in self._package.listing(self._data):
             if path.suffix == ".in":
                 cause = "this is not a test, because it is in neither sample/ nor secret/"
-                self._package.found.append(warning(cause, file=path))
+                self._package.diagnostics.append(warning(cause, file=path))
         return Folder("", self._top, (self._top,), parts)
 
-    def probes(self, tests: Folder, *, has_plain_output: bool) -> Iterator[Probe]:
+    def jury_tests(self, tests: Folder, *, has_plain_output: bool) -> Iterator[JuryTest]:
         for name in ("invalid_input", "invalid_inputs"):
             folder = self._folder(self._data / name, (self._top,), needs_answers=False)
-            yield from (Probe(case, None, is_valid=False) for case in folder.cases())
+            yield from (JuryTest(case, None, is_valid=False) for case in folder.cases())
         if not has_plain_output:
             return
         for name in ("invalid_output", "invalid_outputs", "valid_output"):
             for case in self._folder(self._data / name, (self._top,)).cases():
                 if _output_of(case).is_file():
-                    yield Probe(case, str(_output_of(case)), is_valid=name == "valid_output")
+                    yield JuryTest(case, str(_output_of(case)), is_valid=name == "valid_output")
                 else:
-                    self._package.found.append(error("this has no .out file", file=case.input))
+                    self._package.diagnostics.append(
+                        error("this has no .out file", file=case.input_file)
+                    )
         for case in tests.cases():
             if case.name.startswith("sample/") and _output_of(case).is_file():
-                yield Probe(case, str(_output_of(case)), is_valid=True)
+                yield JuryTest(case, str(_output_of(case)), is_valid=True)
 
     def _config(self, folder: Path) -> Field:
         names = (folder / "test_group.yaml", folder / "testdata.yaml")
@@ -113,12 +117,12 @@ class DataReader:
         listing = self._package.listing(path)
         names = {entry.name for entry in listing}
         shared = self._rubric(ancestors)
-        parts: dict[str, Folder | Case] = {}
+        parts: dict[str, Folder | TestCase] = {}
         for entry in listing:
             if entry.suffix == ".in" and not entry.is_dir():
                 if needs_answers and f"{entry.stem}.ans" not in names:
                     fix = f"add {entry.stem}.ans"
-                    self._package.found.append(error("this input has no answer", fix, entry))
+                    self._package.diagnostics.append(error("this input has no answer", fix, entry))
                 parts[entry.stem] = self._case(entry, names, ancestors, shared)
             elif entry.suffix != ".files" and entry.is_dir():
                 parts[entry.name + "\0"] = self._folder(
@@ -128,26 +132,26 @@ class DataReader:
         return Folder(str(path.relative_to(self._data)), config, ancestors, ordered)
 
     def _case(
-        self, path: Path, names: set[str], ancestors: tuple[Field, ...], rubric: Rubric
-    ) -> Case:
+        self, path: Path, names: set[str], ancestors: tuple[Field, ...], settings: TestSettings
+    ) -> TestCase:
         stem = str(path)[:-3]
         if f"{path.stem}.yaml" in names and path.stem not in ("test_group", "testdata"):
             own = self._package.yaml(Path(f"{stem}.yaml"))
             own.allow(_CASE_KEYS, leniently=True)
-            rubric = self._rubric((own, *ancestors))
+            settings = self._rubric((own, *ancestors))
         if f"{path.stem}.files" in names:
             self._check_links(Path(f"{stem}.files"))
-            rubric = replace(rubric, files=f"{stem}.files")
+            settings = replace(settings, files=f"{stem}.files")
         name = str(Path(stem).relative_to(self._data))
-        return Case(
-            name, str(path), f"{stem}.ans", rubric=rubric, is_sample=name.startswith("sample/")
+        return TestCase(
+            name, str(path), f"{stem}.ans", settings=settings, is_sample=name.startswith("sample/")
         )
 
     def _check_links(self, folder: Path) -> None:
         for entry in self._package.listing(folder):
             self._check_links(entry)
 
-    def _rubric(self, ancestors: tuple[Field, ...]) -> Rubric:
+    def _rubric(self, ancestors: tuple[Field, ...]) -> TestSettings:
         inputs = _nearest(ancestors, "input_validator_args", "input_validator_flags")
         outputs = _nearest(ancestors, "output_validator_args", "output_validator_flags")
         only: str | None = None
@@ -156,7 +160,7 @@ class DataReader:
         elif len(own := flags(outputs)) == 1 and own[0] in self._checkers and not outputs.is_list:
             only, own = own[0], ()
         checker_args = (*self._validator_flags, *own)
-        return Rubric(
+        return TestSettings(
             args=flags(_nearest(ancestors, "args")),
             checker_args=checker_args if self._checkers else (),
             only_checker=only,
@@ -166,8 +170,8 @@ class DataReader:
         )
 
 
-def _output_of(case: Case) -> Path:
-    return Path(f"{case.input[:-3]}.out")
+def _output_of(case: TestCase) -> Path:
+    return Path(os.fsdecode(case.input)).with_suffix(".out")
 
 
 def _nearest(ancestors: tuple[Field, ...], *keys: str) -> Field:

@@ -8,7 +8,7 @@ from pathlib import Path
 from judge.core.diagnostics import Diagnostic, error, warning
 from judge.core.paths import stays_within
 from judge.core.programs import Program
-from judge.formats.listing import DEEPEST, is_litter
+from judge.formats.listing import MAX_DEPTH, is_litter
 from judge.languages.folders import substituted
 from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
@@ -22,10 +22,10 @@ class Package:
         folder: Path,
         reader: YamlReader,
         constants: Mapping[str, str],
-        found: list[Diagnostic],
+        diagnostics: list[Diagnostic],
     ) -> None:
         self.folder = folder
-        self.found = found
+        self.diagnostics = diagnostics
         self._reader = reader
         self._constants = constants
 
@@ -33,9 +33,9 @@ class Package:
         """In lexicographic order, without what the format says to ignore."""
         if not folder.is_dir() or not self._is_inside(folder):
             return []
-        if len(folder.relative_to(self.folder).parts) > DEEPEST:
-            self.found.append(
-                error(f"this is nested deeper than the limit of {DEEPEST}", file=folder)
+        if len(folder.relative_to(self.folder).parts) > MAX_DEPTH:
+            self.diagnostics.append(
+                error(f"this is nested deeper than the limit of {MAX_DEPTH}", file=folder)
             )
             return []
         paths = []
@@ -44,7 +44,9 @@ class Package:
                 path = folder / entry.name
                 if not _NAME.fullmatch(entry.name) and not entry.name.endswith(".c++"):
                     cause = "this is ignored, because the format does not allow its name"
-                    self.found.append(warning(cause, "use only letters, digits and _.-", path))
+                    self.diagnostics.append(
+                        warning(cause, "use only letters, digits and _.-", path)
+                    )
                 elif not entry.is_symlink() or self._is_inside(path):
                     paths.append(path)
         return sorted(paths, key=lambda path: path.name)
@@ -65,15 +67,17 @@ class Package:
         """The first of these files that exists, or else an empty map."""
         file = next((path for path in candidates if path.is_file()), None)
         if file is None or not self._is_inside(file):
-            return Field(None, "", None, candidates[0], self.found)
+            return Field(None, "", None, candidates[0], self.diagnostics)
         if not (with_constants and self._constants):
-            return self._reader.read(file, self.found)
-        return self._reader.read(file, self.found, lambda data: substituted(data, self._constants))
+            return self._reader.read(file, self.diagnostics)
+        return self._reader.read(
+            file, self.diagnostics, lambda data: substituted(data, self._constants)
+        )
 
     def _is_inside(self, path: Path) -> bool:
         is_inside = stays_within(path, self.folder)
         if not is_inside:
-            self.found.append(error("this links to a file outside the package", file=path))
+            self.diagnostics.append(error("this links to a file outside the package", file=path))
         return is_inside
 
 

@@ -2,38 +2,44 @@
 
 from math import inf, isfinite, isnan
 
-from judge.core.grading import FLAGS
-from judge.core.problem import Case, Grading, Group, Scale
+from judge.core.problem import ScoreNode
 from judge.core.programs import Program
+from judge.core.score_tree import FLAGS
+from judge.core.testcases import Group, ScoreScale, TestCase
+from judge.formats.format import TestIndex
 from judge.formats.icpc.data import Folder
 from judge.formats.icpc.groups import Scheme, with_scale
 from judge.formats.icpc.metadata import Metadata, flags
 from judge.parsing.values import Invalid
 
 
-def read_graders(data: Folder, metadata: Metadata, graders: list[Program]) -> Scheme:
+def read_graders(
+    data: Folder, metadata: Metadata, graders: list[Program], index: TestIndex
+) -> Scheme:
     scored = "scoring" in metadata.types
     tree = _node(data, graders)
     if not metadata.validator_scores or not scored:
-        scale = Scale.IGNORED
+        scale = ScoreScale.IGNORED
     else:
-        scale = Scale.UNBOUNDED if metadata.is_legacy else Scale.OPTIONAL
+        scale = ScoreScale.UNBOUNDED if metadata.is_legacy else ScoreScale.OPTIONAL
     groups = []
     for folder in data.walk():
-        cases = tuple(with_scale(part, scale) for part in folder.parts if isinstance(part, Case))
+        cases = tuple(
+            with_scale(part, scale) for part in folder.parts if isinstance(part, TestCase)
+        )
         goes_on = not _stops_at_rejection(folder) and (
             scored or bool(flags(folder.inherited("grader_flags")))
         )
-        groups += [Group(folder.name, cases, is_exhaustive=goes_on)] if cases else []
+        groups += [Group(folder.name, index.add(cases), is_exhaustive=goes_on)] if cases else []
     best = tree.lowest if metadata.lower_is_better else tree.highest
-    return Scheme(tuple(groups), best if scored and isfinite(best) else None, grading=tree)
+    return Scheme(tuple(groups), best if scored and isfinite(best) else None, tree=tree)
 
 
 def _stops_at_rejection(folder: Folder) -> bool:
     return folder.inherited("on_reject").choice(("break", "continue"), "break") == "break"
 
 
-def _node(folder: Folder, graders: list[Program]) -> Grading:
+def _node(folder: Folder, graders: list[Program]) -> ScoreNode:
     grading, arguments = folder.inherited("grading"), folder.inherited("grader_flags")
     is_custom = grading.choice(("default", "custom"), "default") == "custom"
     if is_custom and len(graders) != 1:
@@ -42,10 +48,10 @@ def _node(folder: Folder, graders: list[Program]) -> Grading:
         if flag not in FLAGS:
             arguments.error(f"the default grader has no flag `{flag}`")
     lowest, highest = folder.inherited("range").read(_range, (-inf, inf))
-    return Grading(
+    return ScoreNode(
         folder.name,
         tuple(
-            p.name if isinstance(p, Case) else _node(p, graders)
+            p.name if isinstance(p, TestCase) else _node(p, graders)
             for p in folder.parts
             if _has_tests(p)
         ),
@@ -59,8 +65,8 @@ def _node(folder: Folder, graders: list[Program]) -> Grading:
     )
 
 
-def _has_tests(part: Folder | Case) -> bool:
-    return isinstance(part, Case) or any(part.cases())
+def _has_tests(part: Folder | TestCase) -> bool:
+    return isinstance(part, TestCase) or any(part.cases())
 
 
 def _real(text: str) -> float:

@@ -6,48 +6,52 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.core.problem import Case, Grading, Group, Rubric, Scale, Scoring
+from judge.core.problem import ScoreNode
+from judge.core.testcases import Aggregation, Group, ScoreScale, TestCase, TestSettings
+from judge.formats.format import TestIndex
 from judge.formats.icpc.data import SCORE_KEYS, Folder
 from judge.formats.icpc.metadata import flags
 from judge.parsing import values
 from judge.parsing.fields import Field
 
-_AGGREGATIONS = {"pass-fail": Scoring.ALL, "sum": Scoring.SUM, "min": Scoring.MIN}
+_AGGREGATIONS = {"pass-fail": Aggregation.ALL, "sum": Aggregation.SUM, "min": Aggregation.MIN}
 
 
 class Scheme(Struct, frozen=True):
     groups: tuple[Group, ...]
     max_score: float | None = None
-    total: Scoring = Scoring.SUM
-    grading: Grading | None = None
+    total: Aggregation = Aggregation.SUM
+    tree: ScoreNode | None = None
 
 
-def with_scale(case: Case, scale: Scale, worth: float | None = None) -> Case:
-    return replace(case, rubric=replace(case.rubric, scale=scale, worth=worth))
+def with_scale(case: TestCase, scale: ScoreScale, worth: float | None = None) -> TestCase:
+    return replace(case, settings=replace(case.settings, scale=scale, worth=worth))
 
 
-def read_groups(data: Folder, *, scored: bool) -> Scheme:
+def read_groups(data: Folder, index: TestIndex, *, scored: bool) -> Scheme:
     sample = next((folder for folder in data.folders if folder.name == "sample"), None)
     secret = next((folder for folder in data.folders if folder.name == "secret"), None)
-    groups = [replace(_unscored(sample), counts=False)] if sample else []
+    groups = [replace(_unscored(sample, index), counts=False)] if sample else []
     if secret is None:
-        return Scheme(_with_cases(groups))
+        return Scheme(_with_tests(groups))
     subgroups = [folder for folder in secret.folders if folder.config]
     has_subgroups = bool(subgroups) and len(subgroups) == len(secret.parts)
     if not scored:
         parts = subgroups if has_subgroups else [secret]
-        return Scheme(_with_cases([*groups, *map(_unscored, parts), *_static_only(secret, parts)]))
+        if has_subgroups:  # secret/ itself may still ask for static validation
+            parts = [*parts, replace(secret, parts=())]
+        return Scheme(_with_tests([*groups, *(_unscored(part, index) for part in parts)]))
 
     most = _setting(secret, "max_score", "score").read(_max_score, 100.0)
-    total = _aggregation(secret, Scoring.SUM)
+    total = _aggregation(secret, Aggregation.SUM)
     inner = [folder for part in secret.folders for folder in part.walk() if folder is not part]
     for folder in inner + ([] if has_subgroups else subgroups):
         if any(folder.config[key] for key in SCORE_KEYS):
             folder.config.error("only secret/ and a full set of folders in it can be scored groups")
     known = ["sample", *(folder.name for folder in subgroups)]
     if not has_subgroups:
-        groups.append(_scored(secret, most, total, _required(secret, known)))
-        return Scheme(_with_cases(groups), None if most == inf else most)
+        groups.append(_scored(secret, most, total, _required(secret, known), index))
+        return Scheme(_with_tests(groups), None if most == inf else most)
 
     if secret.config["static_validation_score"]:
         secret.config["static_validation_score"].error("this is supported only in secret's groups")
@@ -57,55 +61,57 @@ def read_groups(data: Folder, *, scored: bool) -> Scheme:
     for folder in subgroups:
         points = stated[folder.name]
         if points is None:  # drafts of the format share out what is left
-            points = max(left, 0) / unstated if total is Scoring.SUM else most
+            points = max(left, 0) / unstated if total is Aggregation.SUM else most
         required = (*_required(secret, known), *_required(folder, known))
-        groups.append(_scored(folder, points, _aggregation(folder, Scoring.ALL), required))
-    return Scheme(_with_cases(groups), None if most == inf else most, total)
+        groups.append(
+            _scored(folder, points, _aggregation(folder, Aggregation.ALL), required, index)
+        )
+    return Scheme(_with_tests(groups), None if most == inf else most, total)
 
 
-def _with_cases(groups: list[Group]) -> tuple[Group, ...]:
-    return tuple(group for group in groups if group.cases)
+def _with_tests(groups: list[Group]) -> tuple[Group, ...]:
+    return tuple(group for group in groups if group.tests)
 
 
-def _unscored(folder: Folder) -> Group:
+def _unscored(folder: Folder, index: TestIndex) -> Group:
     cases = [*folder.cases(), *_static(folder)]
-    return Group(folder.name, tuple(with_scale(case, Scale.IGNORED) for case in cases))
+    return Group(folder.name, index.add(with_scale(case, ScoreScale.IGNORED) for case in cases))
 
 
-def _static_only(secret: Folder, parts: list[Folder]) -> list[Group]:
-    return [] if parts == [secret] else [_unscored(replace(secret, parts=()))]
-
-
-def _static(folder: Folder) -> list[Case]:
+def _static(folder: Folder) -> list[TestCase]:
     if not folder.config["static_validation_score"]:
         return []
-    rubric = Rubric(checker_args=flags(folder.config["static_validator_args"]), is_static=True)
-    return [Case(f"{folder.name}/static_validation", os.devnull, os.devnull, rubric=rubric)]
+    settings = TestSettings(
+        checker_args=flags(folder.config["static_validator_args"]), is_static=True
+    )
+    return [TestCase(f"{folder.name}/static_validation", os.devnull, os.devnull, settings=settings)]
 
 
-def _scored(folder: Folder, points: float, scoring: Scoring, requires: tuple[str, ...]) -> Group:
+def _scored(
+    folder: Folder, points: float, scoring: Aggregation, requires: tuple[str, ...], index: TestIndex
+) -> Group:
     cases, static = list(folder.cases()), _static(folder)
     if not cases and not static:
         folder.config.error("the group has no tests")
-    if scoring is Scoring.ALL:
+    if scoring is Aggregation.ALL:
         if points == inf:
-            folder.config.error("a pass-fail group needs a most", "add `max_score`")
-        marked = [with_scale(case, Scale.FORBIDDEN) for case in cases + static]
-        return Group(folder.name, tuple(marked), points, scoring, requires)
+            folder.config.error("a pass-fail group needs a maximum score", "add `max_score`")
+        marked = [with_scale(case, ScoreScale.FORBIDDEN) for case in cases + static]
+        return Group(folder.name, index.add(marked), points, scoring, requires)
 
     for_static = folder.config["static_validation_score"].read(values.number, 0.0)
-    worth = points if scoring is Scoring.MIN else (points - for_static) / max(len(cases), 1)
-    scale = Scale.UNBOUNDED if points == inf else Scale.POINTS
+    worth = points if scoring is Aggregation.MIN else (points - for_static) / max(len(cases), 1)
+    scale = ScoreScale.UNBOUNDED if points == inf else ScoreScale.POINTS
     marked = [with_scale(case, scale, worth) for case in cases]
-    marked += [with_scale(case, Scale.POINTS, for_static) for case in static]
-    return Group(folder.name, tuple(marked), points, scoring, requires)
+    marked += [with_scale(case, ScoreScale.POINTS, for_static) for case in static]
+    return Group(folder.name, index.add(marked), points, scoring, requires)
 
 
 def _setting(folder: Folder, key: str, draft_key: str) -> Field:
     return folder.config[key] or folder.config["scoring"][draft_key]
 
 
-def _aggregation(folder: Folder, default: Scoring) -> Scoring:
+def _aggregation(folder: Folder, default: Aggregation) -> Aggregation:
     name = _setting(folder, "score_aggregation", "aggregation").choice(_AGGREGATIONS, None)
     return _AGGREGATIONS[name] if name else default
 

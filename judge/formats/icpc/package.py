@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+from judge.core.authoring import Authoring, Timing
 from judge.core.diagnostics import Diagnostic, error, warning
 from judge.core.limits import MIB
-from judge.core.problem import Problem, Timing
-from judge.core.programs import JuryProgram, Packaging, Program
+from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
+from judge.core.programs import BuildRules, JuryProgram, Program
+from judge.core.tasks import Checking, task_from
+from judge.formats.format import TestIndex
 from judge.formats.icpc.data import GRADER_KEYS, SCORE_KEYS, DataReader, Folder
 from judge.formats.icpc.files import Package
 from judge.formats.icpc.graders import read_graders
@@ -17,20 +20,21 @@ from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
 
 
-def read_icpc(spec: Field, reader: YamlReader, found: list[Diagnostic]) -> Problem:
-    """The result is only sound if no error was added to `found`."""
+def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) -> Problem:
+    """The result is only sound if no error was added to `diagnostics`."""
     folder = spec.file.parent
     metadata = read_metadata(spec)
-    package = Package(folder, reader, metadata.constants, found)
+    package = Package(folder, reader, metadata.constants, diagnostics)
     checkers = _output_validators(package, metadata, spec)
     data = DataReader(package, metadata.validator_flags, [c.program.path.name for c in checkers])
     tests = data.tests()
-    scheme = _scheme(package, metadata, tests)
+    index = TestIndex()
+    scheme = _scheme(package, metadata, tests, index)
     if not scheme.groups:
-        found.append(error("the package has no tests", "add some to data/secret/", folder))
+        diagnostics.append(error("the package has no tests", "add some to data/secret/", folder))
     static_validator = package.program("static_validator")
-    if not static_validator and any(c.rubric.is_static for g in scheme.groups for c in g.cases):
-        found.append(
+    if not static_validator and any(case.settings.is_static for case in index.tests.values()):
+        diagnostics.append(
             error("static validation is asked for, but there is no static_validator/", file=folder)
         )
 
@@ -39,62 +43,82 @@ def read_icpc(spec: Field, reader: YamlReader, found: list[Diagnostic]) -> Probl
     has_plain_output = not is_interactive and metadata.passes == 1
     return Problem(
         id=folder.name,
+        tests=index.tests,
+        groups=scheme.groups,
         name=metadata.name or folder.name,
         source=metadata.source,
-        format="icpc",
-        folder=folder,
-        testdata=folder / "data",
-        groups=scheme.groups,
-        statement=_document(package, "problem", "statement", "problem_statement"),
-        editorial=_document(package, "solution", "solution", "problem_statement"),
+        task=task_from(
+            checkers[0] if is_interactive and checkers else None,
+            metadata.passes,
+            output_only="submit-answer" in metadata.types,
+        ),
+        checking=Checking(
+            comparison=None,  # each test has its own, from its flags
+            checkers=() if is_interactive else tuple(checkers),
+            static_validator=JuryProgram(static_validator, "icpc") if static_validator else None,
+        ),
         limits=metadata.limits,
         jury_limits=metadata.jury_limits,
-        timing=Timing(
-            metadata.time_limit is None,
-            metadata.headroom,
-            metadata.margin,
-            metadata.resolution,
-            tuple(submissions.fast),
-            tuple(submissions.slow),
+        scoring=Scoring(
+            "scoring" in metadata.types,
+            scheme.max_score,
+            scheme.total,
+            scheme.tree,
+            metadata.lower_is_better,
         ),
-        packaging=_packaging(package, metadata, spec),
-        comparison=None,  # each test has its own, from its flags
-        checkers=() if is_interactive else tuple(checkers),
-        interactor=checkers[0] if is_interactive and checkers else None,
-        passes=metadata.passes,
-        output_only="submit-answer" in metadata.types,
-        validators=_input_validators(package),
-        static_validator=JuryProgram(static_validator, "icpc") if static_validator else None,
-        probes=tuple(data.probes(tests, has_plain_output=has_plain_output)),
-        solutions=tuple(submissions.solutions),
-        solutions_folder="submissions",
-        scored="scoring" in metadata.types,
-        max_score=scheme.max_score,
-        total=scheme.total,
-        grading=scheme.grading,
-        lower_is_better=metadata.lower_is_better,
-        raw_tests=True,
+        policy=Policy(
+            _build_rules(package, metadata, spec),
+            file_writing=spec["allow_file_writing"].read(values.boolean, metadata.is_legacy),
+            raw_tests=True,
+            partial_is_accepted=True,
+            checking_is_fixed=True,
+            is_read_only=True,
+            implies_reference=True,
+        ),
+        authoring=Authoring(
+            validators=_input_validators(package),
+            jury_tests=tuple(data.jury_tests(tests, has_plain_output=has_plain_output)),
+            solutions=tuple(submissions.solutions),
+            timing=Timing(
+                metadata.time_limit is None,
+                metadata.headroom,
+                metadata.margin,
+                metadata.resolution,
+                tuple(submissions.fast),
+                tuple(submissions.slow),
+            ),
+        ),
+        files=ProblemFiles(
+            folder,
+            testdata=folder / "data",
+            solutions=folder / "submissions",
+            spec=spec.file,
+            statement=_document(package, "problem", "statement", "problem_statement"),
+            editorial=_document(package, "solution", "solution", "problem_statement"),
+        ),
     )
 
 
-def _scheme(package: Package, metadata: Metadata, tests: Folder) -> Scheme:
+def _scheme(package: Package, metadata: Metadata, tests: Folder, index: TestIndex) -> Scheme:
     """Packages in a draft of the current format may still have the legacy graders."""
     configs = [folder.config for folder in tests.walk()]
     has_graders = any(config[key] for config in configs for key in GRADER_KEYS)
     mixed = [config[key] for config in configs for key in SCORE_KEYS if config[key]]
     if not (metadata.is_legacy or has_graders):
-        return read_groups(tests, scored="scoring" in metadata.types)
+        return read_groups(tests, index, scored="scoring" in metadata.types)
     if mixed and "scoring" in metadata.types:
         mixed[0].error("this does not go with the legacy format's graders", "use one or the other")
-    return read_graders(tests, metadata, package.programs("graders"))
+    return read_graders(tests, metadata, package.programs("graders"), index)
 
 
-def _output_validators(package: Package, metadata: Metadata, spec: Field) -> list[JuryProgram]:
+def _output_validators(
+    package: Package, metadata: Metadata, spec: Field
+) -> list[JuryProgram[Program]]:
     single = package.program("output_validator")
     programs: list[Program] = [single] if single else package.programs("output_validators")
     if programs and metadata.has_custom_validation is False:
         cause = "this is not used, because problem.yaml does not say `validation: custom`"
-        package.found.append(warning(cause, file=programs[0].path))
+        package.diagnostics.append(warning(cause, file=programs[0].path))
         programs = []
     needs_one = metadata.types & {"interactive", "multi-pass"}
     if (needs_one or metadata.has_custom_validation) and not programs:
@@ -104,27 +128,26 @@ def _output_validators(package: Package, metadata: Metadata, spec: Field) -> lis
     return [JuryProgram(program, "icpc") for program in programs]
 
 
-def _input_validators(package: Package) -> tuple[JuryProgram, ...]:
+def _input_validators(package: Package) -> tuple[JuryProgram[Program], ...]:
     programs = package.programs("input_validators", "input_format_validators")
     for program in (program for program in programs if program.path.suffix == ".viva"):
-        package.found.append(
+        package.diagnostics.append(
             warning("this validator is not run: VIVA is not supported", file=program.path)
         )
     return tuple(JuryProgram(p, "icpc") for p in programs if p.path.suffix != ".viva")
 
 
-def _packaging(package: Package, metadata: Metadata, spec: Field) -> Packaging:
+def _build_rules(package: Package, metadata: Metadata, spec: Field) -> BuildRules:
     limits = spec["limits"]
     languages = flags(spec["languages"])
     additions = (path for path in package.listing(package.folder / "include") if path.is_dir())
-    return Packaging(
+    return BuildRules(
         constants=tuple(metadata.constants.items()),
         additions=tuple((path.name, path) for path in additions),
         languages=None if languages in ((), ("all",)) else languages,
         code_limit=limits["code"].read(in_units(), None),
         build_time=limits["compilation_time"].read(seconds, 60.0),
         build_memory=limits["compilation_memory"].read(in_units(MIB), None),
-        file_writing=spec["allow_file_writing"].read(values.boolean, metadata.is_legacy),
     )
 
 

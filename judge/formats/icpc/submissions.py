@@ -8,10 +8,11 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.core.authoring import Expectation, Rule, Scope, ScoreRange, Solution
 from judge.core.diagnostics import warning
 from judge.core.expectations import score_range
-from judge.core.problem import Expectation, Group, Rule, ScoreRange, Solution
 from judge.core.programs import Program
+from judge.core.testcases import Group
 from judge.core.verdict import Verdict
 from judge.formats.icpc.files import Package
 from judge.parsing import values
@@ -46,8 +47,6 @@ _DEMAND_KEYS = ("permitted", "required", "score", "message", "use_for_time_limit
 _KEYS = (*_DEMAND_KEYS, "language", "entrypoint", "authors", "model_solution")
 LANGUAGES = {"python3": "python", "python3numpy": "python"}
 
-Scope = frozenset[str] | None
-
 
 class _Demand(Struct, frozen=True):
     permitted: tuple[str, ...] = ANY
@@ -75,7 +74,7 @@ class Submissions:
             programs = package.programs(f"submissions/{folder.name}")
             if is_legacy and folder.name not in order:
                 cause = "these are not judged, because the format has no such folder"
-                package.found.append(warning(cause, file=folder))
+                package.diagnostics.append(warning(cause, file=folder))
                 continue
             for program in programs:
                 matched |= self._add(program, folder.name)
@@ -106,7 +105,7 @@ class Submissions:
         return set(entries)
 
     def _demands_on_tests(self, entry: Field) -> Iterator[_Demand]:
-        names = [case.name for group in self._groups for case in group.cases]
+        names = [name for group in self._groups for name in group.tests]
         for glob, field in entry.entries().items():
             if glob in _KEYS:
                 continue

@@ -1,7 +1,6 @@
 """A problem's groups, with their stored and generated tests."""
 
 import os
-import re
 import shlex
 from enum import Enum, auto
 from graphlib import CycleError, TopologicalSorter
@@ -11,13 +10,23 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import Diagnostic, error, warning
-from judge.core.problem import PLAIN, Case, Group, Rubric, Scale, Scoring
 from judge.core.programs import Generation
+from judge.core.testcases import (
+    DEFAULT_SETTINGS,
+    Aggregation,
+    Group,
+    ScoreScale,
+    TestCase,
+    TestSettings,
+    by_name,
+)
 from judge.core.wording import shown
+from judge.formats.format import TestIndex
+from judge.formats.generated import COPY_NAME, reserved_name
 from judge.formats.listing import entries, files_below, is_litter, misnamed, natural_key
 from judge.formats.native.programs import Programs
 from judge.parsing import values
-from judge.parsing.braces import MOST_EXPANSIONS, expand_ranges
+from judge.parsing.braces import MAX_EXPANSIONS, expand_ranges
 from judge.parsing.fields import Field
 
 KEYS = (
@@ -29,8 +38,6 @@ KEYS = (
     "checker_args",
     "checker_max_score",
 )
-COPY = re.compile(r"gen-.+-([0-9a-f]{8})\.(?:in|ans)")
-"""The name of a generated test's copy."""
 
 
 class Answers(Enum):
@@ -42,22 +49,25 @@ class Answers(Enum):
 
 
 def read_groups(
-    spec: Field, testdata: Path, programs: Programs, answers: Answers, found: list[Diagnostic]
-) -> tuple[Group, ...]:
-    stored = _stored_tests(testdata, answers, found)
+    spec: Field, testdata: Path, programs: Programs, answers: Answers, diagnostics: list[Diagnostic]
+) -> tuple[dict[str, TestCase], tuple[Group, ...]]:
+    """The problem's tests, and the groups that name them."""
+    index = TestIndex()
+    stored = _stored_tests(testdata, answers, diagnostics)
     declared = spec["groups"].entries()
     if not declared:
         if not stored:
             fix = f"add {shown(testdata)}/sample/01.in with 01.ans, or a group with `generate`"
-            found.append(error("the problem has no tests", fix, spec.file))
+            diagnostics.append(error("the problem has no tests", fix, spec.file))
         names = sorted(stored, key=lambda name: name != "sample")
-        return _settle_answers([Group(name, tuple(stored[name])) for name in names], answers)
+        groups = [Group(name, index.add(stored[name])) for name in names]
+        return _with_optional_answers(index.tests, answers), tuple(groups)
 
     for name in (name for name in stored if name not in declared):
         cause = f"{shown(testdata / name)} has tests, but is not listed"
         spec["groups"].error(cause, f"add `{name}: {{}}`, or rename the folder")
     groups = []
-    budget = MOST_EXPANSIONS
+    budget = MAX_EXPANSIONS
     for name, field in declared.items():
         generated = _generated_tests(field["generate"], testdata / name, programs, budget)
         budget -= len(generated)
@@ -66,23 +76,16 @@ def read_groups(
             field["generate"].error("generated tests need a reference to answer them", fix)
         if not stored.get(name) and field["generate"].is_empty:
             field.error("the group has no tests", f"put some in {shown(testdata / name)}")
-        groups.append(_group(name, field, stored.get(name, []) + generated, list(declared)))
+        cases = _with_settings(stored.get(name, []) + generated, field)
+        groups.append(_group(name, field, index.add(cases), list(declared)))
     _check_cycles(groups, declared)
-    return _settle_answers(groups, answers)
+    return _with_optional_answers(index.tests, answers), tuple(groups)
 
 
-def _settle_answers(groups: list[Group], answers: Answers) -> tuple[Group, ...]:
-    def settled(case: Case) -> Case:
-        return case if case.has_answer else case.without_answer()
-
-    if answers is Answers.OPTIONAL:
-        groups = [replace(group, cases=tuple(map(settled, group.cases))) for group in groups]
-    return tuple(groups)
-
-
-def reserved_name(path: str) -> Diagnostic:
-    fix = "rename it, or delete it: names that begin with `gen-` are for generated tests"
-    return warning("this file is not read as a test", fix, path)
+def _with_optional_answers(tests: dict[str, TestCase], answers: Answers) -> dict[str, TestCase]:
+    if answers is not Answers.OPTIONAL:
+        return tests
+    return by_name(case if case.has_answer else case.without_answer() for case in tests.values())
 
 
 def read_generation(field: Field, programs: Programs) -> list[Generation]:
@@ -103,25 +106,29 @@ def read_generation(field: Field, programs: Programs) -> list[Generation]:
     return generations
 
 
-def _group(name: str, field: Field, cases: list[Case], names: list[str]) -> Group:
-    field.allow(KEYS)
-    if not name or os.sep in name or "\0" in name or is_litter(name):
-        field.error("a group's name must be a plain folder's name", "rename it")
-    rubric = Rubric(
+def _with_settings(cases: list[TestCase], field: Field) -> list[TestCase]:
+    settings = TestSettings(
         validator_args=field["validator_args"].words(), checker_args=field["checker_args"].words()
     )
     if field["checker_max_score"].text() == "ignored":
-        rubric = replace(rubric, scale=Scale.IGNORED)
+        settings = replace(settings, scale=ScoreScale.IGNORED)
     elif most := field["checker_max_score"].read(values.number, None):
-        rubric = replace(rubric, scale=Scale.POINTS, out_of=most)
-    if rubric != PLAIN:
-        cases = [replace(case, rubric=rubric) for case in cases]
+        settings = replace(settings, scale=ScoreScale.POINTS, out_of=most)
+    if settings == DEFAULT_SETTINGS:
+        return cases
+    return [replace(case, settings=settings) for case in cases]
+
+
+def _group(name: str, field: Field, tests: tuple[str, ...], names: list[str]) -> Group:
+    field.allow(KEYS)
+    if not name or os.sep in name or "\0" in name or is_litter(name):
+        field.error("a group's name must be a plain folder's name", "rename it")
     required = (item.choice(names, None) for item in field["requires"].items())
     return Group(
         name,
-        tuple(cases),
+        tests,
         points=field["points"].read(values.number, 0.0),
-        scoring=field["score"].choice(list(Scoring), Scoring.ALL),
+        aggregation=field["score"].choice(list(Aggregation), Aggregation.ALL),
         requires=tuple(filter(None, required)),
     )
 
@@ -129,14 +136,14 @@ def _group(name: str, field: Field, cases: list[Case], names: list[str]) -> Grou
 def _check_cycles(groups: list[Group], declared: dict[str, Field]) -> None:
     try:
         TopologicalSorter({group.name: group.requires for group in groups}).prepare()
-    except CycleError as problem:
-        cycle = problem.args[1][::-1]
+    except CycleError as failure:
+        cycle = failure.args[1][::-1]
         cause = f"the groups require each other: {' -> '.join(cycle)}"
         declared[cycle[0]]["requires"].error(cause, "remove one of the requirements")
 
 
-def _generated_tests(lines: Field, folder: Path, programs: Programs, budget: int) -> list[Case]:
-    cases: dict[str, Case] = {}
+def _generated_tests(lines: Field, folder: Path, programs: Programs, budget: int) -> list[TestCase]:
+    cases: dict[str, TestCase] = {}
     for field in lines.items():
         for generation in read_generation(field, programs):
             digest = sha256(generation.command.encode()).hexdigest()[:8]
@@ -145,47 +152,49 @@ def _generated_tests(lines: Field, folder: Path, programs: Programs, budget: int
                 field.error(f"`{generation.command}` is there twice", "remove one")
                 break
             if len(cases) >= budget:
-                field.error(f"a problem may generate at most {MOST_EXPANSIONS:,} tests")
+                field.error(f"a problem may generate at most {MAX_EXPANSIONS:,} tests")
                 return list(cases.values())
             name, path = f"{folder.name}/{stem}", f"{folder}/{stem}"
-            cases[stem] = Case(name, f"{path}.in", f"{path}.ans", False, generation)
+            cases[stem] = TestCase(name, f"{path}.in", f"{path}.ans", False, generation)
     return list(cases.values())
 
 
 def _stored_tests(
-    testdata: Path, answers: Answers, found: list[Diagnostic]
-) -> dict[str, list[Case]]:
+    testdata: Path, answers: Answers, diagnostics: list[Diagnostic]
+) -> dict[str, list[TestCase]]:
     groups = {}
     for entry in entries(testdata):
         if entry.is_dir():
-            if cases := _tests_in(entry.name, entry.path, answers, found):
+            if cases := _tests_in(entry.name, entry.path, answers, diagnostics):
                 groups[entry.name] = cases
         elif entry.name.endswith((".in", ".ans")):
             fix = f"move it into a folder, such as {shown(testdata / 'sample')}"
-            found.append(error("this test is in no group", fix, entry.path))
+            diagnostics.append(error("this test is in no group", fix, entry.path))
     return groups
 
 
-def _tests_in(group: str, folder: str, answers: Answers, found: list[Diagnostic]) -> list[Case]:
+def _tests_in(
+    group: str, folder: str, answers: Answers, diagnostics: list[Diagnostic]
+) -> list[TestCase]:
     files = dict(files_below(folder))
     cases = []
     for file, path in files.items():
         stem, _, ending = file.rpartition(".")
         if file.startswith("gen-") and ending in ("in", "ans"):
-            if not COPY.fullmatch(file):
-                found.append(reserved_name(path))
+            if not COPY_NAME.fullmatch(file):
+                diagnostics.append(reserved_name(path))
         elif ending == "in":
-            case = Case(f"{group}/{stem}", path, f"{path[:-3]}.ans", f"{stem}.ans" in files)
+            case = TestCase(f"{group}/{stem}", path, f"{path[:-3]}.ans", f"{stem}.ans" in files)
             cases.append(case)
             if not case.has_answer and f"{stem}.out" in files:
-                fix = f"rename it to {os.path.basename(case.answer)}"
-                found.append(error("an answer must end in .ans", fix, files[f"{stem}.out"]))
+                fix = f"rename it to {os.path.basename(stem)}.ans"
+                diagnostics.append(error("an answer must end in .ans", fix, files[f"{stem}.out"]))
             elif not case.has_answer and answers is Answers.STORED:
-                fix = f"add {os.path.basename(case.answer)}, or a `reference` in problem.yaml"
-                found.append(error("this input has no answer", fix, path))
+                fix = f"add {os.path.basename(stem)}.ans, or a `reference` in problem.yaml"
+                diagnostics.append(error("this input has no answer", fix, path))
         elif ending == "ans" and f"{stem}.in" not in files:
             fix = f"add {os.path.basename(stem)}.in, or remove the answer"
-            found.append(warning("this answer has no input", fix, path))
+            diagnostics.append(warning("this answer has no input", fix, path))
         elif complaint := misnamed(path):
-            found.append(complaint)
+            diagnostics.append(complaint)
     return sorted(cases, key=lambda case: natural_key(case.name))

@@ -52,7 +52,7 @@ class Programs:
     def language(self, field: Field) -> str | None:
         return field.choice(self.catalog.languages, None)
 
-    def jury(self, field: Field) -> JuryProgram | None:
+    def jury(self, field: Field) -> JuryProgram[Program] | None:
         """A file's name, or a map of `program`, `protocol` and `language`."""
         if field.is_map:
             field.allow(("program", "protocol", "language"))
@@ -64,7 +64,9 @@ class Programs:
         return JuryProgram(program, protocol) if program else None
 
 
-def read_checker(field: Field, programs: Programs) -> tuple[Comparison | None, JuryProgram | None]:
+def read_checker(
+    field: Field, programs: Programs
+) -> tuple[Comparison | None, JuryProgram[Program] | None]:
     if field["program"] or field["protocol"]:
         return Comparison(), programs.jury(field)
     if field.is_map:

@@ -1,8 +1,9 @@
 """The setter's solutions, and what is expected of each."""
 
+from judge.core.authoring import Expectation, Rule, ScoreRange, Solution
 from judge.core.diagnostics import Diagnostic, warning
-from judge.core.problem import Expectation, Group, Rule, ScoreRange, Solution
 from judge.core.programs import Program
+from judge.core.testcases import Group
 from judge.core.verdict import Verdict
 from judge.core.wording import listed, points
 from judge.formats.listing import entries
@@ -21,7 +22,7 @@ def read_solutions(
     programs: Programs,
     groups: tuple[Group, ...],
     scored: bool,
-    found: list[Diagnostic],
+    diagnostics: list[Diagnostic],
 ) -> tuple[Solution, ...]:
     """Those listed, in the spec's order, and then the other sources in solutions/."""
     solutions = []
@@ -38,8 +39,25 @@ def read_solutions(
             solutions.append(Solution(Program(folder / entry.name)))
         elif "." in entry.name and not entry.name.endswith(_NOT_SOURCES):
             cause = "this file is not judged, because no language has its ending"
-            found.append(warning(cause, "add the language in judge.yaml", entry.path))
+            diagnostics.append(warning(cause, "add the language in judge.yaml", entry.path))
     return tuple(solutions)
+
+
+def read_reference(
+    field: Field, programs: Programs, solutions: tuple[Solution, ...]
+) -> tuple[Program | None, tuple[Solution, ...]]:
+    """The reference, and the solutions with the reference among them.
+
+    It is the very program that is listed there, so that it writes answers as it is judged.
+    """
+    named = programs.named(field, "solutions")
+    if named is None:
+        return None, solutions
+    for solution in solutions:
+        if solution.program.path == named.path:
+            return solution.program, solutions
+    is_in_solutions = named.path.parent == programs.folder / "solutions"
+    return named, (*solutions, Solution(named)) if is_in_solutions else solutions
 
 
 def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expectation:
@@ -75,7 +93,7 @@ def _rule(field: Field, group: Group | None = None) -> Rule:
     return Rule(
         permitted=tuple(dict.fromkeys((Verdict.AC, *named))),
         required=() if named == (Verdict.AC,) else named,
-        cases=frozenset(case.name for case in group.cases) if group else None,
+        tests=frozenset(group.tests) if group else None,
         scope=group.name if group else "",
     )
 

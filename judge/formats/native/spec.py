@@ -3,20 +3,22 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from judge.core.authoring import Authoring, Solution
 from judge.core.diagnostics import Diagnostic
 from judge.core.limits import JURY_LIMITS, Limits
-from judge.core.problem import Problem
-from judge.core.programs import JuryProgram
+from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
+from judge.core.programs import JuryProgram, Program
+from judge.core.tasks import Checking, task_from
 from judge.formats.native.groups import Answers, read_generation, read_groups
 from judge.formats.native.programs import Programs, read_checker
-from judge.formats.native.solutions import read_solutions
+from judge.formats.native.solutions import read_reference, read_solutions
 from judge.formats.workspace import Workspace
 from judge.languages.catalog import Catalog
 from judge.parsing import values
 from judge.parsing.fields import Field
 
 VERSION = "1"
-MOST_PASSES = 1000
+MAX_PASSES = 1000
 KEYS = (
     *("judge", "name", "source", "time_limit", "memory_limit", "output_limit", "time_multipliers"),
     *("jury_time_limit", "jury_memory_limit", "checker", "validator", "reference", "raw_tests"),
@@ -25,14 +27,14 @@ KEYS = (
 
 
 def read_problem(
-    spec: Field, workspace: Workspace, catalog: Catalog, found: list[Diagnostic]
+    spec: Field, workspace: Workspace, catalog: Catalog, diagnostics: list[Diagnostic]
 ) -> Problem:
-    """The result is only sound if no error was added to `found`."""
+    """The result is only sound if no error was added to `diagnostics`."""
     folder = spec.file.parent
     spec.allow(KEYS)
     _check_version(spec)
     programs = Programs(folder, catalog)
-    testdata = testdata_of(folder, workspace)
+    testdata = workspace.testdata_of(folder)
     comparison, checker = read_checker(spec["checker"], programs)
     passes = _passes(spec, checker)
     if spec["interactor"] and not spec["checker"]:
@@ -41,20 +43,17 @@ def read_problem(
         answers = Answers.OPTIONAL
     else:  # whether it is named, not whether it exists, which spares follow-on errors for a typo
         answers = Answers.FROM_REFERENCE if spec["reference"] else Answers.STORED
-    groups = read_groups(spec, testdata, programs, answers, found)
+    tests, groups = read_groups(spec, testdata, programs, answers, diagnostics)
     scored = any(group["points"] for group in spec["groups"].entries().values())
+    output_only = spec["output_only"].read(values.boolean, False)
     return Problem(
         id=folder.name,
+        tests=tests,
+        groups=groups,
         name=spec["name"].text(folder.name),
         source=spec["source"].text(),
-        folder=folder,
-        testdata=testdata,
-        lock=testdata / "lock.json",
-        groups=groups,
-        scored=scored,
-        max_score=sum(group.points for group in groups) if scored else None,
-        statement=_if_present(folder / "statement.md"),
-        editorial=_if_present(folder / "editorial.md"),
+        task=task_from(programs.jury(spec["interactor"]), passes, output_only=output_only),
+        checking=Checking(comparison, (checker,) if checker else ()),
         limits=Limits(
             spec["time_limit"].read(values.seconds, Limits().time),
             spec["memory_limit"].read(values.byte_count, Limits().memory),
@@ -66,38 +65,47 @@ def read_problem(
             JURY_LIMITS.output,
         ),
         time_multipliers=_multipliers(spec["time_multipliers"], catalog.languages),
-        comparison=comparison,
-        checkers=(checker,) if checker else (),
-        interactor=programs.jury(spec["interactor"]),
-        visualizer=programs.jury(spec["visualizer"]),
-        passes=passes,
-        output_only=spec["output_only"].read(values.boolean, False),
+        scoring=Scoring(scored, sum(group.points for group in groups) if scored else None),
+        policy=Policy(raw_tests=spec["raw_tests"].read(values.boolean, False)),
+        authoring=_authoring(
+            spec, programs, read_solutions(spec["solutions"], programs, groups, scored, diagnostics)
+        ),
+        files=ProblemFiles(
+            folder,
+            testdata,
+            solutions=folder / "solutions",
+            spec=spec.file,
+            lock=testdata / "lock.json",
+            statement=_if_present(folder / "statement.md"),
+            editorial=_if_present(folder / "editorial.md"),
+        ),
+    )
+
+
+def _authoring(spec: Field, programs: Programs, solutions: tuple[Solution, ...]) -> Authoring:
+    reference, solutions = read_reference(spec["reference"], programs, solutions)
+    return Authoring(
         validators=tuple(filter(None, map(programs.jury, spec["validator"].items()))),
-        reference=programs.named(spec["reference"], "solutions"),
-        solutions=read_solutions(spec["solutions"], programs, groups, scored, found),
+        reference=reference,
+        solutions=solutions,
         stress=tuple(
             generation
             for field in spec["stress"].items()
             for generation in read_generation(field, programs)
         ),
-        raw_tests=spec["raw_tests"].read(values.boolean, False),
+        visualizer=programs.jury(spec["visualizer"]),
     )
-
-
-def testdata_of(folder: Path, workspace: Workspace) -> Path:
-    own = folder / "testdata"
-    return own if own.is_dir() or not workspace.root else workspace.root / "testdata" / folder.name
 
 
 def _if_present(path: Path) -> Path | None:
     return path if path.is_file() else None
 
 
-def _passes(spec: Field, checker: JuryProgram | None) -> int:
+def _passes(spec: Field, checker: JuryProgram[Program] | None) -> int:
     """Also checks that the problem's type makes sense."""
     passes = spec["passes"].read(values.whole_number, 1)
-    if not 1 <= passes <= MOST_PASSES:
-        spec["passes"].error(f"{passes} is out of range", f"use a number from 1 to {MOST_PASSES}")
+    if not 1 <= passes <= MAX_PASSES:
+        spec["passes"].error(f"{passes} is out of range", f"use a number from 1 to {MAX_PASSES}")
     elif passes > 1 and not (checker or spec["interactor"]):
         fix = "add a `checker` program or an `interactor`"
         spec["passes"].error("nothing would write the next pass's input", fix)

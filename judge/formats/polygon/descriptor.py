@@ -12,7 +12,7 @@ from judge.core.programs import Program
 from judge.core.wording import size
 from judge.parsing.values import Invalid
 
-LARGEST = 16 * MIB
+MAX_SIZE = 16 * MIB
 
 T = TypeVar("T")
 
@@ -38,26 +38,26 @@ class _WithoutEntities(TreeBuilder):
 
 
 class Descriptor:
-    def __init__(self, file: Path, found: list[Diagnostic]) -> None:
+    def __init__(self, file: Path, diagnostics: list[Diagnostic]) -> None:
         self.file = file
-        self._found = found
+        self._diagnostics = diagnostics
         try:
             with file.open("rb") as stream:
-                data = stream.read(LARGEST + 1)
-            if len(data) > LARGEST:
-                raise ParseError(f"it is over the limit of {size(LARGEST)}")
+                data = stream.read(MAX_SIZE + 1)
+            if len(data) > MAX_SIZE:
+                raise ParseError(f"it is over the limit of {size(MAX_SIZE)}")
             parser = XMLParser(target=_WithoutEntities())
             parser.feed(data)
             self.root: Element = parser.close()
-        except (OSError, ParseError, ValueError, LookupError) as problem:
-            line = getattr(problem, "position", [None])[0]
-            raise BadInput(f"cannot read the package: {problem}", "", file, line) from None
+        except (OSError, ParseError, ValueError, LookupError) as failure:
+            line = getattr(failure, "position", [None])[0]
+            raise BadInput(f"cannot read the package: {failure}", "", file, line) from None
 
     def error(self, cause: str, fix: str = "") -> None:
-        self._found.append(error(cause, fix, self.file))
+        self._diagnostics.append(error(cause, fix, self.file))
 
     def warn(self, cause: str) -> None:
-        self._found.append(warning(cause, file=self.file))
+        self._diagnostics.append(warning(cause, file=self.file))
 
     def value(self, name: str, text: str | None, convert: Callable[[str], T], default: T) -> T:
         try:

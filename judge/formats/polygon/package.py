@@ -7,12 +7,16 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
+from judge.core.authoring import Authoring, Expectation, Rule, Solution
 from judge.core.diagnostics import BadInput, Diagnostic
 from judge.core.limits import MIB, Limits
-from judge.core.problem import Expectation, Group, Problem, Rule, Scale, Solution
-from judge.core.programs import Comparison, JuryProgram, Packaging
+from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
+from judge.core.programs import BuildRules, Comparison, JuryProgram
+from judge.core.tasks import Checking, task_from
+from judge.core.testcases import ScoreScale, TestCase, by_name
 from judge.core.verdict import Verdict
 from judge.core.wording import listed
+from judge.formats.format import TestIndex
 from judge.formats.polygon.descriptor import Descriptor
 from judge.formats.polygon.tests import read_testset
 from judge.parsing import values
@@ -34,9 +38,9 @@ _TAGS: dict[str, tuple[Verdict, ...]] = {
 """At least one test has one of these verdicts, and the others are accepted."""
 
 
-def read_polygon(folder: Path, found: list[Diagnostic]) -> Problem:
-    """The result is only sound if no error was added to `found`."""
-    descriptor = Descriptor(folder / "problem.xml", found)
+def read_polygon(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
+    """The result is only sound if no error was added to `diagnostics`."""
+    descriptor = Descriptor(folder / "problem.xml", diagnostics)
     root = descriptor.root
     judging = root.find("judging")
     testsets = sorted(root.findall("judging/testset"), key=lambda t: t.get("name") != "tests")
@@ -46,11 +50,12 @@ def read_polygon(folder: Path, found: list[Diagnostic]) -> Problem:
 
     limits = _limits(descriptor, testsets[0])
     is_percent = judging.get("treat-points-from-checker-as-percent") == "true"
-    scale = Scale.PERCENT if is_percent else Scale.POINTS
-    groups = read_testset(descriptor, testsets[0], scale)
+    scale = ScoreScale.PERCENT if is_percent else ScoreScale.POINTS
+    index = TestIndex()
+    groups = read_testset(descriptor, testsets[0], scale, index)
     for other in testsets[1:]:
         if _limits(descriptor, other) == limits:
-            extra = read_testset(descriptor, other, scale)
+            extra = read_testset(descriptor, other, scale, index)
             groups += [replace(group, counts=False) for group in extra]
         else:
             descriptor.warn(f"the test set {other.get('name')} is left out: it has other limits")
@@ -61,31 +66,41 @@ def read_polygon(folder: Path, found: list[Diagnostic]) -> Problem:
     if not checker and not interactor:
         descriptor.error("the package has no checker")
     main = descriptor.program(root.find("assets/solutions/solution[@tag='main']"))
-    if not checker:
-        groups = list(map(_without_answers, groups))
-    if not main and not all(case.has_answer for group in groups for case in group.cases):
+    tests = index.tests if checker else by_name(map(TestCase.without_answer, index.tests.values()))
+    if not main and not all(case.has_answer for case in tests.values()):
         descriptor.error("some answers are missing, and there is no main solution to write them")
     validators = map(descriptor.program, root.findall("assets/validators/validator"))
     most = sum(group.points for group in groups if group.counts)
     return Problem(
         id=root.get("short-name") or folder.name,
-        name=_in_english(root, "names/name").get("value") or folder.name,
-        format="polygon",
-        folder=folder,
-        testdata=folder / "tests",
+        tests=tests,
         groups=tuple(groups),
-        statement=_statement(descriptor),
+        name=_in_english(root, "names/name").get("value") or folder.name,
+        task=task_from(JuryProgram(interactor) if interactor else None),
+        checking=Checking(
+            None if interactor else Comparison(), (JuryProgram(checker),) if checker else ()
+        ),
         limits=limits,
-        packaging=Packaging(headers=(os.path.realpath(descriptor.path("files")),)),
-        comparison=None if interactor else Comparison(),
-        checkers=(JuryProgram(checker),) if checker else (),
-        interactor=JuryProgram(interactor) if interactor else None,
-        validators=tuple(JuryProgram(validator) for validator in validators if validator),
-        reference=main,
-        solutions=tuple(_solutions(descriptor)),
-        scored=most > 0,
-        max_score=most or None,
-        raw_tests=True,
+        scoring=Scoring(most > 0, most or None),
+        policy=Policy(
+            BuildRules(headers=(os.path.realpath(descriptor.path("files")),)),
+            raw_tests=True,
+            normalises_for_validators=True,  # its tests have CRLF, which testlib refuses
+            is_read_only=True,
+            implies_reference=True,
+        ),
+        authoring=Authoring(
+            validators=tuple(JuryProgram(validator) for validator in validators if validator),
+            reference=main,
+            solutions=tuple(_solutions(descriptor)),
+        ),
+        files=ProblemFiles(
+            folder,
+            testdata=folder / "tests",
+            solutions=folder / "solutions",
+            spec=descriptor.file,
+            statement=_statement(descriptor),
+        ),
     )
 
 
@@ -106,10 +121,6 @@ def _limits(descriptor: Descriptor, testset: Element) -> Limits:
         descriptor.value("memory-limit", memory and f"{memory}B", values.byte_count, 256 * MIB),
         256 * MIB,
     )
-
-
-def _without_answers(group: Group) -> Group:
-    return replace(group, cases=tuple(case.without_answer() for case in group.cases))
 
 
 def _solutions(descriptor: Descriptor) -> Iterator[Solution]:

@@ -6,16 +6,19 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
-from judge.core.problem import Case, Group, Rubric, Scale, Scoring
 from judge.core.programs import Generation
+from judge.core.testcases import Aggregation, Group, ScoreScale, TestCase, TestSettings
+from judge.formats.format import TestIndex
 from judge.formats.polygon.descriptor import Descriptor
 from judge.parsing import values
 
 
-def read_testset(descriptor: Descriptor, testset: Element, scale: Scale) -> list[Group]:
+def read_testset(
+    descriptor: Descriptor, testset: Element, scale: ScoreScale, index: TestIndex
+) -> list[Group]:
     """Groups come in the order of their first tests."""
     name = testset.get("name", "tests")
-    by_group: dict[str, list[Case]] = {}
+    by_group: dict[str, list[TestCase]] = {}
     for number, test in enumerate(testset.findall("tests/test"), 1):
         case = _case(descriptor, testset, test, number, scale)
         by_group.setdefault(test.get("group", ""), []).append(case)
@@ -30,14 +33,14 @@ def read_testset(descriptor: Descriptor, testset: Element, scale: Scale) -> list
         needs = [need.get("group", "") for need in element.findall("dependencies/dependency")]
         for unknown in set(needs) - by_group.keys() - declared.keys():
             descriptor.error(f"group {group} depends on group {unknown}, which does not exist")
-        points = sum(case.rubric.worth or 0.0 for case in cases)
-        scoring = Scoring.SUM
+        points = sum(case.settings.worth or 0.0 for case in cases)
+        scoring = Aggregation.SUM
         if element.get("points-policy") == "complete-group":
             points = descriptor.value("points", element.get("points"), values.number, 0.0) or points
-            scoring = Scoring.MIN
+            scoring = Aggregation.MIN
             cases = [_worth_something(case, points) for case in cases]
         groups.append(
-            Group(full_name(group), tuple(cases), points, scoring, tuple(map(full_name, needs)))
+            Group(full_name(group), index.add(cases), points, scoring, tuple(map(full_name, needs)))
         )
     try:
         TopologicalSorter({group.name: group.requires for group in groups}).prepare()
@@ -46,18 +49,18 @@ def read_testset(descriptor: Descriptor, testset: Element, scale: Scale) -> list
     return groups
 
 
-def _worth_something(case: Case, group_points: float) -> Case:
+def _worth_something(case: TestCase, group_points: float) -> TestCase:
     """A checker's points are out of the test's own, or else out of its complete group's."""
     return (
         case
-        if case.rubric.worth
-        else replace(case, rubric=replace(case.rubric, worth=group_points))
+        if case.settings.worth
+        else replace(case, settings=replace(case.settings, worth=group_points))
     )
 
 
 def _case(
-    descriptor: Descriptor, testset: Element, test: Element, number: int, scale: Scale
-) -> Case:
+    descriptor: Descriptor, testset: Element, test: Element, number: int, scale: ScoreScale
+) -> TestCase:
     name = testset.get("name", "tests")
     given, answer = (
         descriptor.path(_numbered(testset.findtext(f"{kind}-path-pattern") or default, number))
@@ -69,19 +72,19 @@ def _case(
         if generation is None:
             descriptor.error(f"test {number} of {name} is missing, and no generator here makes it")
     group = test.get("group")
-    rubric = Rubric(
+    settings = TestSettings(
         validator_args=("--testset", name, *(["--group", group] if group else [])),
         scale=scale,
         worth=descriptor.value("points", test.get("points"), values.number, 0.0),
     )
     is_sample = test.get("sample") == "true"
-    return Case(
+    return TestCase(
         f"{name}/{number:02}",
         str(given),
         str(answer),
         answer.is_file(),
         generation,
-        rubric,
+        settings,
         is_sample,
     )
 

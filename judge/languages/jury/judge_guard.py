@@ -37,8 +37,8 @@ def _start() -> None:
         exec(code, vars(program))
     except SystemExit:
         raise
-    except BaseException as problem:
-        _crash(problem)
+    except BaseException as failure:
+        _crash(failure)
 
 
 if __name__ == "__main__":

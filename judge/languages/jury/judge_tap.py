@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
     Records = Callable[[], Iterable[Iterable[object]]]
 
-MOST_CHOICES = 500_000
-MOST_EXTRA_CHOICES = 20_000
+MAX_CHOICES = 500_000
+MAX_EXTRA_CHOICES = 20_000
 """Steered choices can keep a loop such as "until it is new" from ever ending."""
 FRAMES = 6
 FRACTION = 2**53 - 1
@@ -49,7 +49,7 @@ def _tap_choices(kit: Any) -> Records:
 
     def choose(random: Any, low: int, high: int) -> int:
         simplest = max(low, min(high, 0))
-        if (span or values) and len(chosen) > len(values) + MOST_EXTRA_CHOICES:
+        if (span or values) and len(chosen) > len(values) + MAX_EXTRA_CHOICES:
             sys.exit(1)
         if values and low <= high:
             value = values[len(chosen)] if len(chosen) < len(values) else simplest
@@ -58,12 +58,12 @@ def _tap_choices(kit: Any) -> Records:
             value = draw(random, max(low, simplest - span), min(high, simplest + span))
         else:
             value = draw(random, low, high)
-        if len(chosen) <= MOST_CHOICES:
+        if len(chosen) <= MAX_CHOICES:
             chosen.append((value, simplest, hash(_place(kit))))
         return value
 
     kit.Random.__init__, kit.Random.int = salted, choose
-    return lambda: chosen if len(chosen) <= MOST_CHOICES else []
+    return lambda: chosen if len(chosen) <= MAX_CHOICES else []
 
 
 def _tap_bounds(kit: Any) -> Records:

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEEPEST = 64, ENTRY_BYTES = 256 };
+enum { MAX_DEPTH = 64, ENTRY_BYTES = 256 };
 #define TOO_DEEP (INT64_C(1) << 40)
 
 static DIR *open_folder(int parent, const char *name) {
@@ -31,7 +31,7 @@ static bool unlock_folder(int parent, const char *name) {
 }
 
 static int64_t bytes_below(int parent, const char *path, int depth) {
-    if (depth > DEEPEST) return TOO_DEEP;
+    if (depth > MAX_DEPTH) return TOO_DEEP;
     DIR *folder = open_folder(parent, path);
     if (!folder) return 0;
     int64_t total = 0;
@@ -46,7 +46,7 @@ static int64_t bytes_below(int parent, const char *path, int depth) {
     return total;
 }
 
-/* Empty files count too, and a tree deeper than DEEPEST is over any limit. */
+/* Empty files count too, and a tree deeper than MAX_DEPTH is over any limit. */
 int64_t folder_bytes(const char *path) { return bytes_below(AT_FDCWD, path, 0); }
 
 static bool remove_entry(int parent, const char *name) {

@@ -1,1 +1,0 @@
-"""Looking for faults: stress tests, shrinking what they find, and audits of problems."""

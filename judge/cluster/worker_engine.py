@@ -1,0 +1,150 @@
+"""A worker's judge: its cache, its sandbox, and the programs that it has built."""
+
+import time
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from judge.checkers.protocols import JuryExecutable
+from judge.cluster import messages
+from judge.cluster.messages import Answer, JobRequest, TestRef, Unfit
+from judge.core.results import TestResult
+from judge.core.testcases import DEFAULT_SETTINGS, TestCase
+from judge.core.verdict import Verdict
+from judge.engine.engine import Engine
+from judge.engine.plan import PreparedTest
+from judge.engine.running.judging import QUICK_SECONDS, TestJudge
+from judge.engine.settings import Settings
+from judge.languages.builder import Builder
+from judge.languages.catalog import built_in
+from judge.languages.language import CompileError, MissingToolchain
+from judge.languages.source import Source
+from judge.languages.staging import StagedFiles
+from judge.languages.toolchains import Toolchains
+from judge.parsing.text import chunks
+from judge.sandbox.command import Mode
+from judge.sandbox.runner import Runner
+from judge.store.blobs import Blob
+
+MAX_JOB_SECONDS = 1.0
+"""After this long, a job hands back the tests that it has not begun."""
+
+
+class Worker:
+    """Does job requests with an engine of its own, in any number of threads.
+
+    It builds the request's plan and gives it to the same `TestJudge` as a local run does.
+    """
+
+    def __init__(self, mode: Mode) -> None:
+        self._engine = engine = Engine(Settings(sandbox=mode))
+        toolchains = Toolchains(built_in(engine.yaml).tool_spec, engine.tables)
+        self._builder = Builder(toolchains, engine.cache, engine.tables)
+        self._blobs: dict[str, Blob] = {}
+        self._source = lru_cache(maxsize=64)(self._decode_source)
+
+    def needs_reopening(self, *, may_trim: bool) -> bool:
+        """Whether its cache has been deleted, or is due to be trimmed, which closing does."""
+        cache = self._engine.cache
+        return not cache.root.is_dir() or (may_trim and not cache.has_room)
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def store(self, content: Iterable[bytes]) -> None:
+        blob = self._engine.blobs.add(content)
+        self._blobs[blob.digest] = blob
+
+    def store_part(self, name: str, part: bytes) -> None:
+        """Adds to the large file that is being received under this name. An empty part ends it."""
+        draft = self._engine.cache.temporary().with_name(name)
+        with draft.open("a+b") as file:
+            file.write(part)
+            if not part:
+                file.seek(0)
+                self.store(chunks(file))
+                draft.unlink()
+
+    def perform(self, request: JobRequest) -> Answer:
+        if request.enclosed:
+            self.store([request.enclosed])
+        if missing := [digest for digest in request.files if not self._find(digest)]:
+            return messages.Missing(missing)
+        with self._engine.pool.runner() as runner:
+            return self._judge(runner, request)
+
+    def _judge(self, runner: Runner, request: JobRequest) -> Answer:
+        plan, build = request.plan.map(self._source), partial(self._builder.build, runner)
+        try:
+            plan.jury.map(build)
+        except MissingToolchain as missing:
+            return Unfit(str(missing))
+        except CompileError as failure:
+            return Unfit(f"a program of the jury does not compile:\n{failure}")
+        language = plan.solution.language
+        try:
+            built = plan.map(build)
+        except MissingToolchain as missing:
+            return Unfit(str(missing), language.id)
+        except CompileError as failure:
+            if language.self_test and (fault := self._builder.self_test(runner, language)):
+                return Unfit(f"{language.name} fails its self-test: {fault}", language.id)
+            return messages.Uncompilable(str(failure))
+        if not self._engine.has_stack_for(plan.limits):
+            return Unfit("its hard limit on the stack, `ulimit -Hs`, is below the memory limit")
+
+        judge = TestJudge(built, self._visualizer(runner, request))
+        results = _until_failure(runner, judge, list(map(self._test, request.tests)))
+        return messages.Judged(results, self._engine.pool.protections)
+
+    def _visualizer(self, runner: Runner, request: JobRequest) -> JuryExecutable | None:
+        if request.visualizer is None:
+            return None
+        try:
+            built = request.visualizer.map(self._source).map(partial(self._builder.build, runner))
+        except (MissingToolchain, CompileError):
+            return None
+        return JuryExecutable.of(built, request.plan.jury.limits)
+
+    def _decode_source(self, digest: str) -> Source:
+        return msgspec.msgpack.decode(self._read(digest), type=Source)
+
+    def _test(self, ref: TestRef) -> PreparedTest:
+        given, answer = self._blobs[ref.input], self._blobs[ref.answer]
+        settings = ref.settings or DEFAULT_SETTINGS
+        if settings.files:
+            settings = replace(settings, files=str(self._data_folder(settings.files)))
+        return PreparedTest(TestCase("", given.path, answer.path, settings=settings), given, answer)
+
+    def _data_folder(self, digest: str) -> Path:
+        cache = self._engine.cache
+        if folder := cache.find("builds", digest):
+            return folder
+        files = msgspec.msgpack.decode(self._read(digest), type=dict[str, bytes])
+        with cache.draft_folder() as draft:
+            StagedFiles(files, "").write(draft)
+            return cache.publish(draft, "builds", digest)
+
+    def _find(self, digest: str) -> Blob | None:
+        if digest not in self._blobs and (blob := self._engine.blobs.find(digest)):
+            self._blobs[digest] = blob
+        return self._blobs.get(digest)
+
+    def _read(self, digest: str) -> bytes:
+        return Path(self._blobs[digest].path).read_bytes()
+
+
+def _until_failure(runner: Runner, judge: TestJudge, tests: list[PreparedTest]) -> list[TestResult]:
+    """Judges tests until one fails: only the client can tell whether the rest are still needed."""
+    results: list[TestResult] = []
+    deadline = time.monotonic() + MAX_JOB_SECONDS
+    can_batch = all(map(judge.can_batch, tests))
+    while left := tests[len(results) :]:
+        is_quick = can_batch and results and (results[-1].cpu_time or 0) < QUICK_SECONDS
+        results += judge.judge_batch(runner, left if is_quick else left[:1])
+        if any(r.verdict is not Verdict.AC for r in results) or time.monotonic() > deadline:
+            break
+    return results

@@ -1,0 +1,102 @@
+"""What a setter keeps with a problem to prove it right: validators, and solutions to check it."""
+
+from msgspec import Struct
+
+from judge.core.programs import Generation, JuryProgram, Program
+from judge.core.testcases import TestCase
+from judge.core.verdict import Verdict
+
+Scope = frozenset[str] | None
+"""The names of some tests, or None for all of them."""
+
+
+class Rule(Struct, frozen=True):
+    """One demand on a solution: some tests all get a `permitted` verdict, and one a `required`."""
+
+    permitted: tuple[Verdict, ...]
+    required: tuple[Verdict, ...] = ()
+    tests: Scope = None
+    scope: str = ""
+    """What a message calls those tests."""
+    message: str = ""
+    """A text that the checker must print for one of those tests."""
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether the rule demands right outputs. In a package, a partial score is right too."""
+        is_right = set(self.permitted) <= {Verdict.AC, Verdict.PARTIAL}
+        return is_right and (not self.required or Verdict.AC in self.required)
+
+
+class ScoreRange(Struct, frozen=True):
+    """The scores that a solution may get in one group or, with no group, in total."""
+
+    low: float
+    high: float
+    group: str | None = None
+
+
+class Expectation(Struct, frozen=True):
+    """The results that a setter expects of a solution. By default, every test is accepted."""
+
+    text: str = "AC"
+    rules: tuple[Rule, ...] = (Rule((Verdict.AC,)),)
+    scores: tuple[ScoreRange, ...] = ()
+    is_partial: bool = False
+    """Whether the solution must be accepted with less than the best score."""
+    needs_every_test: bool = False
+    """Whether skipping a test could hide a verdict that the rules ask about."""
+
+
+class Solution(Struct, frozen=True):
+    """One of the jury's solutions, right or wrong, with what is expected of it."""
+
+    program: Program
+    expectation: Expectation = Expectation()
+
+    @property
+    def is_accepted(self) -> bool:
+        """Whether the solution is meant to be right on every test."""
+        rules = self.expectation.rules
+        strict = [rule for rule in rules if rule.is_strict]
+        covers_all = any(rule.tests is None for rule in strict) or 0 < len(strict) == len(rules)
+        return covers_all and not self.expectation.is_partial
+
+
+class Timing(Struct, frozen=True):
+    """How a package's time limit relates to the times of its solutions."""
+
+    is_inferred: bool
+    """Whether the package states no limit, so that the solutions must be timed to find one."""
+    headroom: float
+    """The limit is at least this many times the time of a solution that is fast enough."""
+    margin: float
+    """A solution that is too slow takes at least this many times the limit."""
+    resolution: float
+    """An inferred limit is a multiple of this."""
+    fast: tuple[tuple[Program, Scope], ...]
+    """The solutions that are fast enough, each with the tests on which it is."""
+    slow: tuple[tuple[Program, Scope], ...]
+
+
+class JuryTest(Struct, frozen=True):
+    """A test of the validators or of the checker, with a file that they must accept or reject."""
+
+    case: TestCase
+    output: str | None
+    """The file to show the checker. With None, the validators are shown the input instead."""
+    is_valid: bool
+
+
+class Authoring(Struct, frozen=True):
+    """The parts of a problem that make and check it, and have no say in a submission's verdict."""
+
+    validators: tuple[JuryProgram[Program], ...] = ()
+    jury_tests: tuple[JuryTest, ...] = ()
+    reference: Program | None = None
+    """The solution that writes the answers that are not stored."""
+    solutions: tuple[Solution, ...] = ()
+    timing: Timing | None = None
+    stress: tuple[Generation, ...] = ()
+    """The generator commands for stress tests."""
+    visualizer: JuryProgram[Program] | None = None

@@ -1,0 +1,91 @@
+"""The kinds of task that a problem can set, and how an output is checked.
+
+These types are generic in `P`, which stands for a program. A problem declares each as a `Program`,
+and `map` carries the same structure on to staged sources, hashes and executables.
+"""
+
+from collections.abc import Callable
+from typing import ClassVar, Generic, Self
+
+from msgspec import Struct
+
+from judge.core.programs import Comparison, JuryProgram, P, Program, Q
+
+
+class _WithoutInteractor(Struct, frozen=True):
+    interactor: ClassVar[None] = None
+
+    def map(self, convert: Callable[[P], Q]) -> Self:
+        return self
+
+
+class Batch(_WithoutInteractor, frozen=True, tag=True):
+    """A task whose solution reads an input and prints an output, once for each test."""
+
+    passes: ClassVar[int] = 1
+
+
+class OutputOnly(_WithoutInteractor, frozen=True, tag=True):
+    """A task whose submissions are output files. A program that prints them is accepted too."""
+
+    passes: ClassVar[int] = 1
+
+
+class MultiPass(_WithoutInteractor, frozen=True, tag=True):
+    """A task whose solution is run again, on an input that the checker makes from its output."""
+
+    passes: int
+    """The maximum number of runs on one test."""
+
+
+class Interactive(Struct, Generic[P], frozen=True, tag=True):
+    """A task whose solution talks to an interactor, in one pass or in several."""
+
+    interactor: JuryProgram[P]
+    passes: int = 1
+
+    def map(self, convert: Callable[[P], Q]) -> "Interactive[Q]":
+        return Interactive(self.interactor.map(convert), self.passes)
+
+
+Task = Batch | OutputOnly | MultiPass | Interactive[P]
+
+
+def task_from(
+    interactor: JuryProgram[Program] | None, passes: int = 1, *, output_only: bool = False
+) -> Task[Program]:
+    """The task that a spec's keys describe. Refusing keys that conflict is up to its reader."""
+    if interactor:
+        return Interactive(interactor, passes)
+    if passes > 1:
+        return MultiPass(passes)
+    return OutputOnly() if output_only else Batch()
+
+
+def has_single_output(task: Task[P]) -> bool:
+    """Whether a test comes down to one output, which can be shown beside the answer."""
+    return isinstance(task, Batch | OutputOnly)
+
+
+class Checking(Struct, Generic[P], frozen=True):
+    """How a problem decides whether an output is right."""
+
+    comparison: Comparison | None = Comparison()
+    """Used if there is no checker. None leaves it to the interactor, or to each test's own."""
+    checkers: tuple[JuryProgram[P], ...] = ()
+    """All of these must accept the output."""
+    static_validator: JuryProgram[P] | None = None
+    """A program that judges the solution's source, for the tests that ask for that."""
+
+    def map(self, convert: Callable[[P], Q]) -> "Checking[Q]":
+        return Checking(
+            self.comparison,
+            tuple(checker.map(convert) for checker in self.checkers),
+            self.static_validator.map(convert) if self.static_validator else None,
+        )
+
+
+def deciding_programs(task: Task[P], checking: Checking[P]) -> list[P]:
+    """The jury's programs that have a say in a test's verdict."""
+    roles = (*checking.checkers, task.interactor, checking.static_validator)
+    return [role.program for role in roles if role]

@@ -1,1 +1,0 @@
-"""Judging on the workers of a Dask cluster, which share no files with the client."""

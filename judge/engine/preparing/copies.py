@@ -1,0 +1,49 @@
+"""Copies of the generated tests beside the stored ones, for people to open. None is ever read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from judge.core.diagnostics import Diagnostic
+from judge.core.problem import Problem
+from judge.core.testcases import Content, file_of
+from judge.formats.generated import COPY_NAME, reserved_name
+from judge.formats.listing import entries
+from judge.parsing.text import chunks
+from judge.store.atomic import replacing
+from judge.store.blobs import Blob, Blobs, digest_of
+
+
+def write_copies(problem: Problem, files: Iterable[tuple[Content, Blob]]) -> None:
+    """Writes each blob to its path. Judging goes on without the copies if that is not possible."""
+    for place, blob in () if problem.policy.is_read_only else files:
+        path = file_of(place)
+        if path and path != os.devnull and digest_of(path) != blob.digest:
+            with suppress(OSError):
+                if os.path.islink(path):
+                    os.unlink(path)
+                with replacing(Path(path)) as copy, blob.open() as original:
+                    copy.writelines(chunks(original))
+
+
+def remove_stale_copies(problem: Problem, blobs: Blobs) -> Iterator[Diagnostic]:
+    """Removes the copies of tests that are no longer generated.
+
+    A name such as gen-random-10000000.in may well be the user's own, so such a file is removed
+    only if the cache shows that the judge made it.
+    """
+    if not (problem.is_whole and problem.files.lock):
+        return
+    generated = (case for case in problem.tests.values() if case.generation)
+    current = {path for case in generated for path in (case.input, case.answer)}
+    for group in entries(problem.files.testdata):
+        for entry in entries(group.path):
+            name = COPY_NAME.fullmatch(entry.name)
+            if not name or entry.path in current:
+                continue
+            if name[1].isdigit() and not blobs.find(digest_of(entry.path)):
+                yield reserved_name(entry.path)
+            else:
+                with suppress(OSError):
+                    os.unlink(entry.path)

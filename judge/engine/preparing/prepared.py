@@ -1,0 +1,292 @@
+"""A problem that is ready to judge."""
+
+from collections.abc import Generator, Iterable, Sequence, Sized
+from contextlib import closing
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import JudgeError, Refusal, Status, refuse_if_any_error, warning
+from judge.core.limits import KILL_FACTOR
+from judge.core.problem import ScoreNode
+from judge.core.programs import JuryProgram, Program
+from judge.core.results import Outcome, SubmissionResult, TestResult
+from judge.core.score_tree import GroupScore
+from judge.core.scoring import Scorecard, Skipping, first_failure
+from judge.core.tasks import deciding_programs
+from judge.core.verdict import Verdict
+from judge.engine.engine import Engine
+from judge.engine.events import StageStarted
+from judge.engine.plan import JudgePlan, OutputPlan, Plan, PreparedTest
+from judge.engine.preparing.copies import remove_stale_copies, write_copies
+from judge.engine.preparing.drift import generated_drift
+from judge.engine.preparing.programs import ProblemPrograms
+from judge.engine.preparing.tests import TestMaker
+from judge.engine.preparing.totals import ask_scorer, with_total
+from judge.engine.preparing.validation import Validation
+from judge.engine.scheduling.scheduler import Scheduler
+from judge.engine.scheduling.submission import EarlierResults, SubmissionState
+from judge.formats.archives import content_folder, is_archive, unpack
+from judge.formats.loading import LoadedProblem
+from judge.formats.lockfile import read_lock
+from judge.formats.outputs import output_files
+from judge.languages.language import CompileError
+from judge.languages.source import Source
+from judge.store.atomic import unique_name
+from judge.store.cache import fingerprint, remove
+
+MAX_KEPT_BUILDS = 16
+"""Up to this many submitted solutions are built beforehand, and their builds kept in the cache."""
+
+
+class TestData(Enum):
+    """How far a problem's tests are made and checked when it is prepared."""
+
+    TRUSTED = auto()
+    """The tests are made, and generated ones must match the lock. This is enough for judging."""
+    VALIDATED = auto()
+    """The tests are made and validated. Comparing them with the lock is left to the caller."""
+    NONE = auto()
+    """No test is made, because the caller has other inputs to try."""
+
+
+class PreparedProblem:
+    """A problem whose time limit is known, whose jury is built and whose tests are made.
+
+    Get one from `prepare`, in a `with` block, and call `judge` any number of times. Each call makes
+    a plan for each solution, has a `Scheduler` run the tests, and adds up the results. Nothing is
+    kept of a solution once its result has been given.
+
+    Commands that run programs themselves take their plans from `programs`.
+    """
+
+    def __init__(
+        self, engine: Engine, loaded: LoadedProblem, solutions: Sequence[Program], data: TestData
+    ) -> None:
+        self.engine = engine
+        self.loaded = loaded
+        self.problem = loaded.problem
+        self.programs = ProblemPrograms(engine, loaded, solutions)
+        self.maker = TestMaker(engine, self.problem, self.programs, lambda: self._scratch)
+        try:
+            self._build_beforehand(solutions, data)
+            self.tests = self._make_tests(data)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Removes the files of tests and outputs that came from memory or from an archive."""
+        if "_scratch" in vars(self):
+            self.engine.cache.discard(self._scratch)
+
+    @cached_property
+    def validation(self) -> Validation:
+        return Validation(self.engine, self.problem, self.programs)
+
+    def judge(
+        self, solutions: Iterable[Program], skipping: Skipping = Skipping.AFTER_FAILURE
+    ) -> Generator[SubmissionResult, None, None]:
+        """The result of each solution, in order. Solutions are taken only as they are needed."""
+        return _in_order(self.judge_unordered(solutions, skipping))
+
+    def judge_own(self, solutions: Sequence[Program]) -> Generator[SubmissionResult, None, None]:
+        """The results of the jury's own solutions, as far as their expectations need them.
+
+        A test's result is reused if nothing that it depends on has changed.
+        """
+        return _in_order(self.judge_unordered(solutions, Skipping.AFTER_TLE, are_own=True))
+
+    def judge_unordered(
+        self, solutions: Iterable[Program], skipping: Skipping, *, are_own: bool = False
+    ) -> Generator[tuple[SubmissionState, SubmissionResult], None, None]:
+        """Each result as soon as it is known, with the state that it was made from."""
+        engine = self.engine
+        self.programs.check_jury()
+        count = len(solutions) * len(self.tests) if isinstance(solutions, Sized) else None
+        submissions = (
+            self._submission(number, program, skipping, are_own)
+            for number, program in enumerate(solutions)
+        )
+        with closing(engine.executor(self.problem)) as executor:
+            engine.emit(StageStarted("judging", count))
+            for submission in Scheduler(executor, submissions, engine.emit).run():
+                yield submission, self._result(submission)
+                self.release(submission.plan)
+
+    def plan(self, program: Program, kill_factor: float = KILL_FACTOR) -> Plan[Source]:
+        """The plan for a program or for output files. Raises CompileError or BadInput."""
+        if not self.programs.is_output_files(program):
+            return self.programs.plan(program, kill_factor)
+        path, folder = program.path, None
+        is_packed = is_archive(path.name) and not program.is_folder
+        if is_packed or program.text is not None:
+            folder = self._scratch / unique_name()
+            if is_packed:
+                unpack(path, folder, program.text)
+                path = content_folder(folder)
+            else:
+                folder.mkdir()
+                path = folder / path.name
+                path.write_bytes(program.text or b"")
+        limits = self.engine.settings.limits(self.problem)
+        return OutputPlan(output_files(path, self.problem), limits, self.programs.jury, folder)
+
+    def release(self, plan: Plan[Source] | None) -> None:
+        """Removes a plan's temporary files now, and not only when the problem is closed."""
+        if isinstance(plan, OutputPlan) and plan.folder:
+            remove(plan.folder)
+
+    def submission_key(self, program: Program, plan: Plan[Source], skipping: Skipping) -> str:
+        """The key under which a whole submission's result may be reused."""
+        facts = (str(program.path), self._skipping(skipping))
+        return fingerprint(self.programs.keys.of_plan(plan), self._scoring_key, facts)
+
+    def earlier_results(self, plan: JudgePlan[Source]) -> EarlierResults:
+        keys, remembered = self.programs.keys, self.engine.remembered
+        return EarlierResults(
+            remembered(fingerprint("results", keys.of_plan(plan)), TestResult),
+            remembered(fingerprint("outcomes", keys.of_jury(plan.jury)), Outcome),
+        )
+
+    @cached_property
+    def visualizer(self) -> JuryProgram[Source] | None:
+        """The problem's visualizer, if pictures are wanted and it can be used."""
+        declared = self.problem.authoring.visualizer
+        if not (declared and self.engine.settings.draws):
+            return None
+        try:
+            if not self.engine.is_remote(self.problem):
+                self.programs.jury_executable(declared.program)
+            return declared.map(self.programs.jury_source)
+        except Refusal as refusal:
+            cause = f"there will be no pictures: {refusal}"
+            self.engine.emit(warning(cause, file=declared.program.path))
+            return None
+
+    def _build_beforehand(self, solutions: Sequence[Program], data: TestData) -> None:
+        problem, authoring = self.problem, self.problem.authoring
+        jury = [*problem.scoring.scorers, *([] if data is TestData.NONE else problem.generators)]
+        if data is not TestData.TRUSTED:
+            jury += [validator.program for validator in authoring.validators]
+        if self.engine.is_remote(problem):
+            self.programs.build_all(jury=jury)
+            return
+        if len(solutions) > MAX_KEPT_BUILDS or not self.engine.cache.has_room:
+            own = {solution.program for solution in authoring.solutions}
+            solutions = [program for program in solutions if program in own]
+        jury += deciding_programs(problem.task, problem.checking)
+        self.programs.build_all(jury=jury, solutions=solutions)
+
+    def _make_tests(self, data: TestData) -> list[PreparedTest]:
+        if data is TestData.NONE:
+            return []
+        return self._validated_tests() if data is TestData.VALIDATED else self._trusted_tests()
+
+    def _validated_tests(self) -> list[PreparedTest]:
+        problem, emit = self.problem, self.engine.emit
+        for diagnostic in remove_stale_copies(problem, self.engine.blobs):
+            emit(diagnostic)
+        inputs = self.maker.inputs()
+        write_copies(problem, ((case.input, given) for case, given in inputs if case.generation))
+        self.validation.check_inputs(inputs)
+        for diagnostic in self.validation.run_jury_tests():
+            emit(diagnostic)
+        tests = self.maker.with_answers(inputs, Status.FAILED)
+        write_copies(problem, ((t.case.answer, t.answer) for t in tests if t.case.generation))
+        return tests
+
+    def _trusted_tests(self) -> list[PreparedTest]:
+        problem = self.problem
+        tests = self.maker.with_answers(self.maker.inputs(), Status.JUDGE_ERROR)
+        if not all(test.case.is_stored for test in tests):
+            lock = read_lock(problem.files.lock)
+            refuse_if_any_error([] if lock is None else generated_drift(problem, tests, lock))
+        generated = [test for test in tests if test.case.generation]
+        write_copies(problem, ((test.case.input, test.input) for test in generated))
+        write_copies(problem, ((test.case.answer, test.answer) for test in generated))
+        return tests
+
+    def _submission(
+        self, number: int, program: Program, skipping: Skipping, is_own: bool
+    ) -> SubmissionState:
+        authoring, kill_factor = self.problem.authoring, KILL_FACTOR
+        if is_own:
+            own = (solution for solution in authoring.solutions if solution.program == program)
+            if any(solution.expectation.needs_every_test for solution in own):
+                skipping = Skipping.NEVER
+            if authoring.timing:  # a slow solution must run long enough to show its margin
+                kill_factor = max(kill_factor, authoring.timing.margin)
+        scorecard = Scorecard(self.problem, self._skipping(skipping))
+        submission = SubmissionState(number, program, self.tests, scorecard, self.programs.builder)
+        submission.visualizer = self.visualizer
+        try:
+            submission.plan = plan = self.plan(program, kill_factor)
+        except (CompileError, Refusal) as failure:
+            submission.fail(failure)
+            return submission
+        # A worker's toolchains are not part of any key, so its results are not reused.
+        if is_own and isinstance(plan, JudgePlan) and not self.engine.is_remote(self.problem):
+            submission.earlier = self.earlier_results(plan)
+        return submission
+
+    def _result(self, submission: SubmissionState) -> SubmissionResult:
+        problem, program, failure = self.problem, submission.program, submission.failure
+        plan = submission.plan
+        if isinstance(plan, JudgePlan):
+            language: str | None = plan.solution.language.id
+        else:
+            language = self.programs.language_of(program)
+        limits = self.engine.settings.limits(problem, language)
+        groups = (Scorecard(problem, Skipping.NEVER) if failure else submission.scorecard).groups()
+        verdict = first_failure(group.verdict for group in groups)
+        result = SubmissionResult(problem, program, language, limits, verdict, None, groups)
+        if failure is None:
+            return with_total(result, self._ask_scorer)
+        if isinstance(failure, CompileError):
+            score = 0.0 if problem.scoring.is_scored else None
+            return replace(result, verdict=Verdict.CE, score=score, message=str(failure))
+        verdict = Verdict.JE if isinstance(failure, JudgeError) else Verdict.SKIPPED
+        return replace(result, verdict=verdict, message=str(failure), refusal=failure)
+
+    def _ask_scorer(self, node: ScoreNode, parts: list[GroupScore]) -> GroupScore:
+        assert node.scorer is not None
+        scorer = self.programs.ready(JuryProgram(node.scorer))
+        with self.engine.pool.runner() as runner:
+            return ask_scorer(runner, scorer, node, parts)
+
+    def _skipping(self, usual: Skipping) -> Skipping:
+        return Skipping.NEVER if self.engine.settings.skip_nothing else usual
+
+    @cached_property
+    def _scoring_key(self) -> str:
+        scorers = list(map(self.programs.jury_source, self.problem.scoring.scorers))
+        return self.programs.keys.of_scoring(self.problem, self.tests, scorers)
+
+    @cached_property
+    def _scratch(self) -> Path:
+        folder = self.engine.cache.temporary()
+        folder.mkdir()
+        return folder
+
+
+def _in_order(
+    finished: Generator[tuple[SubmissionState, SubmissionResult], None, None],
+) -> Generator[SubmissionResult, None, None]:
+    waiting: dict[int, SubmissionResult] = {}
+    number = 0
+    with closing(finished):
+        for submission, result in finished:
+            waiting[submission.number] = result
+            while number in waiting:
+                yield waiting.pop(number)
+                number += 1

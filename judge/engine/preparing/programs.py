@@ -1,0 +1,212 @@
+"""One problem's programs: reading them, building them, and making plans of them."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.checkers.protocols import JuryExecutable
+from judge.core.diagnostics import BadInput, JudgeError, Refusal, Status, error
+from judge.core.limits import KILL_FACTOR
+from judge.core.problem import NOWHERE, Problem
+from judge.core.programs import JuryProgram, Program
+from judge.engine.engine import Engine
+from judge.engine.plan import JudgePlan, JuryPlan
+from judge.engine.preparing.keys import ResultKey
+from judge.formats.loading import LoadedProblem
+from judge.languages.builder import Builder
+from judge.languages.executable import Executable
+from judge.languages.language import CompileError
+from judge.languages.source import Source, SourceReader
+from judge.languages.toolchains import Toolchains
+from judge.sandbox.runner import Runner
+
+
+class ProblemPrograms:
+    """Takes a problem's programs, and the solutions submitted to it, from `Program` to plan.
+
+    `build_all` builds some in parallel, and keeps each failure until that program is asked for.
+    Those, and all of the jury's, are read only once, so an edit cannot change them half way.
+
+    No program can read the problem's files, or the folders of the `solutions`, where other
+    people's work may lie.
+    """
+
+    def __init__(self, engine: Engine, loaded: LoadedProblem, solutions: Sequence[Program]) -> None:
+        self._engine = engine
+        self._problem = problem = loaded.problem
+        self._catalog = loaded.catalog
+        self._toolchains = Toolchains(loaded.catalog.tool_spec, engine.tables)
+        self._sources: dict[tuple[Program, bool], Source] = {}
+        self._failures: dict[tuple[Program, bool], CompileError | Refusal] = {}
+        protected = [engine.cache.root, *_protected_paths(problem)]
+        self._reader = SourceReader(
+            loaded.catalog,
+            problem.policy.build_rules,
+            problem.files.folder,
+            protected,
+            engine.settings.time_scale,
+        )
+        hidden = {*protected, *_test_places(problem), *loaded.workspace.folders}
+        hidden |= {program.path.parent for program in solutions if program.text is None}
+        self.builder = Builder(self._toolchains, engine.cache, engine.tables, hidden)
+        self.keys = ResultKey(engine, self._toolchains)
+        self.jury_limits = engine.settings.jury_limits(problem)
+
+    def build_all(self, *, jury: Iterable[Program] = (), solutions: Iterable[Program] = ()) -> None:
+        """Builds the programs in parallel, and keeps the builds in the cache."""
+        wanted = [(program, True) for program in jury]
+        wanted += [(program, False) for program in solutions if not self.is_output_files(program)]
+        jobs = [job for job in dict.fromkeys(wanted) if not self._was_tried(job)]
+        self._engine.map("building", jobs, self._try_to_build)
+
+    def source(self, program: Program, *, is_jury: bool = False) -> Source:
+        """The program's source. Raises CompileError or BadInput if it cannot be gathered."""
+        source = self._sources.get((program, is_jury))
+        source = source or self._reader.read(program, is_jury=is_jury)
+        if is_jury:
+            self._sources[program, True] = source
+        return source
+
+    def jury_source(self, program: Program) -> Source:
+        try:
+            return self.source(program, is_jury=True)
+        except CompileError as failure:
+            raise _jury_failure(program, failure) from None
+
+    def jury_executable(self, program: Program) -> Executable:
+        """One of the jury's programs, built. A failure to compile it is a judge error."""
+        try:
+            return self._built(program, is_jury=True)
+        except CompileError as failure:
+            raise _jury_failure(program, failure) from None
+
+    def ready(self, declared: JuryProgram[Program]) -> JuryExecutable:
+        """One of the jury's programs, built and ready to be called by its protocol."""
+        return JuryExecutable.of(declared.map(self.jury_executable), self.jury_limits)
+
+    def built_jury(self) -> JuryPlan[Executable]:
+        return self._declared_jury.map(self.jury_executable)
+
+    def check_jury(self) -> None:
+        """Refuses a jury that cannot judge. A cluster's workers find out whether it compiles."""
+        is_remote = self._engine.is_remote(self._problem)
+        self._declared_jury.map(self.jury_source if is_remote else self.jury_executable)
+
+    @cached_property
+    def jury(self) -> JuryPlan[Source]:
+        return self._declared_jury.map(self.jury_source)
+
+    def plan(self, program: Program, kill_factor: float = KILL_FACTOR) -> JudgePlan[Source]:
+        """The plan for judging a solution. Raises CompileError or BadInput if there can be none."""
+        if failure := self._failures.get((program, False)):
+            raise failure.with_traceback(None)
+        is_local = not self._engine.is_remote(self._problem)
+        if is_local:
+            self._check_toolchain(program, is_jury=False)
+        source = self.source(program)
+        limits = self._engine.settings.limits(self._problem, source.language.id)
+        if is_local:
+            self._engine.warn_of_small_stack(limits)
+        return JudgePlan(source, limits, self.jury, self._problem.policy.file_writing, kill_factor)
+
+    def built_plan(self, program: Program) -> JudgePlan[Executable]:
+        """The solution's plan, built on this machine. Raises CompileError or Refusal."""
+        self._built(program, is_jury=False)
+        self.built_jury()
+        return self.plan(program).map(self.executable)
+
+    def reference_plan(self, needed_for: str, status: Status) -> JudgePlan[Source]:
+        """The plan by which the reference writes answers. All its programs have been built.
+
+        It is the plan that `submit` would use, but with the jury's generous limits. If the
+        reference does not compile, the refusal has this status.
+        """
+        reference = self._problem.authoring.reference
+        assert reference is not None
+        if self.is_output_files(reference):
+            raise BadInput("the reference must be a program", file=reference.path)
+        try:
+            self._built(reference, is_jury=False)
+        except CompileError as failure:
+            cause = f"the reference, which {needed_for} needs, does not compile:\n{failure}"
+            raise Refusal([error(cause, file=reference.path, status=status)]) from None
+        self.built_jury()
+        limits = self._engine.settings.reference_limits(self._problem)
+        return replace(self.plan(reference), limits=limits)
+
+    def executable(self, source: Source) -> Executable:
+        """The build of a source that has been built and kept."""
+        built = self.builder.kept(source)
+        assert built is not None
+        return built
+
+    def is_output_files(self, program: Program) -> bool:
+        """Whether a submission is the outputs themselves, and not a program that prints them."""
+        return self._problem.is_output_only and not self._catalog.by_ending(program.path.name)
+
+    def language_of(self, program: Program) -> str | None:
+        with suppress(Refusal):
+            return None if self.is_output_files(program) else self._catalog.language_of(program).id
+        return None
+
+    @property
+    def _declared_jury(self) -> JuryPlan[Program]:
+        return JuryPlan(self._problem.task, self._problem.checking, self.jury_limits)
+
+    def _built(self, program: Program, *, is_jury: bool) -> Executable:
+        job = (program, is_jury)
+        if not self._was_tried(job):
+            self._engine.map("building", [job], self._try_to_build)
+        if failure := self._failures.get(job):
+            raise failure.with_traceback(None)
+        return self.executable(self._sources[job])
+
+    def _was_tried(self, job: tuple[Program, bool]) -> bool:
+        source = self._sources.get(job)
+        return job in self._failures or bool(source and self.builder.kept(source))
+
+    def _try_to_build(self, runner: Runner, job: tuple[Program, bool]) -> None:
+        program, is_jury = job
+        try:
+            self._check_toolchain(program, is_jury=is_jury)
+            self._sources[job] = self.source(program, is_jury=is_jury)
+            self.builder.build(runner, self._sources[job])
+        except (CompileError, Refusal) as failure:
+            self._failures[job] = failure
+
+    def _check_toolchain(self, program: Program, *, is_jury: bool) -> None:
+        """Raises MissingToolchain, which is to be said before any fault of the source."""
+        if (program, is_jury) not in self._sources:
+            self._toolchains.find(self._catalog.language_of(program, jury=is_jury))
+
+
+def _jury_failure(program: Program, failure: CompileError) -> Refusal:
+    if re.search(r"testlib\.h\W+(No such file|file not found)", str(failure)):
+        fix = "put testlib.h beside it, or in an `include` folder of judge.yaml"
+        return BadInput("this program needs testlib.h, which is missing", fix, program.path)
+    return JudgeError(f"this program does not compile:\n{failure}", file=program.path)
+
+
+def _protected_paths(problem: Problem) -> list[Path]:
+    """The problem's own files, which no submission's build may take."""
+    files = problem.files
+    jury = (program.path for program in problem.jury_programs if program.text is None)
+    return [
+        path for path in (files.folder, files.testdata, files.solutions, *jury) if path != NOWHERE
+    ]
+
+
+def _test_places(problem: Problem) -> set[Path]:
+    """The folders that tests are in, and the files that tests are links to."""
+    stored = (case.input_file for case in problem.tests.values() if not case.generation)
+    folders = {path.rpartition(os.sep)[0] for path in stored if path and path != os.devnull}
+    places = set(map(Path, folders))
+    for folder in filter(os.path.isdir, folders):
+        with os.scandir(folder) as entries:
+            places |= {Path(entry.path) for entry in entries if entry.is_symlink()}
+    return places

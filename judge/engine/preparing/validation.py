@@ -1,0 +1,121 @@
+"""Checking inputs with the problem's validators, and the jury's programs with their own tests."""
+
+import re
+
+from judge.checkers.protocols import JuryExecutable
+from judge.core.authoring import JuryTest
+from judge.core.diagnostics import (
+    Diagnostic,
+    JudgeError,
+    Status,
+    error,
+    refuse_if_any_error,
+    warning,
+)
+from judge.core.problem import Problem
+from judge.core.run import Output
+from judge.core.testcases import TestCase
+from judge.core.verdict import Verdict
+from judge.engine.engine import Engine
+from judge.engine.plan import PreparedTest, data_files_key
+from judge.engine.preparing.programs import ProblemPrograms
+from judge.engine.preparing.tests import Inputs
+from judge.engine.running.checking import check_output
+from judge.engine.running.validating import validator_args, validator_command
+from judge.languages.language import MissingToolchain
+from judge.sandbox.runner import Runner
+from judge.store.blobs import Blob
+from judge.store.cache import fingerprint
+
+
+class Validation:
+    """A problem's input validators, built and ready to be asked.
+
+    One whose toolchain is missing is left out, with a warning. An input that a validator has
+    accepted before is not shown to it again.
+    """
+
+    def __init__(self, engine: Engine, problem: Problem, programs: ProblemPrograms) -> None:
+        self._engine = engine
+        self._problem = problem
+        self._programs = programs
+        self.validators: list[JuryExecutable] = []
+        for validator in problem.authoring.validators:
+            try:
+                self.validators.append(programs.ready(validator))
+            except MissingToolchain as missing:
+                (found,) = missing.diagnostics
+                cause = f"this validator is not run: {found.message}"
+                engine.emit(warning(cause, found.fix, validator.program.path))
+
+    def check_inputs(self, inputs: Inputs) -> None:
+        """Refuses, naming every input that is not valid."""
+        jobs = [pair for pair in inputs if self.validators and not pair[0].settings.is_static]
+        objections = self._engine.map("validating", jobs, lambda r, job: self.objection(r, *job))
+        refuse_if_any_error(filter(None, objections))
+
+    def run_jury_tests(self) -> list[Diagnostic]:
+        """An error for each of the problem's jury tests on which its programs go wrong."""
+        authoring = self._problem.authoring
+        has_all_validators = len(self.validators) == len(authoring.validators)
+        declared = authoring.jury_tests if self._problem.is_whole else ()
+        tests = [test for test in declared if test.output or has_all_validators]
+        if any(test.output for test in tests):
+            self._programs.built_jury()
+        return list(filter(None, self._engine.map("testing the jury", tests, self._run_jury_test)))
+
+    def objection(self, runner: Runner, case: TestCase, given: Blob) -> Diagnostic | None:
+        """Why the input is not valid, or None if every validator accepts it."""
+        if self._problem.policy.normalises_for_validators:
+            given = self._engine.blobs.adopt(given.path, raw=False)
+        for validator in self.validators:
+            try:
+                if reason := self._ask(runner, validator, case, given):
+                    return _invalid(case, validator.executable.name, reason)
+            except JudgeError as failure:
+                raise JudgeError(f"on {case.name}, {failure}", file=case.input_file) from None
+        return None
+
+    def _run_jury_test(self, runner: Runner, jury_test: JuryTest) -> Diagnostic | None:
+        case, adopt = jury_test.case, self._engine.blobs.adopt
+        given = adopt(case.input, raw=True)
+        objection = self.objection(runner, case, given)
+        if jury_test.output is None:
+            cause = f"{case.name} should be rejected, but every validator accepts it"
+            return None if objection else error(cause, file=case.input_file, status=Status.FAILED)
+        if objection:
+            return objection
+        test = PreparedTest.of(case, given, adopt(case.answer, raw=True))
+        output = Output.of_file(jury_test.output)
+        outcome = check_output(runner, self._programs.built_jury(), test, output)
+        has_crashed = outcome.verdict is Verdict.JE
+        if not has_crashed and (outcome.verdict is not Verdict.WA) == jury_test.is_valid:
+            return None
+        wanted = "accepted" if jury_test.is_valid else "rejected"
+        cause = f"{case.name} should be {wanted}, but is {outcome.verdict}: {outcome.message}"
+        status = Status.JUDGE_ERROR if has_crashed else Status.FAILED
+        return error(cause.removesuffix(": "), file=jury_test.output, status=status)
+
+    def _ask(
+        self, runner: Runner, validator: JuryExecutable, case: TestCase, given: Blob
+    ) -> str | None:
+        known_valid = self._engine.remembered(fingerprint("valid", validator.key), bool)
+        key = fingerprint(given.digest, validator_args(validator, case), data_files_key(case))
+        if key in known_valid:
+            return None
+        run = runner.run(validator_command(runner, validator, case), given.path)
+        reason = validator.objection(run)
+        if reason is None and given.is_intact():
+            known_valid[key] = True
+        return reason
+
+
+def _invalid(case: TestCase, validator: str, reason: str) -> Diagnostic:
+    source = f"`{case.generation.command}`" if case.generation else "the test"
+    line = re.search(r"\bline ([0-9]{1,9})\b", reason) if "\n" not in reason else None
+    return error(
+        f"{validator} rejects {case.name}: {reason}",
+        f"correct {source}, or else the validator",
+        case.input_file,
+        int(line[1]) if line else None,
+    )

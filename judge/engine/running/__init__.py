@@ -1,0 +1,1 @@
+"""Running one program on one test, with one runner. Start at `solution` and `judging`."""

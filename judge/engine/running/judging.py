@@ -1,0 +1,196 @@
+"""Judging one test: the run, then the verdict of the run, then the check of its output."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.checkers.protocols import JuryExecutable
+from judge.core.diagnostics import JudgeError
+from judge.core.results import Outcome, Picture, TestResult
+from judge.core.run import Fault, Output, Run, find_fault, is_borderline
+from judge.core.tasks import has_single_output
+from judge.core.verdict import Verdict
+from judge.core.wording import beginning, ending
+from judge.engine.plan import JudgePlan, PreparedTest
+from judge.engine.running.checking import (
+    NEXT_PASS,
+    ask_checkers,
+    check_output,
+    check_source,
+    judge_error,
+)
+from judge.engine.running.drawing import draw
+from judge.engine.running.folders import empty_folder, saved
+from judge.engine.running.interaction import interact, interactor_output
+from judge.engine.running.solution import run_batch, run_solution, uses_plain_command
+from judge.languages.debugging import explain_crash
+from judge.languages.executable import Executable
+from judge.sandbox.runner import Runner
+
+QUICK_SECONDS = 0.005
+"""Tests that take less CPU time than this are worth running in batches."""
+
+
+class _Pass(Struct, frozen=True):
+    outcome: Outcome
+    run: Run
+    borderline: bool = False
+    transcript: str = ""
+    picture: Picture | None = None
+
+
+class TestJudge:
+    """Gives one built solution its verdict on a test, for a task of any kind.
+
+    A test has one pass, or more if the jury asks for them. In each, the solution is run. If it
+    broke a limit or crashed, that is the verdict, and otherwise the jury decides. A TLE that might
+    be the machine's doing is run once more, alone. A failure of the jury or the sandbox is a JE.
+
+    A `visualizer` draws outputs that are not right. `known_outcomes` remembers what the checkers
+    have said of outputs, so that they need not be asked twice.
+    """
+
+    def __init__(
+        self,
+        plan: JudgePlan[Executable],
+        visualizer: JuryExecutable | None = None,
+        known_outcomes: dict[str, Outcome] | None = None,
+    ) -> None:
+        self._plan = plan
+        self._visualizer = visualizer
+        self._known_outcomes = known_outcomes
+
+    def judge(self, runner: Runner, test: PreparedTest) -> TestResult:
+        try:
+            if test.settings.is_static:
+                return TestResult.of(test.name, check_source(runner, self._plan, test))
+            return self._result(test, self._passes(runner, test))
+        except (JudgeError, OSError) as failure:
+            return judge_error(test, failure)
+
+    def can_batch(self, test: PreparedTest) -> bool:
+        """Whether the test is a plain run, after which no other program needs the runner."""
+        needs_runner = self._visualizer or self._plan.jury.programs
+        return not needs_runner and uses_plain_command(self._plan, test)
+
+    def judge_batch(self, runner: Runner, tests: Sequence[PreparedTest]) -> list[TestResult]:
+        """The results of the first test, and of as many more as ran in the same batch."""
+        if len(tests) == 1:
+            return [self.judge(runner, tests[0])]
+        try:
+            runs = run_batch(runner, self._plan, tests)
+        except JudgeError as failure:
+            return [judge_error(tests[0], failure)]
+        results = []
+        # The last comes first, because a long output lasts only until the runner is used again.
+        for test, run in reversed(list(zip(tests, runs, strict=False))):
+            try:
+                results.append(self._result(test, [self._checked(runner, test, run)]))
+            except (JudgeError, OSError) as failure:
+                results.append(judge_error(test, failure))
+        return results[::-1]
+
+    def _passes(self, runner: Runner, test: PreparedTest) -> list[_Pass]:
+        task = self._plan.jury.task
+        if has_single_output(task):
+            return [self._checked(runner, test, run_solution(runner, self._plan, test))]
+        feedback_dir = empty_folder(runner, "passes")
+        next_input = feedback_dir / NEXT_PASS
+        one_pass = self._interactive_pass if task.interactor else self._plain_pass
+        passes = [one_pass(runner, test, test.input.path, feedback_dir)]
+        while task.passes > 1 and next_input.exists():
+            if passes[-1].outcome.verdict is Verdict.WA:
+                raise JudgeError(f"the jury rejected the output, but also wrote {NEXT_PASS}")
+            if passes[-1].outcome.verdict is not Verdict.AC:
+                break
+            if len(passes) == task.passes:
+                raise JudgeError(f"the jury asks for more than the problem's {task.passes} passes")
+            stdin = str(next_input.replace(runner.folder / NEXT_PASS))
+            passes.append(one_pass(runner, test, stdin, feedback_dir))
+        return passes
+
+    def _checked(self, runner: Runner, test: PreparedTest, run: Run) -> _Pass:
+        """The only pass of a test that has a single output."""
+        run, fault, borderline = self._confirmed(runner, test, test.input.path, run)
+        if fault:
+            return _Pass(Outcome(fault.verdict, fault.message), run, borderline)
+        output = Output.of_file(saved(runner, run.stdout)) if self._visualizer else run.stdout
+        outcome = check_output(runner, self._plan.jury, test, output, self._known_outcomes)
+        picture = None
+        if self._visualizer and outcome.verdict.is_about_output:
+            picture = draw(runner, self._visualizer, test, output)
+        return _Pass(outcome, run, borderline, picture=picture)
+
+    def _plain_pass(
+        self, runner: Runner, test: PreparedTest, stdin: str, feedback_dir: Path
+    ) -> _Pass:
+        run = run_solution(runner, self._plan, test, stdin=stdin)
+        run, fault, borderline = self._confirmed(runner, test, stdin, run)
+        if fault:
+            return _Pass(Outcome(fault.verdict, fault.message), run, borderline)
+        outcome = ask_checkers(runner, self._plan.jury, test, stdin, run.stdout, feedback_dir)
+        return _Pass(outcome, run, borderline)
+
+    def _confirmed(
+        self, runner: Runner, test: PreparedTest, stdin: str, run: Run
+    ) -> tuple[Run, Fault | None, bool]:
+        """The run that counts, its fault, and whether the first run was borderline."""
+        limits, runtime = self._plan.limits, self._plan.solution.language.runtime
+        fault, borderline = find_fault(run, limits, runtime), is_borderline(run, limits)
+        if borderline and fault and fault.verdict is Verdict.TLE:
+            run = run_solution(runner, self._plan, test, stdin=stdin, alone=True)
+            fault = find_fault(run, limits, runtime)
+        return run, fault, borderline
+
+    def _interactive_pass(
+        self, runner: Runner, test: PreparedTest, stdin: str, feedback_dir: Path
+    ) -> _Pass:
+        jury = self._plan.jury
+        interaction = interact(runner, self._plan, test, stdin, feedback_dir)
+        outcome = interaction.outcome
+        is_last = outcome.verdict is Verdict.AC and not (feedback_dir / NEXT_PASS).exists()
+        if is_last and (jury.checking.checkers or jury.checking.comparison):
+            outcome = check_output(runner, jury, test, interactor_output(feedback_dir))
+        return _Pass(outcome, interaction.run, interaction.borderline, interaction.transcript)
+
+    def _result(self, test: PreparedTest, passes: list[_Pass]) -> TestResult:
+        """The limits apply to each pass, so each measurement is the highest of any pass."""
+        last, solution = passes[-1], self._plan.solution
+        outcome, run = last.outcome, last.run
+        result = TestResult(
+            test.name,
+            outcome.verdict,
+            outcome.fraction,
+            max(done.run.cpu_time for done in passes),
+            max(done.run.wall_time for done in passes),
+            max(done.run.memory for done in passes),
+            outcome.message,
+            points=outcome.points,
+            feedback=outcome.feedback,
+            borderline=any(done.borderline for done in passes),
+        )
+        if outcome.verdict is Verdict.AC:
+            return result
+        if not self._is_intact(test):
+            raise JudgeError("the test or the cache was changed while it was in use; run again")
+        message, stderr = result.message, solution.stderr_of(run)
+        if solution.language.is_debugging and outcome.verdict is Verdict.RTE:
+            message, stderr = explain_crash(solution, message, stderr)
+        if self._plan.jury.task.passes > 1:
+            message = f"pass {len(passes)}: {message}"
+        return replace(
+            result,
+            message=message,
+            output=beginning(run.stdout.head, lines=12, width=100),
+            stderr=ending(stderr),
+            picture=last.picture,
+            transcript="\n---\n".join(filter(None, (done.transcript for done in passes[-2:]))),
+        )
+
+    def _is_intact(self, test: PreparedTest) -> bool:
+        programs = [self._plan.solution, *self._plan.jury.programs]
+        sources = (os.path.join(program.folder, program.source) for program in programs)
+        return test.is_intact() and all(map(os.path.exists, sources))

@@ -1,0 +1,48 @@
+"""Making a test's files: its input with a generator, and its answer with the reference."""
+
+from judge.core.limits import Limits
+from judge.core.programs import Generation
+from judge.core.run import Output
+from judge.core.verdict import Verdict
+from judge.engine.plan import JudgePlan, PreparedTest
+from judge.engine.running.folders import empty_folder
+from judge.engine.running.interaction import interact, interactor_output
+from judge.engine.running.solution import run_solution
+from judge.languages.executable import Executable
+from judge.sandbox.runner import Runner
+
+
+class NoOutput(Exception):
+    """A generator or the reference failed. The text says how, and follows the program's name."""
+
+
+def generated_input(
+    runner: Runner, generator: Executable, limits: Limits, generation: Generation
+) -> Output:
+    """The input that one call of a generator makes. Raises NoOutput."""
+    run = runner.run(generator.command(limits, generation.args))
+    if complaint := generator.complaint(run, limits):
+        raise NoOutput(complaint)
+    if not generation.file:
+        return run.stdout
+    try:
+        return Output.of_file(runner.scratch / generation.file)
+    except FileNotFoundError:
+        raise NoOutput(f"wrote no file `{generation.file}`") from None
+
+
+def reference_answer(runner: Runner, plan: JudgePlan[Executable], test: PreparedTest) -> Output:
+    """The answer that the plan's solution gives. Raises NoOutput.
+
+    In an interactive task, the answer is the file that the interactor writes for the checker.
+    """
+    if plan.jury.task.interactor:
+        feedback_dir = empty_folder(runner, "passes")
+        outcome = interact(runner, plan, test, test.input.path, feedback_dir).outcome
+        if outcome.verdict is not Verdict.AC:
+            raise NoOutput(f"gets {outcome.verdict}: {outcome.message}")
+        return interactor_output(feedback_dir)
+    run = run_solution(runner, plan, test)
+    if complaint := plan.solution.complaint(run, plan.limits):
+        raise NoOutput(complaint)
+    return run.stdout

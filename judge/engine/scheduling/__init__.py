@@ -1,0 +1,1 @@
+"""Judging many solutions on many tests, with every core kept busy. Start at `scheduler`."""

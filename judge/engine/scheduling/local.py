@@ -1,0 +1,98 @@
+"""Running jobs on this machine."""
+
+from judge.checkers.protocols import JuryExecutable
+from judge.core.diagnostics import Refusal
+from judge.core.verdict import Verdict
+from judge.engine.plan import JudgePlan, OutputPlan, Plan
+from judge.engine.running.judging import QUICK_SECONDS, TestJudge
+from judge.engine.running.output_only import judge_output_file
+from judge.engine.scheduling.executor import Job, Reply
+from judge.engine.scheduling.submission import SubmissionState
+from judge.languages.executable import Executable
+from judge.languages.language import CompileError
+from judge.languages.source import Source
+from judge.sandbox.pool import Pool, WorkQueue
+from judge.sandbox.runner import Runner
+
+MAX_BATCH = 32
+
+
+class _Progress:
+    """What the local executor knows of one submission."""
+
+    def __init__(self) -> None:
+        self.built: Plan[Executable] | None = None
+        self.judge: TestJudge | None = None
+        self.quick_streak = 0
+
+
+class LocalExecutor:
+    """The `Executor` that uses this machine's runners.
+
+    A solution that has not been built beforehand is built by its first job. That build is removed
+    after its last job, because thousands of them would flood the cache.
+    """
+
+    def __init__(self, pool: Pool) -> None:
+        self.size = pool.size
+        self._queue = WorkQueue(pool, self._work)
+        self._progress: dict[SubmissionState, _Progress] = {}
+
+    @property
+    def has_room(self) -> bool:
+        return self._queue.unfinished < self.size
+
+    def admit(self, submission: SubmissionState) -> None:
+        self._progress[submission] = _Progress()
+        plan = submission.plan
+        needs_build = isinstance(plan, JudgePlan) and not submission.builder.kept(plan.solution)
+        submission.is_built = not needs_build
+
+    def can_extend(self, submission: SubmissionState, indexes: list[int]) -> bool:
+        """Batches grow while tests are quick, and shrink so that the runners finish together."""
+        progress, tests = self._progress[submission], submission.tests
+        most = min(MAX_BATCH, progress.quick_streak, len(submission.to_do) // (2 * self.size))
+        if len(indexes) >= most or progress.judge is None or submission.visualizer:
+            return False
+        return all(progress.judge.can_batch(tests[i]) for i in (indexes[0], submission.to_do[0]))
+
+    def start(self, job: Job) -> None:
+        self._queue.start(job)
+
+    def wait(self) -> tuple[Job, Reply]:
+        job, reply = self._queue.wait()
+        progress = self._progress[job.submission]
+        for result in reply if isinstance(reply, list) else ():
+            is_quick = result.verdict is Verdict.AC and (result.cpu_time or 0) < QUICK_SECONDS
+            progress.quick_streak = progress.quick_streak + 1 if is_quick else 0
+        return job, reply
+
+    def dismiss(self, submission: SubmissionState) -> None:
+        progress = self._progress.pop(submission, None)
+        if progress and isinstance(progress.built, JudgePlan):
+            submission.builder.discard(progress.built.solution)
+
+    def close(self) -> None:
+        self._queue.close()
+        for submission in list(self._progress):
+            self.dismiss(submission)
+
+    def _work(self, runner: Runner, job: Job) -> Reply:
+        submission, progress = job.submission, self._progress[job.submission]
+        assert submission.plan is not None
+
+        def build(source: Source) -> Executable:
+            return submission.builder.build(runner, source, keep=False)
+
+        try:
+            plan = progress.built = progress.built or submission.plan.map(build)
+        except (CompileError, Refusal) as failure:
+            return failure
+        visualizer = None
+        if job.visualizer:
+            visualizer = JuryExecutable.of(job.visualizer.map(build), plan.jury.limits)
+        if isinstance(plan, OutputPlan):
+            return [judge_output_file(runner, plan, job.tests[0], visualizer)]
+        known_outcomes = submission.earlier.outcomes if submission.earlier else None
+        progress.judge = TestJudge(plan, visualizer, known_outcomes)
+        return progress.judge.judge_batch(runner, job.tests)

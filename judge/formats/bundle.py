@@ -1,0 +1,70 @@
+"""A problem with its tests made and its programs staged."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from judge.core.problem import Problem
+from judge.core.programs import Program
+from judge.languages.folders import files_of
+from judge.languages.language import Language
+from judge.languages.staging import StagedFiles
+from judge.store.blobs import Blob
+
+
+class BundledProgram(Struct, frozen=True):
+    stage: StagedFiles
+    language: Language
+    main_class: str = ""
+
+    def files(self, *, guarded: bool = False) -> dict[str, bytes]:
+        """With the headers from include folders among the rest."""
+        left_out = ("package.json", *(() if guarded else self.stage.guard))
+        return {
+            name.split("/", 2)[2] if name.startswith(".include/") else name: content
+            for name, content in self.stage.files.items()
+            if name not in left_out
+        }
+
+    def portable(self, name: str) -> tuple[str, dict[str, bytes]]:
+        """Its name, and its files from the folder that it goes in. With several files it is a
+        folder, whose main file has the name that judges look for."""
+        files, main = self.files(), self.stage.main
+        stem, ending = os.path.splitext(name)
+        if len(files) == 1 and self.language.imports != "java" and ending:
+            return name, {name: files[main]}
+        usual = os.path.join(os.path.dirname(main), "main" + os.path.splitext(main)[1])
+        if self.language.extensions and not self.language.joins_sources and usual not in files:
+            files[usual] = files.pop(main)
+        if len(files) == 1 and os.path.basename(main) == name:
+            return name, {name: files[main]}
+        return stem, {f"{stem}/{file}": content for file, content in files.items()}
+
+
+class Bundle(Struct, frozen=True):
+    problem: Problem
+    tests: dict[str, tuple[Blob, Blob]]
+    programs: dict[Program, BundledProgram]
+    """Those in a language that is known."""
+    outputs: dict[Program, dict[str, str]]
+    """For a solution that is a set of outputs: the path of each, by test."""
+
+    def files_of(
+        self, program: Program, name: str, renamed: Mapping[str, str]
+    ) -> tuple[str, dict[str, bytes]]:
+        """As `BundledProgram.portable`. `renamed` has the tests' new names, which outputs must follow. A
+        program in an unknown language is copied as it is."""
+        if program in self.programs:
+            return self.programs[program].portable(name)
+        if program in self.outputs:
+            name = os.path.splitext(name)[0]
+            paths = {
+                f"{renamed[test]}.out": Path(path) for test, path in self.outputs[program].items()
+            }
+        elif program.path.is_dir():
+            paths = files_of(program.path, self.problem.files.folder)
+        else:
+            return name, {name: program.path.read_bytes()}
+        return name, {f"{name}/{file}": path.read_bytes() for file, path in paths.items()}

@@ -1,0 +1,28 @@
+"""Which conversions there are: a package is imported, and a problem of one's own is exported."""
+
+from judge.core.diagnostics import BadInput
+from judge.formats.format import Writer
+from judge.formats.loading import LoadedProblem
+from judge.formats.registry import FORMATS, OWN_FORMAT
+
+(_IMPORTER,) = OWN_FORMAT.writers
+
+EXPORTERS = {
+    writer.name: writer
+    for format in FORMATS
+    if format is not OWN_FORMAT
+    for writer in format.writers
+}
+
+
+def importer_for(loaded: LoadedProblem) -> Writer:
+    if loaded.format is OWN_FORMAT:
+        folder = loaded.problem.files.folder
+        raise BadInput("this is a native problem already", "copy its folder", folder)
+    return _IMPORTER
+
+
+def exporter_for(loaded: LoadedProblem, name: str) -> Writer:
+    if loaded.format is not OWN_FORMAT:
+        raise BadInput("only a native problem can be exported", "run `judge import` on it first")
+    return EXPORTERS[name]

@@ -1,1 +1,0 @@
-"""Writing a problem in another format, and saying what does not carry over."""

@@ -1,0 +1,59 @@
+"""Wrapping jury programs as ICPC validators, with `build` and `run` scripts."""
+
+import json
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+from judge.core.programs import Comparison, JuryProgram, Program
+from judge.formats.bundle import BundledProgram
+from judge.formats.tree import plain_name
+from judge.languages.language import fill
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_RUN = b'#!/bin/sh\nexec python3 "$(dirname "$0")/adapter.py" "$@"\n'
+_MEMORY_MIB = 1024
+
+
+class Adapter:
+    def __init__(self) -> None:
+        self._files = {"run": _RUN, "adapter.py": (_TEMPLATES / "adapter.py").read_bytes()}
+        self._plan: dict[str, Any] = {}
+        self._build = ["#!/bin/sh", "set -e"]
+
+    def add(self, role: str, declared: JuryProgram[Program], staged: BundledProgram) -> None:
+        language, stage, home = staged.language, staged.stage, f"{{here}}/{role}"
+        for name, content in staged.files(guarded=True).items():
+            self._add_file(f"{role}/{name}", content)
+        building = {"dir": ".", "binary": "main", "cache": ".", "includes": ["-I."]}
+        building |= {"source": [stage.main, *stage.others], "guard": list(stage.guard), "fast": []}
+        if language.build and language.imports != "python":
+            self._build.append(f"(cd {role} && {shlex.join(fill(language.build, building))})")
+        running: dict[str, Any] = {"dir": home, "binary": f"{home}/main", "main": staged.main_class}
+        running |= {"source": f"{home}/{stage.main}", "memory": str(_MEMORY_MIB), "stack": "64"}
+        running |= {"stack_kib": "8000"}
+        running["options"] = fill(language.options, running)
+        env = language.env | language.guard.env
+        self._plan[role] = {
+            "run": fill(language.guard.run or language.run, running),
+            "env": dict(zip(env, fill(env.values(), running), strict=True)),
+            "protocol": declared.protocol,
+        }
+
+    def _add_file(self, path: str, content: bytes) -> None:
+        """BAPCtools allows no folders within a program, so `build` puts the file in its place."""
+        flat = plain_name(path.replace("/", "--"))
+        self._files[flat] = content
+        folder = shlex.join(["mkdir", "-p", os.path.dirname(path)])
+        self._build += [folder] * (folder not in self._build) + [shlex.join(["cp", flat, path])]
+
+    def add_comparison(self, comparison: Comparison) -> None:
+        self._files["compare.py"] = (_TEMPLATES / "compare.py").read_bytes()
+        case = "ignore-case" if comparison.ignore_case else "match-case"
+        run = ["python3", "{here}/compare.py", comparison.mode, case]
+        self._plan["checker"] = {"run": run, "env": {}, "protocol": "testlib"}
+
+    def files(self) -> dict[str, bytes]:
+        plan, build = json.dumps(self._plan, indent=2), "\n".join(self._build)
+        return self._files | {"plan.json": f"{plan}\n".encode(), "build": f"{build}\n".encode()}

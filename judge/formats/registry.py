@@ -1,0 +1,12 @@
+"""The formats that the judge knows."""
+
+from judge.formats import icpc, native, polygon
+
+OWN_FORMAT = native.FORMAT
+
+FORMATS = (
+    icpc.FORMAT,
+    polygon.FORMAT,
+    OWN_FORMAT,
+)
+"""A folder is read by the first that detects it. The judge's own takes any, so it comes last."""

@@ -1,0 +1,99 @@
+"""A program's source as a self-contained value, and reading one from where the program lies."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.core.programs import BuildRules, Program
+from judge.languages import folders, special
+from judge.languages.catalog import Catalog
+from judge.languages.language import Language
+from judge.languages.staging import StagedFiles, read_source, stage
+from judge.store.cache import fingerprint
+
+
+class Source(Struct, frozen=True):
+    """All that building a program takes. It refers to no file, so any machine can build it."""
+
+    name: str
+    """The program's file or folder name, for messages."""
+    language: Language
+    files: StagedFiles
+    is_jury: bool
+    """Whether the program starts under its language's guard, so that a crash is no verdict."""
+    key: str
+    """A fingerprint of all the other fields."""
+
+    @classmethod
+    def of(cls, name: str, language: Language, files: StagedFiles, *, is_jury: bool) -> "Source":
+        key = fingerprint(name, language, files.identity, is_jury)
+        return cls(name, language, files, is_jury, key)
+
+    @classmethod
+    def of_text(cls, text: str, language: Language, *, is_jury: bool = False) -> "Source":
+        """A small program of the judge's own, which needs no other file."""
+        name = "main" + (language.extensions[0] if language.extensions else "")
+        files = stage(Program.from_text(name, text.encode()), language, (), (), is_jury)
+        return cls.of(name, language, files, is_jury=is_jury)
+
+    @property
+    def main_text(self) -> bytes:
+        return self.files.files[self.files.main]
+
+    def with_main_text(self, text: bytes) -> "Source":
+        files = replace(self.files, files=self.files.files | {self.files.main: text})
+        return Source.of(self.name, self.language, files, is_jury=self.is_jury)
+
+
+class SourceReader:
+    """Reads the programs of one problem, and the solutions submitted to it, into `Source`s.
+
+    `build_rules` are those of the problem in the folder `home`. A program gets no file from a
+    `protected` path, unless the program lies there itself.
+    """
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        build_rules: BuildRules,
+        home: Path,
+        protected: Sequence[Path],
+        time_scale: float = 1.0,
+    ) -> None:
+        self._catalog = catalog
+        self._build_rules = build_rules
+        self._home = home
+        self._protected = list(map(os.path.realpath, protected))
+        self._time_scale = max(time_scale, 1.0)
+
+    def read(self, program: Program, *, is_jury: bool) -> Source:
+        """Raises BadInput for a missing file or language, and CompileError for a broken rule."""
+        language, rules = self._catalog.language_of(program, jury=is_jury), self._build_rules
+        files = self._stage(program, language, is_jury)
+        language = replace(
+            language,
+            build_time_limit=max(language.build_time_limit, rules.build_time or 0)
+            * self._time_scale,
+            build_memory_limit=max(language.build_memory_limit, rules.build_memory or 0),
+        )
+        return Source.of(program.path.name, language, files, is_jury=is_jury)
+
+    def _stage(self, program: Program, language: Language, is_jury: bool) -> StagedFiles:
+        rules, is_own = self._build_rules, program.path.is_relative_to(self._home)
+        include = (*rules.headers, *self._catalog.include)
+
+        def stage_file(file: Program) -> StagedFiles:
+            return stage(file, language, include, self._protected, is_jury)
+
+        if language is special.BINARY:
+            return StagedFiles({"run": read_source(program.path, raw=True)}, "run")
+        if program.is_folder:
+            home = self._home if is_own else program.path
+            files = folders.stage_folder(program, language, home, is_jury, stage_file)
+        else:
+            files = stage_file(program)
+        files = folders.with_constants(files, dict(rules.constants)) if is_own else files
+        return files if is_jury else folders.as_solution(files, language, rules, program.entry)

@@ -1,0 +1,121 @@
+"""Showing damaged output to a checker or an interactor."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from judge.core.diagnostics import Diagnostic, note
+from judge.core.limits import KILL_FACTOR
+from judge.core.results import TestResult
+from judge.core.run import Output
+from judge.core.tasks import has_single_output
+from judge.core.verdict import Verdict
+from judge.core.wording import counted, listed, quoted
+from judge.engine.plan import JudgePlan, OutputPlan, PreparedTest
+from judge.engine.running.checking import check_output
+from judge.engine.running.judging import TestJudge
+from judge.engine.running.solution import run_solution
+from judge.languages.source import Source
+from judge.sandbox.runner import Runner
+from judge.services.audit.context import AuditContext, finding
+from judge.services.audit.damage import BINARY, HUGE, JUNK, MAX_SIZE, Damage, Shape, damaged
+from judge.services.inputs.tester import content_of
+
+TESTS = 5
+
+_BLIND = (
+    Damage("that is empty", b"", False),
+    Damage("of junk", JUNK + b"\n", True),
+    Damage("of binary data", BINARY, True),
+    Damage("that is one huge number", HUGE + b"\n", False),
+)
+"""For a jury that talks, or asks for more passes, and so has no one right output to damage."""
+
+
+class _DamagedOutput(Struct, frozen=True):
+    test: PreparedTest
+    damage: Damage
+
+
+def check(context: AuditContext) -> Iterator[Diagnostic]:
+    problem = context.problem
+    judges = [problem.task.interactor] if problem.task.interactor else problem.checking.checkers
+    if not judges:
+        yield note("the comparison is built in")
+        return
+    if not has_single_output(problem.task):
+        outputs = [
+            _DamagedOutput(test, one) for test in context.smallest_tests(TESTS) for one in _BLIND
+        ]
+        show = _through_a_program
+    else:
+        outputs, show = _damaged_outputs(context), _directly
+    results = context.engine.map("damaging outputs", outputs, lambda r, p: show(context, r, p))
+
+    by_damage: dict[str, list[tuple[_DamagedOutput, TestResult]]] = {}
+    for shown, result in zip(outputs, results, strict=True):
+        by_damage.setdefault(shown.damage.name, []).append((shown, result))
+    path, doubtful = judges[0].program.path, []
+    for name, tries in by_damage.items():
+        if crash := next((pair for pair in tries if pair[1].verdict is Verdict.JE), None):
+            cause = f"it fails on output {name}, {_example(crash[0])}: {crash[1].message}"
+            yield finding(cause, "reject what cannot be read, as the kit's readers do", path)
+        elif all(result.verdict is Verdict.AC for _, result in tries):
+            if sure := next((shown for shown, _ in tries if shown.damage.is_certain), None):
+                fix = "read the whole output with typed reads, and reject anything left over"
+                yield finding(f"it accepts output {name}, {_example(sure)}", fix, path)
+            else:
+                doubtful.append(name)
+    yield note(f"tried {counted(len(outputs), 'damaged output')}")
+    if doubtful:
+        yield note(f"it accepts output {listed(doubtful)}, which may be right")
+
+
+def _example(shown: _DamagedOutput) -> str:
+    return f"such as {quoted(shown.damage.data, 40)} for {shown.test.name}"
+
+
+def _damaged_outputs(context: AuditContext) -> list[_DamagedOutput]:
+    """Of the smallest tests, and of others up to the middle in size, which have more to damage."""
+    tests = context.smallest_tests(max(TESTS, len(context.tests) // 2))
+    tests = tests[:: -(-len(tests) // TESTS)]
+    rights = context.engine.map("answering", tests, lambda r, t: _right(context, r, t))
+    pairs = [pair for pair in zip(tests, rights, strict=True) if len(pair[1]) <= MAX_SIZE]
+    shape = Shape.of([output for _, output in pairs])
+    return [
+        _DamagedOutput(t, one)
+        for t, output in pairs
+        for one in damaged(output, shape, is_input=False)
+    ]
+
+
+def _right(context: AuditContext, runner: Runner, test: PreparedTest) -> bytes:
+    """An accepted solution's output, since an answer file need not be one."""
+    if not context.accepted:
+        return content_of(Output.of_file(test.answer.path), raw=False)
+    program = context.accepted[0].program
+    if isinstance(plan := context.prepared.plan(program), OutputPlan):
+        return content_of(Output.of_file(plan.files[test.name]), raw=False)
+    run = run_solution(runner, context.programs.built_plan(program), test)
+    return content_of(run.stdout, raw=False)
+
+
+def _directly(context: AuditContext, runner: Runner, shown: _DamagedOutput) -> TestResult:
+    output = Output(len(shown.damage.data), shown.damage.data)
+    return TestResult.of(
+        "", check_output(runner, context.programs.built_jury(), shown.test, output)
+    )
+
+
+def _through_a_program(context: AuditContext, runner: Runner, shown: _DamagedOutput) -> TestResult:
+    """Judges a program that prints the damaged output and reads nothing."""
+    python = context.prepared.loaded.catalog.named("python")
+    source = Source.of_text(f"import os\nos.write(1, {shown.damage.data!r})\n", python)
+    plan = JudgePlan(
+        context.programs.builder.build(runner, source),
+        context.engine.settings.limits(context.problem),
+        context.programs.built_jury(),
+        context.problem.policy.file_writing,
+        KILL_FACTOR,
+    )
+    return TestJudge(plan).judge(runner, shown.test)

@@ -1,0 +1,106 @@
+"""Running a solution on an input of the user's own, and saying all that can be said of it."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.checkers.protocols import JuryExecutable
+from judge.core.diagnostics import BadInput
+from judge.core.limits import KIB
+from judge.core.programs import Program
+from judge.core.results import TestResult
+from judge.core.run import Output, find_fault
+from judge.core.tasks import has_single_output
+from judge.core.verdict import Verdict
+from judge.core.wording import ending, printable
+from judge.engine.engine import Engine
+from judge.engine.plan import JudgePlan, PreparedTest
+from judge.engine.preparing.prepare import prepare
+from judge.engine.preparing.prepared import PreparedProblem, TestData
+from judge.engine.running.checking import check_output
+from judge.engine.running.drawing import draw
+from judge.engine.running.folders import saved
+from judge.engine.running.making import NoOutput
+from judge.engine.running.solution import run_solution
+from judge.formats.loading import LoadedProblem
+from judge.languages.executable import Executable
+from judge.languages.language import CompileError
+from judge.sandbox.runner import Runner
+from judge.services.inputs.tester import InputTester, check_takes_inputs, with_reference
+
+MAX_SHOWN_SIZE = 16 * KIB
+REFERENCE_SECONDS = 10.0
+
+
+class CustomRun(Struct, frozen=True):
+    """What came of a run on the user's own input, with the reference's answer if it gave one."""
+
+    result: TestResult
+    """Its verdict is SKIPPED if the run ended well, but nothing could check its output."""
+    answer: str | None = None
+
+
+def run_on_input(engine: Engine, loaded: LoadedProblem, program: Program, data: bytes) -> CustomRun:
+    loaded = replace(loaded, problem=with_reference(loaded.problem))
+    with prepare(engine, loaded, [program], TestData.NONE) as prepared:
+        check_takes_inputs(prepared.problem)
+        try:
+            plan = prepared.programs.built_plan(program)
+        except CompileError as failure:
+            return CustomRun(TestResult("", Verdict.CE, message=str(failure)))
+        tester, visualizer = InputTester(prepared), _visualizer(prepared)
+        with engine.pool.runner() as runner:
+            answer, doubt = _answer(runner, tester, data)
+            if not has_single_output(prepared.problem.task):
+                if doubt:
+                    raise BadInput(doubt, "write it as the problem's tests are written")
+                return CustomRun(tester.attempt(runner, plan, data, answer).result)
+            result = _run(runner, plan, tester.test(runner, data, answer), visualizer, doubt)
+    return CustomRun(result, None if answer is None else _shown(answer))
+
+
+def _visualizer(prepared: PreparedProblem) -> JuryExecutable | None:
+    programs, source = prepared.programs, prepared.visualizer
+    if source is None:
+        return None
+    return JuryExecutable.of(source.map(programs.executable), programs.jury_limits)
+
+
+def _answer(runner: Runner, tester: InputTester, data: bytes) -> tuple[bytes | None, str | None]:
+    """The input's answer, or else the reason why an output for it cannot be checked."""
+    if objection := tester.objection(runner, data):
+        return None, objection
+    try:
+        return tester.answer(runner, data, REFERENCE_SECONDS), None
+    except NoOutput as failure:
+        return None, f"the reference {failure}"
+
+
+def _run(
+    runner: Runner,
+    plan: JudgePlan[Executable],
+    test: PreparedTest,
+    visualizer: JuryExecutable | None,
+    doubt: str | None,
+) -> TestResult:
+    """Unlike a test's result, this has the output and the picture of a right run too."""
+    run = run_solution(runner, plan, test)
+    output = Output.of_file(saved(runner, run.stdout))
+    with output.open() as stream:
+        text = _shown(stream.read(MAX_SHOWN_SIZE + 1))
+    stderr = ending(plan.solution.stderr_of(run), lines=40)
+    ran = TestResult(
+        "", Verdict.SKIPPED, 0, run.cpu_time, run.wall_time, run.memory, "", text, stderr
+    )
+    if fault := find_fault(run, plan.limits, plan.solution.language.runtime):
+        return replace(
+            ran, verdict=fault.verdict, message=f"{fault.message}\n{doubt or ''}".strip()
+        )
+    if doubt:
+        return replace(ran, message=doubt)
+    outcome = check_output(runner, plan.jury, test, output)
+    picture = draw(runner, visualizer, test, output) if visualizer else None
+    return replace(ran, verdict=outcome.verdict, message=outcome.message, picture=picture)
+
+
+def _shown(data: bytes) -> str:
+    return printable(data[:MAX_SHOWN_SIZE]) + "\n..." * (len(data) > MAX_SHOWN_SIZE)

@@ -1,0 +1,100 @@
+"""Finding out what this machine can run and enforce, and how steadily it keeps time."""
+
+import re
+import statistics
+
+from msgspec import Struct
+
+from judge.core.limits import Limits
+from judge.engine.engine import Engine
+from judge.languages.builder import Builder
+from judge.languages.catalog import Catalog
+from judge.languages.language import Language, MissingToolchain
+from judge.languages.source import Source
+from judge.languages.toolchains import Toolchains
+from judge.sandbox.command import Protections
+from judge.sandbox.runner import Runner
+
+NOISE_RUNS = 10
+
+_FIXED_WORK = "total = 0\nfor i in range(1_500_000):\n    total += i * i % 7\n"
+
+
+class LanguageHealth(Struct, frozen=True):
+    id: str
+    name: str
+    status: str
+    """ok, failed, missing, or untested for a language with no self-test."""
+    version: str = ""
+    detail: str = ""
+
+
+class Noise(Struct, frozen=True):
+    """The CPU times of the same work, done several times with every core at it."""
+
+    runs: int
+    median: float
+    fastest: float
+    slowest: float
+
+    @property
+    def spread(self) -> float:
+        return (self.slowest - self.fastest) / self.median
+
+
+class Diagnosis(Struct, frozen=True):
+    languages: list[LanguageHealth]
+    protections: Protections
+    noise: Noise | None
+    cores: int
+    cache: str
+    cache_size: int
+    cache_capacity: int
+
+
+def diagnose(engine: Engine, catalog: Catalog) -> Diagnosis:
+    toolchains = Toolchains(catalog.tool_spec, engine.tables)
+    builder = Builder(toolchains, engine.cache, engine.tables)
+    languages = engine.map(
+        "testing languages",
+        list(catalog.languages.values()),
+        lambda runner, language: _health(toolchains, builder, runner, language),
+    )
+    has_python = any(health.id == "python" and health.status == "ok" for health in languages)
+    return Diagnosis(
+        languages,
+        engine.pool.protections,
+        _noise(engine, builder, catalog.named("python")) if has_python else None,
+        engine.pool.size,
+        str(engine.cache.root),
+        engine.cache.size(),
+        engine.cache.capacity,
+    )
+
+
+def _health(
+    toolchains: Toolchains, builder: Builder, runner: Runner, language: Language
+) -> LanguageHealth:
+    try:
+        tools = toolchains.find(language).tools
+    except MissingToolchain as missing:
+        (found,) = missing.diagnostics
+        return LanguageHealth(
+            language.id, language.name, "missing", detail=f"{found.message}; {found.fix}"
+        )
+    lines = next((tool.version for tool in tools.values()), "").splitlines()
+    version = next((line for line in lines if re.search(r"[0-9]\.[0-9]", line)), "")
+    if not language.self_test:
+        return LanguageHealth(language.id, language.name, "untested", version)
+    failure = builder.self_test(runner, language)
+    status = "failed" if failure else "ok"
+    return LanguageHealth(language.id, language.name, status, version, failure or "")
+
+
+def _noise(engine: Engine, builder: Builder, python: Language) -> Noise:
+    with engine.pool.runner() as runner:
+        built = builder.build(runner, Source.of_text(_FIXED_WORK, python))
+    command = built.command(Limits(time=30))
+    runs = range(max(NOISE_RUNS, engine.pool.size))
+    times = engine.map("timing", runs, lambda runner, _: runner.run(command).cpu_time)
+    return Noise(len(times), statistics.median(times), min(times), max(times))

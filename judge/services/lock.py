@@ -1,0 +1,120 @@
+"""Writing missing answers and the lock. An answer that is the user's is never written to."""
+
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import BadInput, Diagnostic, Status, error, note, refuse_if_any_error
+from judge.core.problem import Problem
+from judge.core.verdict import Verdict
+from judge.core.wording import counted, shown
+from judge.engine.engine import Engine
+from judge.engine.plan import PreparedTest
+from judge.engine.preparing.drift import is_written_by_reference
+from judge.engine.preparing.prepare import prepare
+from judge.engine.preparing.prepared import PreparedProblem, TestData
+from judge.engine.running.judging import TestJudge
+from judge.formats.loading import LoadedProblem
+from judge.formats.lockfile import Lock, Locked, encode_lock, read_lock
+from judge.parsing.text import chunks
+from judge.store.atomic import replacing, write_atomically
+from judge.store.blobs import Blob
+
+
+def lock_problem(engine: Engine, loaded: LoadedProblem) -> None:
+    """Stores the reference's answers and the hashes of all tests, and emits what has changed."""
+    problem, reference = loaded.problem, loaded.problem.authoring.reference
+    if (path := problem.files.lock) is None:
+        cause = "only a problem in the judge's own format has a lock"
+        raise BadInput(cause, file=problem.files.folder)
+    old = read_lock(path) or {}
+    with prepare(engine, loaded, [reference] if reference else [], TestData.VALIDATED) as prepared:
+        tests = prepared.tests
+        ours = [(test.case, test.input) for test in tests if is_written_by_reference(test, old)]
+        refreshed = prepared.maker.ask_reference(ours, Status.FAILED)
+        users = {t.name: t for t in tests if t.case.has_answer and t.name not in refreshed}
+        _check_reference(prepared, list(users.values()))
+
+    updated = [replace(test, answer=refreshed.get(test.name, test.answer)) for test in tests]
+    new = {test.name: _locked(test, by_user=test.name in users) for test in updated}
+    encoded = encode_lock(new)
+    with _uninterrupted():
+        for before, after in zip(tests, updated, strict=True):
+            _store_answer(engine, problem, before, after.answer)
+        if list(new.items()) != list(old.items()):
+            write_atomically(path, encoded)
+    for line in _changes(path, old, new):
+        engine.emit(note(line))
+
+
+def _locked(test: PreparedTest, *, by_user: bool) -> Locked:
+    command = test.case.generation.command if test.case.generation else None
+    return Locked(
+        test.input.digest, test.answer.digest, "user" if by_user else "reference", command
+    )
+
+
+def _check_reference(prepared: PreparedProblem, tests: list[PreparedTest]) -> None:
+    """Refuses if the reference is not accepted on these tests, whose answers are the user's."""
+    tests = [test for test in tests if test.case.answer != os.devnull]
+    if not tests or not prepared.problem.authoring.reference:
+        return
+    plan = prepared.programs.reference_plan(tests[0].name, Status.FAILED)
+    judge = TestJudge(plan.map(prepared.programs.executable))
+    errors: list[Diagnostic] = []
+    results = prepared.engine.map("checking answers", tests, judge.judge)
+    for test, result in zip(tests, results, strict=True):
+        if result.verdict is not Verdict.AC:
+            cause = f"{test.name}: the reference gets {result.verdict} on your answer"
+            fix = "correct one of the two, or delete the answer to have the reference write it"
+            status = Status.JUDGE_ERROR if result.verdict is Verdict.JE else Status.FAILED
+            errors.append(
+                error(f"{cause}: {result.message}", fix, test.case.answer_file, status=status)
+            )
+    refuse_if_any_error(errors)
+
+
+def _store_answer(engine: Engine, problem: Problem, test: PreparedTest, answer: Blob) -> None:
+    case, path = test.case, test.case.answer_file
+    if not path or case.generation or (case.has_answer and test.answer.digest == answer.digest):
+        return
+    if case.has_answer:
+        now = engine.blobs.adopt(path, raw=problem.policy.raw_tests)
+        is_untouched = now.digest == test.answer.digest
+    else:
+        is_untouched = not os.path.lexists(path)
+    if not is_untouched:
+        raise BadInput("this answer was saved while the lock was made", "run again", path)
+    with replacing(Path(path)) as stored, answer.open() as stream:
+        stored.writelines(chunks(stream))
+    engine.emit(note(f"wrote {shown(path)}"))
+
+
+def _changes(path: Path, old: Lock, new: Lock) -> Iterator[str]:
+    if old:
+        for name, locked in new.items():
+            if name not in old:
+                yield f"added {name}"
+            elif locked.input != old[name].input:
+                yield f"changed the input of {name}"
+            elif locked.answer != old[name].answer:
+                yield f"changed the answer of {name}"
+        yield from (f"removed {name}" for name in old if name not in new)
+    state = "unchanged" if old == new else "written"
+    yield f"{shown(path)} {state}: {counted(len(new), 'test')}"
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Puts off signals, so that the answers and the lock that records them are written together."""
+    before = signal.pthread_sigmask(
+        signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+    )
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

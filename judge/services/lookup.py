@@ -1,0 +1,67 @@
+"""From the names that a user gives to problems, programs and generator commands."""
+
+import os
+from pathlib import Path
+
+from judge.core.diagnostics import BadInput
+from judge.core.programs import Generation, Program
+from judge.core.wording import suggestion
+from judge.engine.engine import Engine
+from judge.formats.finding import find_problem, problem_around
+from judge.formats.listing import entries
+from judge.formats.loading import LoadedProblem, in_current_workspace, load_problem
+from judge.formats.loose import bare_problem
+from judge.parsing import values
+
+
+def load(engine: Engine, path: Path) -> LoadedProblem:
+    """The problem in a folder or an archive. Its warnings go to the engine's listener."""
+    loaded = load_problem(path, engine.yaml, engine.cache)
+    for diagnostic in loaded.warnings:
+        engine.emit(diagnostic)
+    return loaded
+
+
+def problem_for(near: Path, name: str | None) -> Path | None:
+    """The problem of this name or, with no name, the one that the folder belongs to."""
+    return problem_around(near) if name is None else find_problem(name, near=near)
+
+
+def load_for(
+    engine: Engine, program: Program, name: str | None, folder: Path | None = None
+) -> LoadedProblem:
+    """The program's problem. If it has none, one with no tests, in its folder or the one given."""
+    if path := problem_for(program.path.parent, name):
+        return load(engine, path)
+    return in_current_workspace(bare_problem(folder or program.path.parent), engine.yaml)
+
+
+def source_program(name: str, language: str | None = None) -> Program:
+    """The program at this path. Refuses a path that is no file or folder."""
+    path = Path(os.path.abspath(name))
+    if not (os.path.isfile(path) or os.path.isdir(path)):
+        if os.path.lexists(path):
+            raise BadInput("this is neither a regular file nor a folder", file=path)
+        near = suggestion(path.name, [entry.name for entry in entries(path.parent)])
+        raise BadInput("there is no such file", near if near.endswith("?") else "", path)
+    return Program(path, language)
+
+
+def generation_of(command: str, loaded: LoadedProblem) -> Generation:
+    """The generator call that a `--gen` option describes.
+
+    The generator is a path, or a name in the problem's generators/. An interpreter's name before
+    it, as in `python3 gen.py`, picks the language.
+    """
+    try:
+        words = values.words(command)
+    except values.Invalid as invalid:
+        raise BadInput(f"--gen: {invalid.cause}", invalid.fix) from None
+    if not words:
+        raise BadInput("--gen is empty", "write it like --gen 'gen.py {seed}'")
+    language = None
+    if len(words) > 1 and (interpreted := loaded.catalog.run_by(words[0])):
+        language, words = interpreted.id, words[1:]
+    own = loaded.problem.files.folder / "generators" / words[0]
+    name = str(own) if own.exists() and not os.path.exists(words[0]) else words[0]
+    return Generation(source_program(name, language), tuple(words[1:]), command)

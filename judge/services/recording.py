@@ -1,0 +1,104 @@
+"""Keeping submissions in the history, and finding them there again for --resume."""
+
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
+
+from judge.core.diagnostics import BadInput, Refusal, note, warning
+from judge.core.programs import Program
+from judge.core.results import SubmissionResult
+from judge.core.scoring import Skipping
+from judge.core.verdict import Verdict
+from judge.core.wording import counted, printable
+from judge.engine.plan import OutputPlan
+from judge.engine.preparing.prepared import PreparedProblem
+from judge.engine.scheduling.submission import SubmissionState
+from judge.languages.language import CompileError
+from judge.languages.staging import text_of
+from judge.store.history import KEY_FIELD, History
+from judge.store.result_json import restored, with_failure
+
+_SKIPPING = Skipping.AFTER_FAILURE
+
+
+def judge_and_record(
+    prepared: PreparedProblem, programs: Sequence[Program], *, resume: bool
+) -> Generator[SubmissionResult, None, None]:
+    """The result of each solution, in order. Each is recorded as soon as it is known.
+
+    With `resume`, a solution that has been recorded under the same key is not judged again.
+    """
+    recorder = _Recorder(prepared)
+    recorded = recorder.find_all(programs) if resume else {}
+    to_judge = [number for number in range(len(programs)) if number not in recorded]
+    waiting: dict[int, SubmissionResult] = {}
+    with closing(prepared.judge_unordered([programs[n] for n in to_judge], _SKIPPING)) as finished:
+        for number, program in enumerate(programs):
+            try:
+                while number not in waiting and number not in recorded:
+                    submission, result = next(finished)
+                    recorder.keep(submission, result)
+                    waiting[to_judge[submission.number]] = result
+            except Refusal:
+                if number:
+                    left = counted(len(programs) - number, "solution")
+                    prepared.engine.emit(note(f"{left} got no result here; --resume carries on"))
+                raise
+            if number in recorded:
+                yield recorder.restore(recorded[number], program)
+            else:
+                yield waiting.pop(number)
+
+
+class _Recorder:
+    """Writes to the workspace's history or, outside a workspace, to a journal in the cache.
+
+    A history that cannot be written to costs a warning, and not the verdict.
+    """
+
+    def __init__(self, prepared: PreparedProblem) -> None:
+        history = prepared.loaded.workspace.history
+        self._prepared = prepared
+        self._keeps_sources = history is not None
+        self._history = History(history or prepared.engine.cache.path("tables", "journal"))
+        self._has_failed = False
+
+    def keep(self, submission: SubmissionState, result: SubmissionResult) -> None:
+        if self._has_failed or result.verdict is Verdict.SKIPPED:
+            return
+        key, is_reusable = "", not (result.has_judge_error or submission.was_less_confined)
+        if submission.plan and is_reusable:
+            key = self._prepared.submission_key(submission.program, submission.plan, _SKIPPING)
+        text = _text_of(submission) if self._keeps_sources else b""
+        try:
+            self._history.add(text, with_failure(result) | {KEY_FIELD: key})
+        except BadInput as refusal:
+            self._has_failed = True
+            for found in refusal.diagnostics:
+                self._prepared.engine.emit(warning(found.message, found.fix, found.file))
+
+    def find_all(self, programs: Sequence[Program]) -> dict[int, int]:
+        """For each program's position, the id of a recorded result that still applies."""
+        prepared, recorded = self._prepared, {}
+        ids = self._history.ids_by_key(printable(prepared.problem.id))
+        for number, program in enumerate(programs if ids else ()):
+            with suppress(CompileError, Refusal):
+                plan = prepared.plan(program)
+                if id := ids.get(prepared.submission_key(program, plan, _SKIPPING)):
+                    recorded[number] = id
+                prepared.release(plan)
+        return recorded
+
+    def restore(self, id: int, program: Program) -> SubmissionResult:
+        stored = self._history.result(id)
+        assert stored is not None  # its key was read from it
+        return restored(stored, self._prepared.problem, program)
+
+
+def _text_of(submission: SubmissionState) -> bytes:
+    """The source as it was judged, even if it has been edited since. A folder has none."""
+    plan, program = submission.plan, submission.program
+    if isinstance(plan, OutputPlan) or program.is_folder:
+        return b""
+    with suppress(BadInput):
+        return plan.solution.main_text if plan else text_of(program)
+    return b""

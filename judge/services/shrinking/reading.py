@@ -1,0 +1,142 @@
+"""Reading an input's outline from its text."""
+
+import operator
+import re
+from collections.abc import Iterable
+from itertools import combinations
+
+from judge.services.shrinking import layout
+from judge.services.shrinking.layout import Kind, Line, Section
+from judge.services.shrinking.outline import Cell, Item, Outline, Relation, Series
+
+_NUMBER = re.compile(rb"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?")
+MAX_CELLS = 500_000
+"""Each takes about half a kilobyte."""
+
+
+def is_manageable(data: bytes) -> bool:
+    def cells(line: bytes) -> int:
+        """A line of one word may be taken a character at a time."""
+        is_spelt = b" " not in line and not (len(line) < 19 and line.isdigit())
+        return len(line) if is_spelt else line.count(b" ") + 1
+
+    return len(data) <= 16 * MAX_CELLS and sum(map(cells, data.splitlines())) <= MAX_CELLS
+
+
+def outline_of(data: bytes) -> Outline:
+    return _Survey([line.split() for line in data.splitlines()]).outline()
+
+
+class _Survey:
+    def __init__(self, lines: list[Line]) -> None:
+        self._lines = lines
+        self._spelt: set[int] = set()
+        self._series: dict[Cell, list[list[Item]]] = {}
+        self._loose: list[Series] = []
+        self._relations: list[Relation] = []
+
+    def outline(self) -> Outline:
+        lines, has_sentinel = self._lines, layout.ends_with_sentinel(self._lines)
+        cases = None if has_sentinel else layout.find_cases(lines)
+        for section in (section for case in cases or () for section in case):
+            self._add(section)
+        if cases is None:
+            free = range(len(lines) - has_sentinel)
+            self._loose.append(Series(None, [self._whole([row]) for row in free]))
+            # As the counts of nothing, the sentinel's numbers are left alone.
+            self._loose += [Series(cell, []) for cell in self._whole(range(len(free), len(lines)))]
+        outer = []
+        if cases and len(cases) > 1:
+            rows = (range(case[0].lines.start, case[-1].lines.stop) for case in cases)
+            outer.append(Series((0, 0, 0), list(map(self._whole, rows))))
+        counted = [Series(count, _joined(parts)) for count, parts in self._series.items()]
+        cells = {cell: self._text(cell) for cell in self._whole(range(len(lines)))}
+        return Outline(cells, [*outer, *counted, *self._loose], self._relations)
+
+    def _add(self, section: Section) -> None:
+        step, rows = section.step, section.lines
+        lines = [self._lines[row] for row in rows]
+        if step.kind is Kind.PLAIN:
+            self._add_plain(rows[0])
+        elif step.kind is Kind.ROW:
+            count = section.counts[step.count]
+            self._add_columns(count, rows, layout.number_at(self._lines, count) - step.fewer)
+        elif lines:
+            height = section.counts[step.count]
+            for count in (*(other for other in section.counts if other != height), height):
+                width = layout.number_at(self._lines, count)
+                is_likely = width > 2 or len(lines[0]) == 1 or len(section.counts) == 2
+                if width > 1 and is_likely and all(layout.width_fits(row, width) for row in lines):
+                    self._add_columns(count, rows, width)
+                    break
+            else:
+                if len(set(map(len, lines))) > 1 and all(map(layout.counts_itself, lines)):
+                    for row in rows:
+                        self._add_counted_line(row)
+            self._announce(height, [self._whole([row]) for row in rows])
+            self._relate(section)
+
+    def _relate(self, section: Section) -> None:
+        """What holds on every line of a narrow table is taken to be a rule."""
+        lines = [self._lines[row] for row in section.lines]
+        if len(lines) < 3 or len(lines[0]) > 4 or not self._spelt.isdisjoint(section.lines):
+            return
+        words = enumerate(zip(*lines, strict=False))
+        columns = {n: list(map(int, ws)) for n, ws in words if all(map(layout.is_count, ws))}
+        for column, values in columns.items():
+            bounds = (c for c in section.counts if max(values) <= layout.number_at(self._lines, c))
+            if bound := next(bounds, None):
+                is_from_0 = not min(values) and max(values) < layout.number_at(self._lines, bound)
+                holds = operator.lt if is_from_0 else operator.le
+                self._relations += [
+                    Relation((row, column, 0), holds, (*bound, 0)) for row in section.lines
+                ]
+        for left, right in combinations(columns, 2):
+            for holds in (operator.le, operator.ne):
+                if all(map(holds, columns[left], columns[right])):
+                    self._relations += [
+                        Relation((row, left, 0), holds, (row, right, 0)) for row in section.lines
+                    ]
+
+    def _add_plain(self, row: int) -> None:
+        line = self._lines[row]
+        if len(line) > 3 and layout.counts_itself(line):
+            self._add_counted_line(row)
+        elif len(line) > layout.MAX_HEADER_LENGTH or (
+            len(line) == 1 and not _NUMBER.fullmatch(line[0])
+        ):
+            self._spelt |= {row} if len(line) == 1 else set()
+            self._loose.append(Series(None, [[cell] for cell in self._whole([row])]))
+
+    def _add_counted_line(self, row: int) -> None:
+        self._announce((row, 0), [[cell] for cell in self._whole([row])[1:]])
+
+    def _add_columns(self, count: layout.Place, rows: range, width: int) -> None:
+        self._spelt |= {row for row in rows if len(self._lines[row]) != width}
+        columns = zip(*(self._whole([row])[:width] for row in rows), strict=True)
+        self._announce(count, list(map(list, columns)))
+
+    def _announce(self, count: layout.Place, items: list[Item]) -> None:
+        self._series.setdefault((*count, 0), []).append(items)
+
+    def _whole(self, rows: Iterable[int]) -> list[Cell]:
+        """An empty line has one empty cell."""
+        cells = []
+        for row in rows:
+            line = self._lines[row]
+            if row in self._spelt:
+                cells += [(row, 0, index + 1) for index in range(len(line[0]))]
+            else:
+                cells += [(row, index, 0) for index in range(len(line) or 1)]
+        return cells
+
+    def _text(self, cell: Cell) -> bytes:
+        row, index, character = cell
+        word = self._lines[row][index] if self._lines[row] else b""
+        return word[character - 1 : character] if character else word
+
+
+def _joined(parts: list[list[Item]]) -> list[Item]:
+    """Series with one count lose their items together. One that is longer keeps its first."""
+    from_the_end = zip(*map(reversed, parts), strict=False)
+    return [[cell for item in items for cell in item] for items in from_the_end][::-1]

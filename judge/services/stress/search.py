@@ -1,0 +1,128 @@
+"""Looking for an input on which a solution fails, and making it small."""
+
+import time
+from hashlib import sha256
+from itertools import count, islice, takewhile
+
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput, warning
+from judge.core.wording import counted
+from judge.engine.events import StageStarted
+from judge.engine.plan import JudgePlan
+from judge.engine.running.making import NoOutput
+from judge.languages.executable import Executable
+from judge.sandbox.runner import Runner
+from judge.services.inputs.generating import Generated, Generators
+from judge.services.inputs.search import Deadline, first_found
+from judge.services.inputs.tester import Attempt, InputTester, is_failure
+from judge.services.shrinking.shrinker import Shrinker
+
+VALIDATED_FIRST = 16
+"""After these, only an input on which something fails is validated: the rest do no harm."""
+MAX_REJECTED = 100
+"""It gives up if not one of the first so many is valid."""
+
+
+class Budget(Struct, frozen=True):
+    runs: int | None = 10_000
+    seconds: float | None = 30.0
+    shrink_seconds: float = 60.0
+
+
+class Failure(Struct, frozen=True):
+    made: Generated
+    original: Attempt
+    smallest: Attempt
+    ran_out_of_time: bool
+    """Whether shrinking stopped before it was done."""
+
+
+class Unanswered(Struct, frozen=True):
+    """The reference failed, on an input that is valid as far as anyone can tell."""
+
+    made: Generated
+    cause: str
+
+
+class StressSearch:
+    def __init__(
+        self, tester: InputTester, generators: Generators, plan: JudgePlan[Executable]
+    ) -> None:
+        self.runs = 0
+        self.seconds = 0.0
+        """Spent on searching."""
+        self._tester = tester
+        self._generators = generators
+        self._plan = plan
+        self._seen: set[bytes] = set()
+        self._numbers: list[int] = []
+        self._has_valid = False
+        self._rejected: dict[bytes, tuple[Generated, str]] = {}
+
+    @property
+    def different(self) -> int:
+        return len(self._seen) - len(self._rejected)
+
+    @property
+    def _is_hopeless(self) -> bool:
+        return not self._has_valid and len(self._numbers) >= MAX_REJECTED
+
+    def run(self, budget: Budget) -> Failure | Unanswered | None:
+        engine, began = self._tester.prepared.engine, time.monotonic()
+        engine.emit(StageStarted("trying inputs", None if budget.seconds else budget.runs))
+        numbers = takewhile(lambda _: not self._is_hopeless, islice(count(), budget.runs))
+        found = first_found(engine, numbers, self._try, Deadline(budget.seconds))
+        self.runs = found[0] + 1 if found else len(self._numbers)
+        self.seconds = time.monotonic() - began
+        self._check_inputs(has_failed=found is not None)
+        if found is None:
+            return None
+        _, made, attempt = found
+        if isinstance(attempt, str):
+            return Unanswered(made, attempt)
+        shrinker = Shrinker(self._tester, self._plan, attempt, budget.shrink_seconds)
+        smallest = shrinker.shrink(self._generators, made)
+        return Failure(made, attempt, smallest, shrinker.deadline.has_passed)
+
+    def _try(self, runner: Runner, number: int) -> tuple[int, Generated, Attempt | str] | None:
+        made = self._generators.make(runner, number)
+        key = sha256(made.data).digest()
+        self._numbers.append(number)
+        if key in self._seen:
+            return None
+        self._seen.add(key)
+        is_early = len(self._seen) <= VALIDATED_FIRST or bool(self._rejected)
+        if is_early and not self._is_valid(runner, key, made):
+            return None
+        found: Attempt | str
+        try:
+            answer = self._tester.answer(runner, made.data)
+            found = self._tester.attempt(runner, self._plan, made.data, answer)
+        except NoOutput as failure:
+            found = str(failure)
+        if isinstance(found, Attempt) and not is_failure(found.result):
+            return None
+        return (number, made, found) if is_early or self._is_valid(runner, key, made) else None
+
+    def _is_valid(self, runner: Runner, key: bytes, made: Generated) -> bool:
+        if reason := self._tester.objection(runner, made.data):
+            self._rejected[key] = (Generated(b"", made.generation, (), made.is_steered), reason)
+        else:
+            self._has_valid = True
+        return not reason
+
+    def _check_inputs(self, *, has_failed: bool) -> None:
+        """Trying next to nothing must not look like a pass."""
+        emit, rejected = self._tester.prepared.engine.emit, list(self._rejected.values())
+        own_fault = [pair for pair in rejected if not pair[0].is_steered]
+        if own_fault or (rejected and not self.different):
+            made, reason = (own_fault or rejected)[0]
+            cause = f"of `{made.generation.command}`, {reason}"
+            fix = "correct the generator, or else the validator"
+            if not self.different:
+                raise BadInput(f"no input was valid; {cause}", fix)
+            emit(warning(f"left out {counted(len(rejected), 'input')}; {cause}", fix))
+        if len(self._seen) == 1 < self.runs and not has_failed:
+            cause = f"the generator printed the same input {self.runs:,} times"
+            raise BadInput(cause, "put {seed} in its command, and have it use that")

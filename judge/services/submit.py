@@ -1,0 +1,47 @@
+"""Judging a user's solutions."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+
+from judge.core.diagnostics import Refusal
+from judge.core.programs import Program
+from judge.core.results import RefusedSource, SubmissionResult
+from judge.core.verdict import Verdict
+from judge.engine.engine import Engine
+from judge.engine.preparing.prepare import prepare
+from judge.engine.preparing.prepared import PreparedProblem
+from judge.formats.loading import LoadedProblem
+
+Results = Generator[SubmissionResult, None, None]
+Judging = Callable[[PreparedProblem, Sequence[Program]], Results]
+
+
+def submit(
+    engine: Engine,
+    loaded: LoadedProblem,
+    programs: Sequence[Program],
+    judge: Judging = PreparedProblem.judge,
+) -> Generator[SubmissionResult | RefusedSource, None, None]:
+    """The result of each solution, in order. Raises Refusal if the problem cannot be prepared.
+
+    `judge` is how the prepared problem is asked, for a caller that records or skips otherwise.
+    """
+    with (
+        prepare(engine, loaded, programs) as prepared,
+        closing(judge(prepared, programs)) as results,
+    ):
+        for result in results:
+            if result.refusal and result.verdict is Verdict.SKIPPED:
+                yield RefusedSource(
+                    result.program.path, result.refusal.diagnostics, result.problem.id
+                )
+            else:
+                yield result
+
+
+def submit_one(engine: Engine, loaded: LoadedProblem, program: Program) -> SubmissionResult:
+    """The result of one solution. Raises Refusal if it cannot be judged."""
+    (result,) = submit(engine, loaded, [program])
+    if isinstance(result, RefusedSource):
+        raise Refusal(result.diagnostics)
+    return result

@@ -1,0 +1,99 @@
+"""Verifying a problem: its tests against the lock, and its solutions against expectations."""
+
+from collections.abc import Generator
+from contextlib import closing, suppress
+
+from msgspec.structs import replace
+
+from judge.core.authoring import Expectation
+from judge.core.diagnostics import (
+    BadInput,
+    Diagnostic,
+    Refusal,
+    Status,
+    refuse_if_any_error,
+    warning,
+)
+from judge.core.expectations import assess
+from judge.core.results import SubmissionResult
+from judge.core.verdict import Verdict
+from judge.core.wording import listed
+from judge.engine.engine import Engine
+from judge.engine.preparing import drift
+from judge.engine.preparing.prepare import prepare
+from judge.engine.preparing.prepared import PreparedProblem, TestData
+from judge.engine.preparing.time_limit import thin_margins
+from judge.formats.loading import LoadedProblem
+from judge.formats.lockfile import Lock, read_lock
+from judge.languages.language import MissingToolchain
+
+
+def verify(engine: Engine, loaded: LoadedProblem) -> Generator[SubmissionResult, None, None]:
+    """The result of each of the jury's solutions, with its assessment.
+
+    Differences from the lock are emitted as errors. Raises Refusal if nothing may be judged.
+    """
+    problem = loaded.problem
+    expectations = {own.program: own.expectation for own in problem.authoring.solutions}
+    programs, lock = list(expectations), read_lock(problem.files.lock)
+    skipped: dict[Diagnostic, list[str]] = {}
+    with prepare(engine, loaded, programs, TestData.VALIDATED) as prepared:
+        if not programs:
+            fix = "add one to its solutions/"
+            engine.emit(warning(f"{problem.id} has no solutions to verify", fix))
+        _check_against_lock(prepared, lock)
+        with closing(prepared.judge_own(programs)) as results:
+            for result in results:
+                yield _assessed(engine, result, expectations[result.program])
+                for diagnostic in thin_margins(result):
+                    engine.emit(diagnostic)
+                _note_refusal(engine, result, skipped)
+    for cause, names in skipped.items():
+        engine.emit(warning(f"skipping {listed(names, 'and')}: {cause.message}", cause.fix))
+
+
+def _check_against_lock(prepared: PreparedProblem, lock: Lock | None) -> None:
+    problem, tests, emit = prepared.problem, prepared.tests, prepared.engine.emit
+    if lock is None:
+        if problem.files.lock:
+            cause = f"{problem.id} has no lock, so a change in its answers would go unseen"
+            emit(
+                warning(cause, f"run `judge lock {problem.id}`, and commit it", problem.files.lock)
+            )
+        return
+    differences = drift.stored_drift(problem, tests, lock)
+    unchanged = [
+        (test.case, test.input)
+        for test in tests
+        if drift.is_written_by_reference(test, lock) and test.input.digest == lock[test.name].input
+    ]
+    with suppress(Refusal):  # if the reference fails, judging it will show how
+        answers = prepared.maker.ask_reference(unchanged, Status.FAILED)
+        differences += drift.reference_drift(problem, answers, lock)
+    for diagnostic in differences:
+        emit(diagnostic)
+    refuse_if_any_error(drift.generated_drift(problem, tests, lock))
+
+
+def _assessed(
+    engine: Engine, result: SubmissionResult, expectation: Expectation
+) -> SubmissionResult:
+    if result.verdict is Verdict.SKIPPED:
+        return result
+    scale = engine.settings.time_scale
+    assessment = assess(result, expectation, scaled_up=scale > 1)
+    if assessment.excused:
+        cause = f"with time scaled by {scale:g}, {listed(assessment.misses, 'and')}"
+        engine.emit(warning(cause, file=result.program.path))
+    return replace(result, assessment=assessment)
+
+
+def _note_refusal(
+    engine: Engine, result: SubmissionResult, skipped: dict[Diagnostic, list[str]]
+) -> None:
+    """A missing toolchain joins the `skipped`, to be one warning. Other bad input is an error."""
+    for found in result.refusal.diagnostics if isinstance(result.refusal, BadInput) else ():
+        if isinstance(result.refusal, MissingToolchain):
+            skipped.setdefault(replace(found, file=None), []).append(result.name)
+        else:
+            engine.emit(found)

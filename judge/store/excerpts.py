@@ -1,0 +1,29 @@
+"""The beginnings of a test's input and answer, as they are shown and stored with a failure."""
+
+import io
+
+from judge.core.problem import Problem
+from judge.core.results import TestResult
+from judge.core.tasks import has_single_output
+from judge.core.testcases import Content, TestCase
+from judge.core.verdict import Verdict
+from judge.core.wording import beginning
+from judge.parsing.text import normalised
+
+MAX_LINES = 12
+_MAX_BYTES = 1 << 14
+
+
+def excerpt(content: Content) -> str:
+    """The first lines of the content, or nothing if it cannot be read."""
+    try:
+        with open(content, "rb") if isinstance(content, str) else io.BytesIO(content) as stream:
+            return beginning(normalised(stream.read(_MAX_BYTES)), lines=MAX_LINES, width=100)
+    except (OSError, UnicodeError):
+        return ""
+
+
+def shows_output(problem: Problem, case: TestCase, result: TestResult) -> bool:
+    """Whether the output beside the answer would explain anything."""
+    is_plain = has_single_output(problem.task) and not case.settings.is_static
+    return is_plain and (result.verdict.is_about_output or result.verdict is Verdict.RTE)

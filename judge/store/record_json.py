@@ -1,0 +1,27 @@
+"""The history's records as JSON, for `judge history` and the server."""
+
+from msgspec.structs import asdict
+
+from judge.core.verdict import Verdict
+from judge.core.wording import printable
+from judge.store.history import KEY_FIELD, History, Record
+from judge.store.result_json import Json
+
+
+def without_result(record: Record, verdict: Verdict | None = None, message: str = "") -> Json:
+    """The keys of a result, for a submission that is waiting or that could not be judged."""
+    facts = {"problem": record.problem, "source": record.filename, "language": record.language}
+    unknown = ("score", "max_score", "as_expected", "expected", "time_limit_ms", "memory_limit_kib")
+    rest: Json = {"verdict": verdict, "message": printable(message), "groups": [], "tests": []}
+    return facts | dict.fromkeys((*unknown, "failure")) | rest
+
+
+def record_json(history: History, record: Record) -> Json:
+    result = (record.status == "done" and history.result(record.id)) or without_result(record)
+    result.pop(KEY_FIELD, None)
+    own = {"id": record.id, "status": record.status, "submitted_at": record.submitted_at}
+    return own | {"failure": None} | result
+
+
+def summary_json(record: Record) -> Json:
+    return {"source" if key == "filename" else key: value for key, value in asdict(record).items()}

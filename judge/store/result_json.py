@@ -1,0 +1,141 @@
+"""A submission's result as JSON, which the report, the history and the server all share.
+
+Its shape is a promise: keys may be added, but not changed.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from judge.core.limits import KIB, Limits
+from judge.core.problem import Problem
+from judge.core.programs import Program
+from judge.core.results import GroupResult, SubmissionResult, TestResult
+from judge.core.testcases import Content
+from judge.core.verdict import Verdict
+from judge.core.wording import printable, shown
+from judge.store.excerpts import excerpt, shows_output
+
+Json = dict[str, Any]
+
+
+def submission_json(submission: SubmissionResult) -> Json:
+    problem, assessment = submission.problem, submission.assessment
+    return {
+        "problem": printable(problem.id),
+        "source": printable(shown(submission.program.path)),
+        "language": submission.language,
+        "verdict": submission.verdict,
+        "score": _score(submission.score),
+        "max_score": _score(problem.scoring.max_score),
+        "as_expected": not assessment.misses if assessment else None,
+        "expected": assessment.expectation.text if assessment else None,
+        "message": printable(submission.message),
+        "time_limit_ms": _milliseconds(submission.limits.time),
+        "memory_limit_kib": submission.limits.memory // 1024,
+        "groups": [
+            {"name": printable(group.name), "verdict": group.verdict, "score": _score(group.score)}
+            for group in submission.groups
+        ],
+        "tests": [test_json(result, problem.scoring.is_scored) for result in submission.tests],
+    }
+
+
+def test_json(result: TestResult, scored: bool) -> Json:
+    message = (
+        f"{result.message}\n{result.stderr}" if result.verdict is Verdict.RTE else result.message
+    )
+    score = result.fraction if result.points is None else result.points
+    return {
+        "name": printable(result.name),
+        "verdict": result.verdict,
+        "score": score if scored and result.verdict is not Verdict.SKIPPED else None,
+        "cpu_ms": _milliseconds(result.cpu_time),
+        "wall_ms": _milliseconds(result.wall_time),
+        "memory_kib": None if result.memory is None else result.memory // 1024,
+        "cached": result.cached,
+        "borderline": result.borderline,
+        "message": printable(message.rstrip()),
+        **({"transcript": result.transcript} if result.transcript else {}),
+    }
+
+
+def with_failure(
+    submission: SubmissionResult, may_read: Callable[[str], bool] = lambda _: True
+) -> Json:
+    """The result's JSON with one test in full: the one that was not expected, or the first to fail.
+
+    Only those of the test's files that `may_read` allows are quoted.
+    """
+
+    def quote(content: Content) -> str | None:
+        return excerpt(content) if isinstance(content, bytes) or may_read(content) else None
+
+    failed = (result for result in submission.tests if result.verdict.failed)
+    result = (submission.assessment and submission.assessment.surprise) or next(failed, None)
+    if result is None:
+        return submission_json(submission) | {"failure": None}
+    case = submission.problem.tests[result.name]
+    is_compared = shows_output(submission.problem, case, result)
+    return submission_json(submission) | {
+        "failure": {
+            "test": printable(result.name),
+            "verdict": result.verdict,
+            "message": printable(result.message),
+            "input": quote(case.input) or "",
+            "expected": quote(case.answer) if is_compared else None,
+            "output": result.output if is_compared else None,
+            "stderr": result.stderr,
+            "transcript": result.transcript,
+            "picture": result.picture.svg or None if result.picture else None,
+            "picture_fault": result.picture.fault or None if result.picture else None,
+        }
+    }
+
+
+def restored(stored: Json, problem: Problem, program: Program) -> SubmissionResult:
+    """A result from its stored JSON. The problem must still have the tests that it had."""
+    failure = stored.get("failure") or {}
+
+    def seconds(milliseconds: float | None) -> float | None:
+        return None if milliseconds is None else milliseconds / 1000
+
+    def result(name: str, test: Json) -> TestResult:
+        details = failure if failure.get("test") == test["name"] else {}
+        return TestResult(
+            name,
+            Verdict(test["verdict"]),
+            test["score"] or 0.0,
+            seconds(test["cpu_ms"]),
+            seconds(test["wall_ms"]),
+            test["memory_kib"] and test["memory_kib"] * KIB,
+            details.get("message") or test["message"],
+            details.get("output") or "",
+            details.get("stderr", ""),
+            test.get("transcript", ""),
+            borderline=test["borderline"],
+            cached=True,
+        )
+
+    tests = dict(zip(problem.tests, stored["tests"], strict=True))
+    groups = tuple(
+        GroupResult(
+            group.name,
+            Verdict(kept["verdict"]),
+            kept["score"],
+            tuple(result(name, tests[name]) for name in group.tests),
+        )
+        for group, kept in zip(problem.groups, stored["groups"], strict=True)
+    )
+    limits = Limits(stored["time_limit_ms"] / 1000, stored["memory_limit_kib"] * KIB)
+    verdict, score = Verdict(stored["verdict"]), stored["score"]
+    return SubmissionResult(
+        problem, program, stored["language"], limits, verdict, score, groups, stored["message"]
+    )
+
+
+def _milliseconds(seconds: float | None) -> float | None:
+    return None if seconds is None else round(seconds * 1000, 1)
+
+
+def _score(score: float | None) -> float | None:
+    return None if score is None else round(score, 9)
