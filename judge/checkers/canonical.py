@@ -17,22 +17,25 @@ _BLANKS_TO_SPACES = bytes.maketrans(BLANKS, b" " * len(BLANKS))
 
 
 def tokens(chunks: Chunks) -> Iterator[bytes]:
-    """Each token, followed by one space."""
+    """The stream rewritten as its tokens, each followed by one space."""
     return _squeezed(_spaced(chunks), b" ", follows_one=True)
 
 
 def spacing(chunks: Chunks) -> Iterator[bytes]:
-    """The white space as it is, with one `x` for each token."""
+    """The stream with its white space as it is, and one `x` in place of each token."""
     return _squeezed((chunk.translate(_TO_X) for chunk in chunks), b"x", follows_one=False)
 
 
 def _spaced(chunks: Chunks) -> Iterator[bytes]:
-    """With all white space turned into spaces, and one more at the end."""
+    """The stream with all white space turned into spaces, and one more space at the end."""
     return (chunk.translate(_TO_SPACES) for chunk in chain(chunks, [b" "]))
 
 
 def _squeezed(chunks: Chunks, byte: bytes, *, follows_one: bool) -> Iterator[bytes]:
-    """With each run of the byte cut down to one."""
+    """The stream with each run of `byte` cut down to one.
+
+    With `follows_one`, the stream is treated as if that byte came just before it.
+    """
     for chunk in chunks:
         while len(shorter := chunk.replace(byte * 2, byte)) < len(chunk):
             chunk = shorter
@@ -42,7 +45,10 @@ def _squeezed(chunks: Chunks, byte: bytes, *, follows_one: bool) -> Iterator[byt
 
 
 def lines(chunks: Chunks) -> Iterator[bytes]:
-    """Each line without its trailing blanks, and a newline. Blank lines at the end are left out."""
+    """The stream rewritten as its lines, each without trailing blanks and ending in a newline.
+
+    Blank lines at the end are left out.
+    """
     newlines = 0  # held back, like `blanks`, until it is known whether text follows
     blanks: list[bytes] = []
     started = False
@@ -70,13 +76,17 @@ def _without_trailing_blanks(text: bytes) -> bytes:
     return b"\n".join(map(bytes.rstrip, text.split(b"\n")))
 
 
-def _repeated(byte: bytes, count: int, most: int = 1 << 16) -> Iterator[bytes]:
-    for done in range(0, count, most):
-        yield byte * min(most, count - done)
+def _repeated(byte: bytes, count: int, chunk_size: int = 1 << 16) -> Iterator[bytes]:
+    for done in range(0, count, chunk_size):
+        yield byte * min(chunk_size, count - done)
 
 
 def first_difference(left: Chunks, right: Chunks, separator: bytes) -> tuple[int, int] | None:
-    """Where two streams part: after how many separators, and how many bytes after the last."""
+    """Where two streams first differ, or None if they are equal.
+
+    The place is given as the number of separators before it, and the number of bytes since the last
+    of them.
+    """
     lefts, rights = filter(None, left), filter(None, right)
     a = b = b""
     separators = column = 0
@@ -97,6 +107,7 @@ def first_difference(left: Chunks, right: Chunks, separator: bytes) -> tuple[int
 
 
 def common_length(a: bytes, b: bytes) -> int:
+    """The length of the longest prefix that `a` and `b` share."""
     low, high = 0, min(len(a), len(b))
     while low < high:
         middle = (low + high + 1) // 2
@@ -105,7 +116,7 @@ def common_length(a: bytes, b: bytes) -> int:
 
 
 def split(chunks: Chunks, separator: bytes) -> Iterator[list[bytes]]:
-    """Batches of whole pieces, from a stream in which a separator ends every piece."""
+    """Splits a stream in which a separator ends every piece, and yields batches of whole pieces."""
     unfinished: list[bytes] = []
     for chunk in chunks:
         *pieces, rest = chunk.split(separator)
@@ -117,5 +128,5 @@ def split(chunks: Chunks, separator: bytes) -> Iterator[list[bytes]]:
 
 
 def token_batches(chunks: Chunks) -> Iterator[list[bytes]]:
-    """Like splitting `tokens`, in fewer passes."""
+    """The stream's tokens in batches. This equals `split` of `tokens`, but takes fewer passes."""
     return filter(None, (list(filter(None, batch)) for batch in split(_spaced(chunks), b" ")))

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from judge.checkers import canonical, explain
 from judge.checkers.explain import Source
+from judge.checkers.tolerance import first_mismatch
 from judge.core.programs import Compare, Comparison
 from judge.core.results import ACCEPTED, Outcome
 from judge.core.verdict import Verdict
@@ -13,6 +14,8 @@ from judge.parsing.text import CHUNK, chunks
 
 
 def compare(rule: Comparison, answer: Source, output: Source, chunk_size: int = CHUNK) -> Outcome:
+    """Checks an output against the answer. The outcome is AC, or WA with the first difference."""
+
     def read(source: Source, *, fold: bool = rule.ignore_case) -> Iterator[bytes]:
         with source.open() as stream:
             for chunk in chunks(stream, chunk_size):
@@ -32,8 +35,6 @@ def _tokens(
     rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
 ) -> str | None:
     if rule.has_tolerance:
-        from judge.checkers.tolerance import first_mismatch
-
         index = first_mismatch(canonical.token_batches(wanted), canonical.token_batches(got), rule)
         place = None if index is None else (index, 0)
     else:

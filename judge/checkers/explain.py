@@ -7,24 +7,28 @@ from itertools import islice
 from typing import BinaryIO, Protocol
 
 from judge.checkers import canonical
+from judge.checkers.tolerance import as_number
 from judge.core.programs import Compare, Comparison
 from judge.core.wording import counted, quoted
 from judge.parsing.text import MARKS, chunks
 
-CONTEXT = 20
-WIDTH = 60
+CONTEXT_BYTES = 20
+"""How much of a long token or line is quoted before the place where it differs."""
+EXCERPT_BYTES = 60
 
 
 class Source(Protocol):
+    """An output or an answer, which can be opened and read any number of times."""
+
     def open(self) -> BinaryIO: ...
 
 
 def tokens(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> str:
-    """The difference is in the token after `index` others, `offset` bytes into it."""
+    """Describes a difference that is `offset` bytes into the token at `index`, counted from 0."""
     wanted_at, wanted_count = _find_token(answer, index)
     got_at, got_count = _find_token(output, index)
     counts = f"the output has {counted(got_count, 'token')}, the answer {wanted_count:,}"
-    offset = offset if offset > WIDTH - CONTEXT else 0
+    offset = offset if offset > EXCERPT_BYTES - CONTEXT_BYTES else 0
     wanted = _excerpt(answer, wanted_at, offset, rb"\S*")
     got = _excerpt(output, got_at, offset, rb"\S*")
     if got_at is None:
@@ -42,7 +46,7 @@ def tokens(rule: Comparison, answer: Source, output: Source, index: int, offset:
 
 
 def lines(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> str:
-    """The difference is in the line after `index` others, `offset` bytes into it."""
+    """Describes a difference that is `offset` bytes into the line at `index`, counted from 0."""
     wanted_at, wanted_count = _find_line(answer, index)
     got_at, got_count = _find_line(output, index)
     shape = rb"[^\n]*\n?" if rule.mode is Compare.EXACT else rb"[^\n]*"
@@ -60,14 +64,16 @@ def lines(rule: Comparison, answer: Source, output: Source, index: int, offset: 
 
 
 def unexpected_line(line: bytes, number: int, expected: Collection[bytes]) -> str:
+    """Describes an output line that the answer lacks, or has fewer times, when order is ignored."""
     if line in expected:
         return f"line {number}: {quoted(line)} is there more often than in the answer"
     similar = next((other for other in expected if other.lower() == line.lower()), b"")
-    remark = _remark(similar, line[:WIDTH])
+    remark = _remark(similar, line[:EXCERPT_BYTES])
     return _with_notes(f"line {number}: {quoted(line)} is not in the answer", [remark])
 
 
 def missing_lines(example: bytes, found: int, expected: int) -> str:
+    """Describes an output with too few lines, when order is ignored. `example` is a missing one."""
     counts = f"the output has {counted(found, 'line')}, the answer {expected:,}"
     return f"{quoted(example)} is missing ({counts})"
 
@@ -84,18 +90,16 @@ def _remark(wanted: bytes, got: bytes) -> str:
     if wanted != got and wanted.split() == got.split():
         return "only the white space differs"
     try:  # an excerpt may begin or end inside a character
-        whole = got.lstrip(bytes(range(0x80, 0xC0))) if len(got) > CONTEXT else got
-        codecs.getincrementaldecoder("utf-8")().decode(whole, final=len(got) < WIDTH)
+        whole = got.lstrip(bytes(range(0x80, 0xC0))) if len(got) > CONTEXT_BYTES else got
+        codecs.getincrementaldecoder("utf-8")().decode(whole, final=len(got) < EXCERPT_BYTES)
     except UnicodeDecodeError:
         return "the output has bytes that are not UTF-8"
     return ""
 
 
 def _numeric_remark(rule: Comparison, wanted: bytes, got: bytes) -> str:
-    from judge.checkers.tolerance import as_number
-
     expected, actual = as_number(wanted), as_number(got)
-    if expected is None or max(len(wanted), len(got)) > WIDTH:
+    if expected is None or max(len(wanted), len(got)) > EXCERPT_BYTES:
         return ""
     if not rule.has_tolerance:
         return "the same number, written differently" if expected == actual else ""
@@ -110,15 +114,15 @@ def _excerpt(source: Source, start: int | None, offset: int, shape: bytes) -> tu
     """The bytes round `offset` of the token or line at `start`, and how to show them."""
     if start is None:
         return b"", "the end of the output"
-    skipped = offset - CONTEXT if offset > WIDTH - CONTEXT else 0
+    skipped = offset - CONTEXT_BYTES if offset > EXCERPT_BYTES - CONTEXT_BYTES else 0
     with source.open() as stream:
         stream.seek(start + skipped)
-        data = re.findall(shape, stream.read(WIDTH + 1))[0]
-    return data, ("..." if skipped else "") + quoted(data, WIDTH)
+        data = re.findall(shape, stream.read(EXCERPT_BYTES + 1))[0]
+    return data, ("..." if skipped else "") + quoted(data, EXCERPT_BYTES)
 
 
 def _read(source: Source) -> Iterator[tuple[int, bytes]]:
-    """Each chunk, after its offset."""
+    """Yields each chunk of the source as a pair of its offset and its bytes."""
     offset = 0
     with source.open() as stream:
         for chunk in chunks(stream):
@@ -130,7 +134,7 @@ _SHAPES = bytes(32 if byte in canonical.WHITESPACE else 120 for byte in range(25
 
 
 def _find_token(source: Source, index: int) -> tuple[int | None, int]:
-    """Where the token starts, if there is one, and the number of tokens."""
+    """The offset of the token at `index`, or None if there is none, and the number of tokens."""
     start, total, previous = None, 0, b" "
     for offset, chunk in _read(source):
         shapes = previous + chunk.translate(_SHAPES)  # a space or an x for each byte
@@ -142,7 +146,7 @@ def _find_token(source: Source, index: int) -> tuple[int | None, int]:
 
 
 def _find_line(source: Source, index: int) -> tuple[int | None, int]:
-    """Where the line starts, if there is one, and the number of lines."""
+    """The offset of the line at `index`, or None if there is none, and the number of lines."""
     start, total, previous = None, 0, b"\n"
     for offset, chunk in _read(source):
         before = previous + chunk[:-1]  # the byte before each byte

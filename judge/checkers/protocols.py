@@ -30,7 +30,11 @@ _NO_REASON = "the checker gave no reason"
 
 
 class JuryExecutable(Struct, frozen=True):
-    """A jury program that is ready to run."""
+    """A checker, interactor, validator or visualizer that is built and ready to run.
+
+    Run the `command` that it gives. Then pass the run to `outcome` for a checker or an interactor,
+    or to `objection` for a validator.
+    """
 
     executable: Executable
     protocol: Protocol
@@ -47,7 +51,10 @@ class JuryExecutable(Struct, frozen=True):
     def command(
         self, test: str, output: str, answer: str, feedback_dir: Path, settings: TestSettings
     ) -> Command:
-        """As a checker or an interactor. `feedback_dir` is where it works, and leaves its feedback."""
+        """The command that runs the program as a checker or an interactor.
+
+        The program works in `feedback_dir`, and leaves its feedback files there.
+        """
         if self.protocol == "testlib":
             args = [test, output, answer, *settings.checker_args]
         else:
@@ -57,7 +64,7 @@ class JuryExecutable(Struct, frozen=True):
         return replace(command, cwd=str(feedback_dir), writable=(str(feedback_dir),))
 
     def is_satisfied(self, run: Run) -> bool:
-        """Whether its exit may be an acceptance, in full or in part."""
+        """Whether the program's exit code may mean that it accepts, in full or in part."""
         if self.protocol == "icpc":
             return run.exit_code == ICPC_OK
         return run.exit_code in (TESTLIB_OK, TESTLIB_POINTS) or _partly_correct(run) is not None
@@ -65,31 +72,39 @@ class JuryExecutable(Struct, frozen=True):
     def outcome(
         self, run: Run, feedback_dir: Path, settings: TestSettings, *, is_final: bool = True
     ) -> Outcome:
-        """Before the final pass, a score is not looked for."""
+        """The verdict, score and message that a run of a checker or an interactor gives.
+
+        A score is looked for only in the final pass.
+        """
         settings = settings if is_final else replace(settings, scale=ScoreScale.IGNORED)
-        found: Outcome | str | None = _breakdown(self, run)
-        if found is None and self.protocol == "testlib":
-            found = _testlib_outcome(self, run, settings)
-        elif found is None:
-            found = _icpc_outcome(run, feedback_dir, settings)
-        return self.judge_error(found, run) if isinstance(found, str) else found
+        result: Outcome | str | None = _own_failure(self, run)
+        if result is None and self.protocol == "testlib":
+            result = _testlib_outcome(self, run, settings)
+        elif result is None:
+            result = _icpc_outcome(run, feedback_dir, settings)
+        return self.judge_error(result, run) if isinstance(result, str) else result
 
     def objection(self, run: Run) -> str | None:
-        """As a validator: why the input is not valid. Raises JudgeError if it could not tell."""
+        """Why a run of a validator rejected the input, or None if the input is valid.
+
+        Raises JudgeError if the validator failed, and so could not tell.
+        """
         asserted = run.exit_code in (ASSERTION_FAILED, -signal.SIGABRT)
-        objects = (asserted or self.protocol == "icpc") and not run.stopped_by
-        if not objects and (cause := _breakdown(self, run)):
+        may_be_rejection = (asserted or self.protocol == "icpc") and not run.stopped_by
+        if not may_be_rejection and (cause := _own_failure(self, run)):
             raise JudgeError(self.judge_error(cause, run).message)
         if run.exit_code == (TESTLIB_OK if self.protocol == "testlib" else ICPC_OK):
             return None
-        said = ending(run.stderr) or beginning(run.stdout.head, 12)
-        return re.sub(_TESTLIB_PREFIX, "", said) or f"the validator {describe_exit(run.exit_code)}"
+        message = ending(run.stderr) or beginning(run.stdout.head, 12)
+        return (
+            re.sub(_TESTLIB_PREFIX, "", message) or f"the validator {describe_exit(run.exit_code)}"
+        )
 
     def judge_error(self, cause: str, run: Run) -> Outcome:
         return Outcome(Verdict.JE, f"{self.executable.name} {cause}\n{ending(run.stderr)}".strip())
 
 
-def _breakdown(program: JuryExecutable, run: Run) -> str | None:
+def _own_failure(program: JuryExecutable, run: Run) -> str | None:
     """What went wrong with the program itself, whatever its protocol."""
     fault = find_fault(run, program.limits, program.executable.language.runtime)
     if fault and (fault.verdict is not Verdict.RTE or run.exit_code < 0):
@@ -99,10 +114,13 @@ def _breakdown(program: JuryExecutable, run: Run) -> str | None:
 
 
 def _partly_correct(run: Run) -> int | None:
-    """testlib's `_pc(n)` exits with n, or n + 50, so only its message tells it from the rest."""
-    found = re.search(rb"^partially correct \(([0-9]{1,3})\)", run.stderr, re.MULTILINE)
-    is_exit_too = found and run.exit_code in (int(found[1]) % 256, (int(found[1]) + 50) % 256)
-    return int(found[1]) if found and is_exit_too else None
+    """The n of testlib's `_pc(n)`, or None if the run did not end that way.
+
+    `_pc(n)` exits with n, or n + 50, so only its message tells it from the other exits.
+    """
+    match = re.search(rb"^partially correct \(([0-9]{1,3})\)", run.stderr, re.MULTILINE)
+    exit_code_agrees = match and run.exit_code in (int(match[1]) % 256, (int(match[1]) + 50) % 256)
+    return int(match[1]) if match and exit_code_agrees else None
 
 
 def _testlib_outcome(checker: JuryExecutable, run: Run, settings: TestSettings) -> Outcome | str:
@@ -120,10 +138,10 @@ def _testlib_outcome(checker: JuryExecutable, run: Run, settings: TestSettings) 
     if run.exit_code != TESTLIB_POINTS:
         hint = "; does it need `protocol: icpc`?" * (run.exit_code in (ICPC_OK, ICPC_WRONG))
         return f"{describe_exit(run.exit_code)}, which the testlib protocol does not know{hint}"
-    found = re.search(rb"^points[ \t]+(\S+)[ \t]*(.*)", run.stderr, re.MULTILINE)
-    if not found:
+    match = re.search(rb"^points[ \t]+(\S+)[ \t]*(.*)", run.stderr, re.MULTILINE)
+    if not match:
         return "exited with code 7, but did not print `points X`"
-    return _with_score(replace(accepted, message=beginning(found[2])), found[1], None, settings)
+    return _with_score(replace(accepted, message=beginning(match[2])), match[1], None, settings)
 
 
 def _icpc_outcome(run: Run, feedback_dir: Path, settings: TestSettings) -> Outcome | str:

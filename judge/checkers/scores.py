@@ -10,9 +10,11 @@ from judge.core.wording import points
 
 
 class Score(Struct, frozen=True):
+    """The number that a checker gave an output, with its scale if the protocol fixes one."""
+
     value: float
     scale: ScoreScale | None = None
-    """None if it is for the test to say what the value means."""
+    """What the value means, or None if the test's settings decide that."""
 
 
 def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Outcome | str:
@@ -27,15 +29,17 @@ def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Ou
         return "gave a score to a test that is only passed or failed"
 
     scale = score.scale or settings.scale
-    most = {ScoreScale.FRACTION: 1.0, ScoreScale.PERCENT: 100.0}.get(
+    maximum = {ScoreScale.FRACTION: 1.0, ScoreScale.PERCENT: 100.0}.get(
         scale, settings.out_of or settings.worth or 0.0
     )
-    if not most:  # such as a sample, where any points at all are a pass
+    if not maximum:  # such as a sample, where any points at all are a pass
         fraction = float(score.value > 0)
-    elif 0 <= score.value <= most * (1 + 1e-9):
-        fraction = 1.0 if score.value >= most * (1 - 1e-9) else score.value / most
+    elif 0 <= score.value <= maximum * (1 + 1e-9):
+        fraction = 1.0 if score.value >= maximum * (1 - 1e-9) else score.value / maximum
     else:
         kind = "a fraction" if scale is ScoreScale.FRACTION else "a score"
-        return f"gave the score {points(score.value)}, which is not {kind} from 0 to {points(most)}"
+        return (
+            f"gave the score {points(score.value)}, which is not {kind} from 0 to {points(maximum)}"
+        )
     verdict = Verdict.AC if fraction == 1 else Verdict.PARTIAL
     return replace(accepted, verdict=verdict, fraction=fraction)

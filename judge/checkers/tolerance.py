@@ -12,19 +12,25 @@ from judge.core.programs import Comparison
 _NUMBER = re.compile(rb"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 _NUMERALS = b"0123456789+-.eE"
 _ROUNDING = 1e-15
-"""More than the relative error of reading two doubles and subtracting them."""
+"""An upper bound on the relative error of reading two doubles and subtracting them."""
 _EXACT = Context(prec=1000, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 
 
 def as_number(token: bytes) -> Decimal | None:
-    """Only decimal notation counts, within the range of a double: not `inf`, `0x10` or `1_6`."""
+    """The token's value, or None if it is not a number.
+
+    Only decimal notation counts, within the range of a double: not `inf`, `0x10` or `1_6`.
+    """
     if not _NUMBER.fullmatch(token) or abs(float(token)) == inf:
         return None
     return _EXACT.create_decimal(token.decode())
 
 
 def is_close(expected: bytes, actual: bytes, rule: Comparison) -> bool:
-    """Decided in decimal, so that an error of exactly the tolerance is within it."""
+    """Whether two tokens are equal, or are numbers within the tolerance of each other.
+
+    This is decided in decimal, so that an error of exactly the tolerance is within it.
+    """
     if expected == actual:
         return True
     wanted, got = as_number(expected), as_number(actual)
@@ -81,7 +87,7 @@ def _doubtful(expected: list[bytes], actual: list[bytes], rule: Comparison) -> S
 
 
 def _doubles(tokens: list[bytes]) -> list[float] | None:
-    """None unless all are in decimal notation."""
+    """The tokens as doubles, or None unless all of them are in decimal notation."""
     try:
         return None if b"".join(tokens).translate(None, _NUMERALS) else list(map(float, tokens))
     except ValueError:

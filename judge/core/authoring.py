@@ -17,9 +17,9 @@ class Rule(Struct, frozen=True):
     required: tuple[Verdict, ...] = ()
     tests: Scope = None
     scope: str = ""
-    """What a message calls those tests."""
+    """What messages call the rule's tests, such as the name of their group."""
     message: str = ""
-    """A text that the checker must print for one of those tests."""
+    """A text that the checker must print for one of the rule's tests."""
 
     @property
     def is_strict(self) -> bool:
@@ -69,14 +69,15 @@ class Timing(Struct, frozen=True):
     is_inferred: bool
     """Whether the package states no limit, so that the solutions must be timed to find one."""
     headroom: float
-    """The limit is at least this many times the time of a solution that is fast enough."""
+    """The least ratio of the time limit to the time of a solution that is fast enough."""
     margin: float
-    """A solution that is too slow takes at least this many times the limit."""
+    """The least ratio of the time of a solution that is too slow to the time limit."""
     resolution: float
-    """An inferred limit is a multiple of this."""
+    """The step, in seconds, of which an inferred limit is a multiple."""
     fast: tuple[tuple[Program, Scope], ...]
     """The solutions that are fast enough, each with the tests on which it is."""
     slow: tuple[tuple[Program, Scope], ...]
+    """The solutions that are too slow, each with the tests among which it must time out."""
 
 
 class JuryTest(Struct, frozen=True):

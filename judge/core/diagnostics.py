@@ -11,7 +11,7 @@ StrPath = str | os.PathLike[str]
 
 
 class Status(IntEnum):
-    """Exit codes. A higher one outranks a lower one."""
+    """The judge's exit codes. Where several apply, the highest is used."""
 
     OK = 0
     FAILED = 1
@@ -20,8 +20,11 @@ class Status(IntEnum):
 
 
 class Diagnostic(Struct, frozen=True):
+    """A note, warning or error for the user, with its place and its likely fix if known."""
+
     level: Literal["note", "warning", "error"]
     status: Status
+    """The exit code that the diagnostic calls for."""
     message: str
     fix: str = ""
     file: str | None = None
@@ -57,7 +60,7 @@ def _name(file: StrPath | None) -> str | None:
 
 
 class Refusal(Exception):
-    """Work cannot go on, for the reasons given."""
+    """The exception for work that cannot go on. Its `diagnostics` give the reasons."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
         self.diagnostics = tuple(diagnostics)
@@ -65,7 +68,7 @@ class Refusal(Exception):
 
 
 class BadInput(Refusal):
-    """The usage, a spec or the test data is at fault."""
+    """A refusal for which the command line, a spec or the test data is at fault."""
 
     def __init__(
         self, message: str, fix: str = "", file: StrPath | None = None, line: int | None = None
@@ -74,14 +77,14 @@ class BadInput(Refusal):
 
 
 class JudgeError(Refusal):
-    """A jury program or the sandbox failed. No solution is to blame."""
+    """A refusal because a jury program or the sandbox failed. No solution is to blame."""
 
     def __init__(self, message: str, fix: str = "", file: StrPath | None = None) -> None:
         super().__init__([error(message, fix, file, status=Status.JUDGE_ERROR)])
 
 
 def as_refusal(failure: Refusal | OSError) -> Refusal:
-    """A failure of the machine becomes a judge error. A refusal stays as it is."""
+    """The failure as a refusal: an OSError becomes a JudgeError, and a refusal stays as it is."""
     if isinstance(failure, Refusal):
         return failure
     file = failure.filename if isinstance(failure.filename, str | os.PathLike) else None
@@ -89,11 +92,12 @@ def as_refusal(failure: Refusal | OSError) -> Refusal:
 
 
 def in_reading_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """By file and line, each only once."""
-    return sorted(dict.fromkeys(diagnostics), key=lambda found: (found.file or "", found.line or 0))
+    """The diagnostics sorted by file and line, without duplicates."""
+    return sorted(dict.fromkeys(diagnostics), key=lambda one: (one.file or "", one.line or 0))
 
 
 def refuse_if_any_error(diagnostics: Iterable[Diagnostic]) -> None:
-    found = list(diagnostics)
-    if any(diagnostic.level == "error" for diagnostic in found):
-        raise Refusal(found)
+    """Raises a Refusal with all of the diagnostics, warnings too, if any of them is an error."""
+    collected = list(diagnostics)
+    if any(diagnostic.level == "error" for diagnostic in collected):
+        raise Refusal(collected)

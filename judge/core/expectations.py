@@ -9,6 +9,10 @@ from judge.core.wording import listed, points, quoted
 def assess(
     submission: SubmissionResult, expectation: Expectation, *, scaled_up: bool
 ) -> Assessment:
+    """Checks a submission's results against the expectation, and lists each way that they miss it.
+
+    `scaled_up` says that the time limit was raised, which excuses a missing TLE.
+    """
     if submission.has_judge_error:
         return Assessment(expectation, ("a judge error satisfies no expectation",))
     if submission.verdict is Verdict.CE:
@@ -46,6 +50,7 @@ def assess(
 
 
 def score_range(wanted: ScoreRange) -> str:
+    """The range as text, such as "30" or "30 to 60"."""
     return points(wanted.low) + (f" to {points(wanted.high)}" if wanted.high > wanted.low else "")
 
 

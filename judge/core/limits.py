@@ -7,23 +7,29 @@ MIB = 1 << 20
 GIB = 1 << 30
 
 KILL_FACTOR = 1.5
-"""A solution may run this far past its time limit, which shows how narrowly it missed."""
+"""The multiple of the time limit at which a solution is killed.
+
+Letting it run past the limit shows how narrowly it missed.
+"""
 
 BORDERLINE_FACTOR = 0.9
+"""The share of the time limit from which a run that finishes counts as borderline."""
 
 DEBUG_FACTOR = 8
-"""A build with checks gets this many times the time and the memory."""
+"""How many times the usual time and memory a build with run-time checks gets."""
 
 
 class Limits(Struct, frozen=True):
+    """The time, memory and output that one run of a program may use."""
+
     time: float = 2.0
-    """CPU seconds, over all threads."""
+    """The limit on CPU time, in seconds, summed over all threads."""
     memory: int = 256 * MIB
-    """Resident bytes."""
+    """The limit on resident memory, in bytes."""
     output: int = 64 * MIB
-    """Bytes, for each of standard output, standard error and the scratch folder."""
+    """The limit, in bytes, on each of standard output, standard error and the scratch folder."""
     output_is_shared: bool = False
-    """Whether standard output and standard error must fit in it together."""
+    """Whether standard output and standard error must fit in the output limit together."""
 
     @property
     def wall_time(self) -> float:

@@ -6,7 +6,7 @@ from judge.core.diagnostics import StrPath
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Both must be real paths. A folder is within itself."""
+    """Whether `path` is `folder` or lies under it. Both must be real paths, free of links."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from judge.core.diagnostics import BadInput
 from judge.core.wording import quoted
 
-MAX_FILENAME_LENGTH = 200
+MAX_FILENAME_BYTES = 200
 
 Protocol = Literal["testlib", "icpc"]
 
@@ -23,7 +23,7 @@ class Program(Struct, frozen=True):
     """The source of a solution or of a jury program: a file, a folder, or a text in memory."""
 
     path: Path
-    """For a text in memory, this is only its file name."""
+    """Where the source is. For a text in memory, this is only its file name."""
     language: str | None = None
     """A language's id, or None to go by the endings of the files."""
     entry: str | None = None
@@ -33,6 +33,7 @@ class Program(Struct, frozen=True):
     is_alone: bool = False
     """Whether it is one file by itself, which may use no file that lies near it."""
     text: bytes | None = None
+    """The source itself, if it is held in memory."""
 
     @classmethod
     def from_text(cls, filename: str, text: bytes, language: str | None = None) -> "Program":
@@ -47,7 +48,7 @@ class Program(Struct, frozen=True):
 def check_filename(name: str) -> None:
     """Refuses a name that could lead out of a folder, or that no folder could hold."""
     is_plain = name.isprintable() and not set(name) & set("/\\") and not name.startswith(".")
-    if not (is_plain and 0 < len(os.fsencode(name)) <= MAX_FILENAME_LENGTH):
+    if not (is_plain and 0 < len(os.fsencode(name)) <= MAX_FILENAME_BYTES):
         raise BadInput(f"{quoted(name)} is not a plain file name", "write it like main.py")
 
 
@@ -78,11 +79,11 @@ class BuildRules(Struct, frozen=True):
     """What a package changes about building programs."""
 
     constants: tuple[tuple[str, str], ...] = ()
-    """Names and values. Each `{{name}}` in the package's own sources is replaced."""
+    """The package's constants, as names and values. Each `{{name}}` in its sources is replaced."""
     headers: tuple[str, ...] = ()
-    """More include folders."""
+    """Include folders to search besides those of the workspace."""
     additions: tuple[tuple[str, Path], ...] = ()
-    """By language, or for `default`: a folder of files to add to every solution."""
+    """Folders of files to add to every solution, each with its language or `default`."""
     languages: tuple[str, ...] | None = None
     """The languages that solutions may use, or None for all."""
     code_limit: int | None = None

@@ -35,7 +35,7 @@ class Picture(Struct, frozen=True):
 
 
 class TestResult(Struct, frozen=True, omit_defaults=True):
-    """A solution's verdict and measurements on one test. Those are None if nothing was run."""
+    """A solution's verdict on one test, with measurements that are None if nothing was run."""
 
     name: str
     verdict: Verdict

@@ -15,7 +15,7 @@ from judge.core.verdict import Verdict
 from judge.core.wording import duration, size
 
 MAX_TASKS = 2048
-"""Threads and processes that one run may have at a time."""
+"""The maximum number of threads and processes that one run may have at a time."""
 
 
 class Stop(IntEnum):
@@ -31,11 +31,13 @@ class Stop(IntEnum):
 
 
 class Output(Struct, frozen=True):
+    """What a run wrote to standard output. Use `open` to read all of it."""
+
     size: int
     head: bytes
     """The first bytes, which are all of a short output."""
     path: str = ""
-    """Where a longer one can be read, until its runner runs something else."""
+    """The file that holds an output longer than `head`, until its runner runs something else."""
 
     @classmethod
     def of_file(cls, path: StrPath) -> "Output":
@@ -47,24 +49,26 @@ class Output(Struct, frozen=True):
 
 
 class Run(Struct, frozen=True):
+    """How one run of a program ended, what it used, and what it wrote. Times are in seconds."""
+
     exit_code: int
-    """Minus the signal's number, if one ended the run."""
+    """The program's exit code, or minus the signal's number if a signal ended it."""
     stopped_by: Stop
     cpu_time: float
     wall_time: float
     queued_time: float
-    """How long it waited for a core. Known only when it was stopped at the wall limit."""
+    """How long the program waited for a core. Known only if it was stopped at the wall limit."""
     memory: int
     stdout: Output
     stderr_size: int
     stderr: bytes
-    """All of it if it is short, or else how it begins and how it ends."""
+    """All of standard error if it is short, or else its beginning and its end."""
     was_starved: bool = False
     """Whether this repeats a run that the machine was too busy for."""
 
     @property
     def starved(self) -> bool:
-        """Whether it reached the wall limit waiting for a core, rather than idling."""
+        """Whether the run reached the wall limit waiting for a core, rather than idling."""
         return (
             self.stopped_by is Stop.WALL
             and self.queued_time > self.wall_time / 4
@@ -82,18 +86,25 @@ class Fault(Struct, frozen=True):
 
 
 class Runtime(Struct, frozen=True):
-    """What a language changes about the rules."""
+    """What a language's runtime changes about how a run's memory is judged."""
 
     memory_allowance: int = 0
+    """The bytes that the runtime may use on top of the memory limit."""
     out_of_memory: tuple[str, ...] = ()
-    """Regular expressions for the runtime's own words, which a program's must not pass for."""
+    """Regular expressions for the runtime's out-of-memory messages on standard error.
+
+    They must be narrow enough not to match what a program prints itself.
+    """
 
     def says_out_of_memory(self, stderr: bytes) -> bool:
         return any(re.search(text.encode(), stderr, re.MULTILINE) for text in self.out_of_memory)
 
 
 def find_fault(run: Run, limits: Limits, runtime: Runtime) -> Fault | None:
-    """The limit that stopped the run decides. Otherwise the order is MLE, TLE, OLE, RTE."""
+    """The limit that a run broke or the way that it crashed, or None if it ended well.
+
+    If a limit stopped the run, that limit decides. Otherwise the order is MLE, TLE, OLE, RTE.
+    """
     if run.stopped_by:
         return _broken_limit(run.stopped_by, run, limits, runtime)
     if run.memory > limits.memory + runtime.memory_allowance:
@@ -154,6 +165,7 @@ _USUAL_CAUSES = {
 
 
 def describe_exit(exit_code: int) -> str:
+    """How a program ended, as a phrase such as "exited with code 1" or "was killed by SIGSEGV"."""
     if exit_code >= 0:
         return f"exited with code {exit_code}"
     try:

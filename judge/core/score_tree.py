@@ -36,7 +36,10 @@ Scorer = Callable[[ScoreNode, list[GroupScore]], GroupScore]
 def score_tree(
     node: ScoreNode, results: Mapping[str, TestResult], scorer: Scorer
 ) -> dict[str, GroupScore]:
-    """The verdict and score of this node and of each below it, by name. Raises JudgeError."""
+    """The verdict and score of this node and of each node below it, by name.
+
+    Raises JudgeError if a score is outside its node's range, or if `scorer` fails.
+    """
     scores: dict[str, GroupScore] = {}
     parts = []
     for part in node.parts:
@@ -51,7 +54,7 @@ def score_tree(
             break
     if any(part.verdict is Verdict.JE for part in parts):
         return scores | {node.name: GroupScore(Verdict.JE, 0.0)}
-    own = scorer(node, parts) if node.scorer else _by_default(node.flags, parts)
+    own = scorer(node, parts) if node.scorer else _default_grader(node.flags, parts)
     own = GroupScore(own.verdict, round(own.score, 9))  # thirds should add up to a whole
     if own.verdict is Verdict.AC and not node.lowest <= own.score <= node.highest:
         bounds = f"{points(node.lowest)} to {points(node.highest)}"
@@ -71,7 +74,7 @@ def _of_test(node: ScoreNode, result: TestResult) -> GroupScore:
     return GroupScore(verdict, node.accept_score if result.points is None else result.points)
 
 
-def _by_default(flags: Sequence[str], parts: list[GroupScore]) -> GroupScore:
+def _default_grader(flags: Sequence[str], parts: list[GroupScore]) -> GroupScore:
     mode = next((flag for flag in reversed(flags) if flag in VERDICT_MODES), "worst_error")
     combine = SCORE_MODES[score_mode(flags)]
     errors = [part.verdict for part in parts if part.verdict is not Verdict.AC]

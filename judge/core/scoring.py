@@ -15,9 +15,9 @@ class Skipping(Enum):
 
     NEVER = auto()
     AFTER_TLE = auto()
-    """The rest of a group is skipped after a TLE."""
+    """Skips the rest of a group after a TLE."""
     AFTER_FAILURE = auto()
-    """The rest of a group is skipped after any failure, and so are the groups that require it."""
+    """Skips the rest of a group after any failure, and also the groups that require it."""
 
 
 class Scorecard:

@@ -35,6 +35,7 @@ def is_sample(group: Group, case: TestCase) -> bool:
 
 
 def samples(problem: Problem) -> Problem:
+    """The problem with only its sample tests. Refuses a problem that has none."""
     narrowed = _keep(problem, is_sample)
     if not narrowed.groups:
         fix = "add a group named `sample`, choose tests with --only, or use `judge submit`"

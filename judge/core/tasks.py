@@ -71,9 +71,12 @@ class Checking(Struct, Generic[P], frozen=True):
     """How a problem decides whether an output is right."""
 
     comparison: Comparison | None = Comparison()
-    """Used if there is no checker. None leaves it to the interactor, or to each test's own."""
+    """The built-in comparison to use if there is no checker.
+
+    None leaves the decision to the interactor, or to each test's own comparison.
+    """
     checkers: tuple[JuryProgram[P], ...] = ()
-    """All of these must accept the output."""
+    """The checkers, all of which must accept the output."""
     static_validator: JuryProgram[P] | None = None
     """A program that judges the solution's source, for the tests that ask for that."""
 

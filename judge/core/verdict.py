@@ -4,6 +4,12 @@ from enum import StrEnum
 
 
 class Verdict(StrEnum):
+    """The verdict on a test, a group or a submission.
+
+    PARTIAL earns part of the score, OLE is for the output limit, and JE is a judge error: a jury
+    program or the sandbox failed. SKIPPED means that nothing was judged.
+    """
+
     AC = "AC"
     PARTIAL = "PARTIAL"
     WA = "WA"
@@ -17,7 +23,7 @@ class Verdict(StrEnum):
 
     @property
     def is_about_output(self) -> bool:
-        """Whether a run ended well, but its output was found wanting."""
+        """Whether a run ended well, but its output was not fully accepted."""
         return self is Verdict.WA or self is Verdict.PARTIAL
 
     @property

@@ -8,10 +8,12 @@ from judge.core.limits import GIB, KIB, MIB
 
 
 def duration(seconds: float) -> str:
+    """A time as text, such as "250 ms" or "1.5 s"."""
     return f"{seconds * 1000:.0f} ms" if seconds < 0.9995 else f"{round(seconds, 2):g} s"
 
 
 def size(count: float) -> str:
+    """A number of bytes as text, such as "12 bytes" or "256 MiB"."""
     for unit, name in ((GIB, "GiB"), (MIB, "MiB"), (KIB, "KiB")):
         if count >= unit:
             return f"{round(count / unit, 1):g} {name}"
@@ -19,21 +21,24 @@ def size(count: float) -> str:
 
 
 def points(score: float) -> str:
+    """A score as text, with at most six decimals and no trailing zeros."""
     return f"{score:.6f}".rstrip("0").rstrip(".")
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun in the singular or the plural, such as "1 test" or "1,200 tests"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Iterable[str], conjunction: str = "or") -> str:
+    """The items as a phrase, such as "a, b or c". With no items, it is "nothing"."""
     *others, last = list(items) or ["nothing"]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The likely fix for a word that is not one of those known."""
-    from difflib import get_close_matches
+    from difflib import get_close_matches  # 0.9 ms, which only a mistake needs
 
     choices = {choice.lower(): choice for choice in known}
     if close := get_close_matches(word.lower()[:100], choices, n=1):
@@ -50,7 +55,7 @@ def shown(path: StrPath) -> str:
 
 
 def printable(text: str | bytes) -> str:
-    """Text that is safe in a terminal, JSON and XML. Line breaks and tabs stay."""
+    """The text, escaped to be safe in a terminal, JSON and XML. Line breaks and tabs stay."""
     if isinstance(text, bytes):
         text = text.decode(errors="surrogateescape")
     if text.isprintable():
@@ -65,21 +70,23 @@ def _escaped(character: str) -> str:
 
 
 def quoted(text: str | bytes, width: int = 60) -> str:
-    """One short line in quotes, with every hidden character made visible."""
+    """The text as one short line in quotes, with every hidden character made visible."""
     more = "..." if len(text) > width else ""
     return '"' + printable(text[:width]).replace("\n", "\\n").replace("\t", "\\t") + f'"{more}'
 
 
 def beginning(data: bytes, lines: int = 40, width: int = 300) -> str:
-    found = data.rstrip().splitlines()
-    kept = [_clipped(line, width) for line in found[:lines]]
-    return "\n".join(kept + ["..."] * (len(found) > lines))
+    """The first lines of the data as printable text, with "..." wherever it was cut."""
+    all_lines = data.rstrip().splitlines()
+    kept = [_clipped(line, width) for line in all_lines[:lines]]
+    return "\n".join(kept + ["..."] * (len(all_lines) > lines))
 
 
 def ending(data: bytes, lines: int = 12, width: int = 300) -> str:
-    found = data.rstrip().splitlines()
-    kept = [_clipped(line, width) for line in found[-lines:]]
-    return "\n".join(["..."] * (len(found) > lines) + kept)
+    """The last lines of the data as printable text, with "..." wherever it was cut."""
+    all_lines = data.rstrip().splitlines()
+    kept = [_clipped(line, width) for line in all_lines[-lines:]]
+    return "\n".join(["..."] * (len(all_lines) > lines) + kept)
 
 
 def _clipped(line: bytes, width: int) -> str:

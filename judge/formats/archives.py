@@ -18,9 +18,9 @@ from judge.store.cache import Cache, fingerprint
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
-MAX_SIZE = 2 * GIB
+MAX_UNPACKED_BYTES = 2 * GIB
 MAX_ENTRIES = 100_000
-MAX_DEPTH = 32
+MAX_ENTRY_DEPTH = 32
 
 
 def is_archive(name: str) -> bool:
@@ -48,7 +48,7 @@ def content_folder(folder: Path) -> Path:
 def unpack(path: Path, folder: Path, data: bytes | None = None) -> None:
     """Unpacks the archive into a new folder. With `data`, the path is only the archive's name."""
     import zipfile  # 5 ms, which most commands do not need
-    import zlib
+    import zlib  # 0.6 ms, and needed only together with zipfile
 
     try:
         with zipfile.ZipFile(path if data is None else io.BytesIO(data)) as archive:
@@ -63,23 +63,26 @@ def _parts(entry: "ZipInfo") -> tuple[str, ...]:
 
 
 def _check(members: list["ZipInfo"]) -> None:
-    """zipfile never gives more than an entry's stated size, so those can be added up first."""
+    """Raises ValueError for entries that are over a limit, or that are unsafe to unpack.
+
+    zipfile never gives more than an entry's stated size, so the sizes can be added up first.
+    """
     if len(members) > MAX_ENTRIES:
         raise ValueError(f"it has more than the limit of {MAX_ENTRIES:,} entries")
-    if sum(entry.file_size for entry in members) > MAX_SIZE:
-        raise ValueError(f"it unpacks to more than the limit of {size(MAX_SIZE)}")
+    if sum(entry.file_size for entry in members) > MAX_UNPACKED_BYTES:
+        raise ValueError(f"it unpacks to more than the limit of {size(MAX_UNPACKED_BYTES)}")
     for entry in members:
         parts = _parts(entry)
         if ".." in parts or entry.filename.startswith(("/", "\\")):
             raise ValueError(f"`{entry.filename}` climbs out of it")
-        if len(parts) > MAX_DEPTH:
-            raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
+        if len(parts) > MAX_ENTRY_DEPTH:
+            raise ValueError(f"it is nested deeper than the limit of {MAX_ENTRY_DEPTH}")
         if entry.compress_type not in (0, 8):  # the others can expand without bound in memory
             raise ValueError("it uses a compression other than deflate")
 
 
 def _extract(archive: "ZipFile", folder: Path) -> None:
-    """Links are made last, so that no file is written through one."""
+    """Writes the entries into a new folder. Links come last, so no file is written through one."""
     folder.mkdir()
     links = {}
     for entry in archive.infolist():

@@ -15,12 +15,17 @@ from judge.store.blobs import Blob
 
 
 class BundledProgram(Struct, frozen=True):
+    """A program's staged files and its language, from which a writer copies it into a package."""
+
     stage: StagedFiles
     language: Language
     main_class: str = ""
 
     def files(self, *, guarded: bool = False) -> dict[str, bytes]:
-        """With the headers from include folders among the rest."""
+        """The program's files by name, with the headers from include folders among the rest.
+
+        The files of the language's guard are included only if `guarded` is set.
+        """
         left_out = ("package.json", *(() if guarded else self.stage.guard))
         return {
             name.split("/", 2)[2] if name.startswith(".include/") else name: content
@@ -29,8 +34,11 @@ class BundledProgram(Struct, frozen=True):
         }
 
     def portable(self, name: str) -> tuple[str, dict[str, bytes]]:
-        """Its name, and its files from the folder that it goes in. With several files it is a
-        folder, whose main file has the name that judges look for."""
+        """The program as other judges expect it: its name, and its files by path.
+
+        The paths start from the folder that the program goes in. A program of several files becomes
+        a folder, whose main file has the name that judges look for.
+        """
         files, main = self.files(), self.stage.main
         stem, ending = os.path.splitext(name)
         if len(files) == 1 and self.language.imports != "java" and ending:
@@ -44,18 +52,24 @@ class BundledProgram(Struct, frozen=True):
 
 
 class Bundle(Struct, frozen=True):
+    """All that a writer needs to convert a problem: its tests made, and its programs staged."""
+
     problem: Problem
     tests: dict[str, tuple[Blob, Blob]]
+    """The input and the answer of each test, by the test's name."""
     programs: dict[Program, BundledProgram]
-    """Those in a language that is known."""
+    """The staged form of each program whose language is known."""
     outputs: dict[Program, dict[str, str]]
-    """For a solution that is a set of outputs: the path of each, by test."""
+    """The path of each output by test, for each solution that is a set of outputs."""
 
     def files_of(
         self, program: Program, name: str, renamed: Mapping[str, str]
     ) -> tuple[str, dict[str, bytes]]:
-        """As `BundledProgram.portable`. `renamed` has the tests' new names, which outputs must follow. A
-        program in an unknown language is copied as it is."""
+        """The name and the files of any program, in the form that `BundledProgram.portable` gives.
+
+        `renamed` has the tests' new names, which the names of output files must follow. A program
+        in an unknown language is copied as it is.
+        """
         if program in self.programs:
             return self.programs[program].portable(name)
         if program in self.outputs:

@@ -21,28 +21,34 @@ from judge.parsing.text import normalised
 from judge.parsing.values import MAX_SECONDS, MAX_SIZE
 from judge.parsing.yaml_files import YamlReader
 
-MAX_TESTS = 1000
+MAX_SAMPLES = 1000
 
 
 class Sample(Struct, frozen=True):
+    """One sample test in the extension's JSON."""
+
     input: str
     output: str
 
 
 class Stream(Struct, frozen=True):
+    """Where a task's input comes from or its output goes, such as `stdin`, `stdout` or `file`."""
+
     type: str = ""
 
 
 class Task(Struct, frozen=True, rename="camel"):
+    """A problem as the extension's JSON describes it, with only the fields that the judge uses."""
+
     name: str
     tests: list[Sample]
     group: str | None = None
     url: str | None = None
     interactive: bool | None = None
     time_limit: float | None = None
-    """Milliseconds."""
+    """The time limit in milliseconds."""
     memory_limit: float | None = None
-    """Megabytes."""
+    """The memory limit in megabytes."""
     input: Stream = Stream()
     output: Stream = Stream()
 
@@ -56,18 +62,22 @@ def read_task(body: bytes) -> Task:
         task = msgspec.json.decode(body, type=Task)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as failure:
         raise BadInput(f"this is not a problem from Competitive Companion: {failure}") from None
-    if len(task.tests) > MAX_TESTS:
-        raise BadInput(f"the problem has more than the limit of {MAX_TESTS:,} samples")
+    if len(task.tests) > MAX_SAMPLES:
+        raise BadInput(f"the problem has more than the limit of {MAX_SAMPLES:,} samples")
     return task
 
 
 def find_template(workspace: Workspace) -> Path:
+    """The file that a new solution starts from: the workspace's `template.*`, or the judge's."""
     own = (entry.path for entry in entries(workspace.home) if entry.name.startswith("template."))
     return Path(next(filter(os.path.isfile, own), TEMPLATES / "main.cpp"))
 
 
 def receive(workspace: Workspace, task: Task, template: Path) -> Iterator[Diagnostic]:
-    """Creates what is not there yet, and says so. Nothing that exists is touched."""
+    """Creates the task's problem and a first solution, and yields notes on what was done.
+
+    Only what is missing is created. Nothing that exists is touched.
+    """
     name = _one_line(task.name, 200)
     id, is_new = _choose_id(workspace, task, name)
     if is_new:
@@ -85,12 +95,15 @@ def receive(workspace: Workspace, task: Task, template: Path) -> Iterator[Diagno
         yield note(f"  edit {shown(solution)}, and run `judge test` on it")
 
 
-def _one_line(text: str, most: int) -> str:
-    return printable(" ".join(text[:most].split()))
+def _one_line(text: str, max_length: int) -> str:
+    return printable(" ".join(text[:max_length].split()))
 
 
 def _choose_id(workspace: Workspace, task: Task, name: str) -> tuple[str, bool]:
-    """Contests reuse names, so another problem of the same name gets a number."""
+    """The id for the task's problem, and whether that problem is new to the workspace.
+
+    Contests reuse names, so another problem of the same name gets a number.
+    """
     stem = re.sub(r"[\W_]+", "-", name.lower())[:48].strip("-") or "problem"
     ids = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     while True:
@@ -112,7 +125,7 @@ def _problem(task: Task, name: str) -> Tree:
     if task.memory_limit and 1 <= task.memory_limit <= MAX_SIZE // MIB:
         spec["memory_limit"] = f"{round(task.memory_limit)}MiB"
     is_link = re.fullmatch(r"https?://[^\s<>]+", task.source)
-    lines = [f"# {_as_text(name)}", _as_text(_one_line(task.group or "", 200))]
+    lines = [f"# {_escape_markdown(name)}", _escape_markdown(_one_line(task.group or "", 200))]
     lines += [f"The statement is at <{task.source}>."] if is_link else []
     tree = Tree()
     tree.add_yaml(SPEC, spec)
@@ -120,8 +133,8 @@ def _problem(task: Task, name: str) -> Tree:
     return tree
 
 
-def _as_text(text: str) -> str:
-    """So that Markdown finds nothing of its own in it."""
+def _escape_markdown(text: str) -> str:
+    """The text with a backslash before each character that Markdown would interpret."""
     return re.sub(r"[\\`*_\[\]<>&$~|#!]", r"\\\g<0>", text)
 
 

@@ -16,6 +16,7 @@ EXPORTERS = {
 
 
 def importer_for(loaded: LoadedProblem) -> Writer:
+    """The writer that turns this package into a native problem. Refuses one that is native."""
     if loaded.format is OWN_FORMAT:
         folder = loaded.problem.files.folder
         raise BadInput("this is a native problem already", "copy its folder", folder)
@@ -23,6 +24,7 @@ def importer_for(loaded: LoadedProblem) -> Writer:
 
 
 def exporter_for(loaded: LoadedProblem, name: str) -> Writer:
+    """The writer of this name, for exporting a native problem. Refuses any other problem."""
     if loaded.format is not OWN_FORMAT:
         raise BadInput("only a native problem can be exported", "run `judge import` on it first")
     return EXPORTERS[name]

@@ -24,7 +24,7 @@ class ProblemFolder(Struct, frozen=True):
 
     path: Path
     spec: Field
-    """Its problem.yaml, which is an empty map if there is no such file."""
+    """The folder's problem.yaml, which is an empty map if there is no such file."""
     reader: YamlReader
     workspace: Workspace
     catalog: Catalog
@@ -41,11 +41,11 @@ class Writer(Struct, frozen=True):
     """One way of writing a problem in a format."""
 
     name: str
-    """What `--format` calls it."""
+    """The name by which `--format` chooses this writer."""
     description: str
     write: Callable[["Bundle"], "Tree"]
     check_target: Callable[[Path], Iterable[Diagnostic]] = lambda target: ()
-    """Warns of a place that other tools would not accept."""
+    """A function that gives warnings about a target path that other tools would not accept."""
 
 
 class Format(Struct, frozen=True):

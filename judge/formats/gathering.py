@@ -16,12 +16,15 @@ from judge.languages.imports import SCANNERS, without_comments_and_strings
 from judge.languages.language import Language
 from judge.languages.staging import read_source, stage
 
-MAX_PARTS = 100
-"""A folder with more sources than this is not looked into for being one program."""
+MAX_PROGRAM_SOURCES = 100
+"""The maximum number of sources in a folder that may still be taken for one program."""
 
 
 def gather(folder: Path, catalog: Catalog, diagnostics: list[Diagnostic]) -> list[Path]:
-    """In natural order. A folder within that is plainly one program counts as one."""
+    """The solutions in a folder and below it, in natural order.
+
+    A folder that is plainly one program counts as one solution.
+    """
     others: list[str] = []
 
     def walk(here: Path, depth: int) -> Iterator[Path]:
@@ -62,8 +65,12 @@ def gather(folder: Path, catalog: Catalog, diagnostics: list[Diagnostic]) -> lis
 
 
 def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
-    """Whether its sources are in one language, and just one of them starts a program that the
-    rest are part of. A lone source counts only if the folder was named, and is all about it."""
+    """Whether a folder is one program, and not a collection of solutions.
+
+    Its sources must be in one language, and just one of them must start a program that the rest are
+    part of. A lone source counts only if the user named the folder, and the source is a main file
+    or has data files with it.
+    """
     sources: dict[Path, Language] = {}
     has_data = False
     for parent, folders, names in os.walk(folder):
@@ -72,7 +79,7 @@ def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
             if language := catalog.by_ending(name):
                 sources[Path(parent, name)] = language
             has_data = has_data or language is None
-            if len(sources) > MAX_PARTS:
+            if len(sources) > MAX_PROGRAM_SOURCES:
                 return False
     if len({language.id for language in sources.values()}) != 1:
         return False
@@ -80,11 +87,11 @@ def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
     if len(sources) == 1:
         return is_named and first.parent == folder and (has_data or first.stem in MAIN_STEMS)
     with suppress(Refusal):
-        return _has_one_start(folder, list(sources), language)
+        return _has_one_entry_point(folder, list(sources), language)
     return False
 
 
-def _has_one_start(folder: Path, sources: list[Path], language: Language) -> bool:
+def _has_one_entry_point(folder: Path, sources: list[Path], language: Language) -> bool:
     if not language.joins_sources:
         mains = [path for path in sources if path.parent == folder and path.stem in MAIN_STEMS]
         used = stage(Program(mains[0]), language, (), (), jury=False).files if mains else {}
@@ -96,7 +103,7 @@ def _has_one_start(folder: Path, sources: list[Path], language: Language) -> boo
     starts = [path for path, text in texts.items() if re.search(r"\bmain\s*\(", text)]
     if len(starts) != 1 or starts[0].parent != folder:
         return False
-    # A broken solution has no main function either, but nor does anything refer to it.
+    # A broken solution also lacks a main function, but unlike a part, no other file refers to it.
     wanted = {
         name
         for text in texts.values()

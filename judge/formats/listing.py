@@ -1,4 +1,4 @@
-"""Listing folders as people mean them: in natural order, and without their tools' litter."""
+"""Listing folders in natural order, without the files that editors and systems leave behind."""
 
 import os
 import re
@@ -15,33 +15,34 @@ Entry = os.DirEntry[str]
 
 
 def is_litter(name: str) -> bool:
+    """Whether a name is that of a hidden file, a backup, or a file that some tool left behind."""
     endings = ("~", ".swp", ".swo", ".bak", ".orig", ".pyc", ":Zone.Identifier")
     return name.startswith((".", "#")) or name.endswith(endings) or name in _LITTER
 
 
 def misnamed(path: str) -> Diagnostic | None:
-    """A warning, if this is meant for an input but would be passed over."""
+    """A warning if the file seems meant as an input but would be passed over, or else None."""
     if path.endswith(".in") or not path.lower().endswith((".in", ".in.txt")):
         return None
     return warning("this file is not read as a test", "end its name in .in", path)
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:
-    """Puts 2 before 10."""
+    """A sort key that compares runs of digits as numbers, and so puts 2 before 10."""
     parts: list[str | int] = list(_NUMBERS.split(name))
     parts[1::2] = map(int, parts[1::2])
     return parts, name
 
 
 def entries(folder: StrPath) -> list[Entry]:
-    """Nothing, if there is no such folder."""
+    """A folder's entries in natural order, without litter. A missing folder has none."""
     return sorted(_scan(folder), key=lambda entry: natural_key(entry.name))
 
 
 def files_below(
     folder: StrPath, depth: int = MAX_DEPTH, prefix: str = ""
 ) -> Iterator[tuple[str, str]]:
-    """Each file's name from the folder, and its path, in no order."""
+    """Yields each file under the folder, in no order, as its relative name and its path."""
     for entry in _scan(folder):
         if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):  # it may loop
             yield prefix + entry.name, entry.path
@@ -54,8 +55,8 @@ def files_below(
 
 def _scan(folder: StrPath) -> list[Entry]:
     try:
-        with os.scandir(os.fspath(folder)) as found:
-            return [entry for entry in found if not is_litter(entry.name)]
+        with os.scandir(os.fspath(folder)) as scanned:
+            return [entry for entry in scanned if not is_litter(entry.name)]
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as failure:

@@ -46,9 +46,9 @@ def load_problem(path: Path, reader: YamlReader, cache: Cache | None = None) -> 
     if not spec:
         raise Refusal(diagnostics)
 
-    unread = ProblemFolder(folder, spec, reader, workspace, catalog, diagnostics)
-    format = next(format for format in FORMATS if format.detect(unread))
-    problem = format.read(unread)
+    problem_folder = ProblemFolder(folder, spec, reader, workspace, catalog, diagnostics)
+    format = next(format for format in FORMATS if format.detect(problem_folder))
+    problem = format.read(problem_folder)
     diagnostics = in_reading_order(diagnostics)
     refuse_if_any_error(diagnostics)
     return LoadedProblem(problem, workspace, catalog, format, tuple(diagnostics))

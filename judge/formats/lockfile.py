@@ -15,12 +15,14 @@ Digest = Annotated[str, Meta(min_length=64, max_length=64)]
 
 
 class Locked(Struct, frozen=True, omit_defaults=True):
+    """One test's entry in the lock: the hashes of its input and answer, and how each was made."""
+
     input: Digest
     answer: Digest
     answer_by: Literal["user", "reference"]
-    """Only an answer that the judge wrote from the reference may be written again."""
+    """Who wrote the answer. Only one that the judge wrote from the reference may be rewritten."""
     command: str | None = None
-    """What generates the input, unless it is stored."""
+    """The generator command that makes the input, or None if the input is stored."""
 
 
 Lock = dict[str, Locked]

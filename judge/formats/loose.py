@@ -39,6 +39,7 @@ def with_tests(problem: Problem, cases: list[TestCase], diagnostics: list[Diagno
 
 
 def tests_in(folder: Path, diagnostics: list[Diagnostic]) -> list[TestCase]:
+    """The tests in a folder and below it. Refuses a folder that is missing or has none."""
     if not folder.is_dir():
         raise BadInput("there is no such folder", "give --tests a folder of tests", folder)
     if cases := _pairs(folder, MAX_DEPTH, diagnostics):
@@ -49,7 +50,11 @@ def tests_in(folder: Path, diagnostics: list[Diagnostic]) -> list[TestCase]:
 def tests_near(
     source: Path, endings: Collection[str], diagnostics: list[Diagnostic]
 ) -> list[TestCase]:
-    """Those beside the source and in its usual folders; or else the current folder's."""
+    """The tests beside a source and in the usual test folders there.
+
+    If there are none, the current folder is searched in the same way. `endings` are those of source
+    files, by which the tests of neighbouring sources are recognised and left out.
+    """
     for home in (Path(os.path.abspath(source)).parent, Path.cwd()):
         cases: dict[str, TestCase] = {}
         for name in ("", *FOLDERS):
@@ -67,7 +72,10 @@ def tests_near(
 def _meant_for(
     source: Path, cases: list[TestCase], endings: Collection[str], diagnostics: list[Diagnostic]
 ) -> list[TestCase]:
-    """In a contest's folder, a1.in is for a.cpp and b1.in for b.cpp."""
+    """The tests, without those that are named after another source in the same folder.
+
+    In a contest's folder, a1.in is for a.cpp and b1.in for b.cpp.
+    """
 
     def is_for(stem: str, case: TestCase) -> bool:
         return re.fullmatch(rf"{re.escape(stem)}[-_.]?[0-9]*", case.name, re.IGNORECASE) is not None
@@ -103,7 +111,7 @@ def _pairs(folder: Path, depth: int, diagnostics: list[Diagnostic]) -> list[Test
 
 
 def answer_names(file: str) -> tuple[str, list[str]]:
-    """For an input, the test's name and what its answer may be called."""
+    """The name of the test whose input is this file, and the names that its answer may have."""
     if file.endswith(".in"):
         return file[:-3], [f"{file[:-3]}.ans", f"{file[:-3]}.out"]
     if match := re.fullmatch(r"(.*/)?in(put)?([-_]?[0-9]+)?\.txt", file):

@@ -18,11 +18,11 @@ def output_files(path: Path, problem: Problem) -> dict[str, str]:
     names = list(problem.whole.tests)
     if not path.is_dir() and len(names) == 1:
         return {names[0]: str(path)}
-    found = dict(files_below(path)) if path.is_dir() else {path.name: str(path)}
+    files = dict(files_below(path)) if path.is_dir() else {path.name: str(path)}
     stems = {  # of two endings, the earlier wins
         name.removesuffix(ending): file
         for ending in reversed(ENDINGS)
-        for name, file in found.items()
+        for name, file in files.items()
         if name.endswith(ending)
     }
     by_suffix: dict[str, list[str]] = {}

@@ -9,4 +9,7 @@ FORMATS = (
     polygon.FORMAT,
     OWN_FORMAT,
 )
-"""A folder is read by the first that detects it. The judge's own takes any, so it comes last."""
+"""Every format, in the order in which they are tried.
+
+A folder is read by the first that detects it. The judge's own takes any, so it comes last.
+"""

@@ -21,10 +21,11 @@ TYPES = {
     "multi-pass": ("multi-pass",),
     "output-only": ("output-only",),
 }
-"""The templates of each. A later one's files replace an earlier one's."""
+"""The templates for each type of problem. A later template's files replace an earlier one's."""
 
 
 def start_problem(workspace: Workspace, id: str, kind: str) -> Path:
+    """Creates a problem of this type from the templates, and returns its folder."""
     if not re.fullmatch(r"[^\W_][\w.-]{0,59}", id) or is_archive(id):
         fix = "use up to 60 letters, digits and hyphens, as in two-sum"
         raise BadInput(f"{quoted(id)} cannot be a problem's id", fix)
@@ -39,10 +40,12 @@ def start_problem(workspace: Workspace, id: str, kind: str) -> Path:
 
 
 def places_of(workspace: Workspace, id: str) -> tuple[Path, Path]:
+    """The two folders of the problem with this id: its own, and that of its tests."""
     return workspace.home / "problems" / id, workspace.home / "testdata" / id
 
 
 def write_problem(workspace: Workspace, id: str, problem: Tree, tests: Tree) -> Path:
+    """Writes a new problem and its tests into the workspace, and returns the problem's folder."""
     folder, testdata = places_of(workspace, id)
     for place in (folder, testdata):
         check_free(place, "choose another id")

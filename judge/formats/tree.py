@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,13 @@ class Tree:
 
     def __init__(self) -> None:
         self.files: dict[str, bytes | str] = {}
-        """Content, or the path of a file to copy."""
+        """Each file's content, or the path of a file to copy, by its name in the tree."""
         self.losses: list[str] = []
         self.renamed: dict[str, str] = {}
-        """What each test is called here."""
+        """Each test's name in the tree, by its name in the problem that is converted."""
 
     def lose(self, what: str) -> None:
+        """Records something that the conversion cannot carry over, for the user to be told."""
         if what not in self.losses:
             self.losses.append(what)
 
@@ -36,7 +38,7 @@ class Tree:
         self.files[name] = (block if text.startswith("{") and data else text).encode()
 
     def write(self, target: Path) -> None:
-        """All at once or not at all, as a folder or, by its ending, a zip file."""
+        """Writes all of the files or none, as a folder or, by the target's ending, a zip file."""
         check_free(target)
         if is_archive(target.name):
             self._write_zip(target)
@@ -52,8 +54,6 @@ class Tree:
             shutil.rmtree(draft, ignore_errors=True)
 
     def _write_zip(self, target: Path) -> None:
-        import zipfile
-
         with replacing(target) as stream, zipfile.ZipFile(stream, "w") as archive:
             for name, content in self.files.items():
                 entry = zipfile.ZipInfo(f"{target.stem}/{name}")
@@ -67,6 +67,7 @@ def plain_name(name: str) -> str:
 
 
 def check_free(target: Path, fix: str = "remove it, or choose another place with -o") -> None:
+    """Raises BadInput if anything exists at the target, even a broken link."""
     if os.path.lexists(target):
         raise BadInput("this exists already", fix, target)
 

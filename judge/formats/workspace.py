@@ -13,11 +13,17 @@ CONFIG = "judge.yaml"
 
 
 class Workspace(Struct, frozen=True):
+    """The folder that holds problems/, testdata/ and solutions/, and the places within it."""
+
     root: Path | None
+    """The workspace's folder, or None when the judge runs outside any workspace."""
 
     @property
     def config(self) -> Path | None:
-        """Its judge.yaml. Outside a workspace, the nearest one upwards from the current folder."""
+        """The workspace's judge.yaml, if it has one.
+
+        Outside a workspace, this is the nearest one upwards from the current folder.
+        """
         folders = [self.root] if self.root else upwards(Path.cwd())
         return next((folder / CONFIG for folder in folders if (folder / CONFIG).is_file()), None)
 
@@ -28,6 +34,7 @@ class Workspace(Struct, frozen=True):
 
     @property
     def private(self) -> Path:
+        """The .judge folder, for the user's own data that stays out of version control."""
         return self.home / ".judge"
 
     @property
@@ -47,12 +54,12 @@ class Workspace(Struct, frozen=True):
 
     @property
     def problems(self) -> list[Path]:
-        found = entries(self.root / "problems") if self.root else []
-        return [Path(entry.path) for entry in found if entry.is_dir() or is_archive(entry.name)]
+        listing = entries(self.root / "problems") if self.root else []
+        return [Path(entry.path) for entry in listing if entry.is_dir() or is_archive(entry.name)]
 
 
 def find_workspace(near: Path | None = None) -> Workspace:
-    """Looks upwards from `near`, and then from the current folder."""
+    """The nearest workspace upwards from `near`, or else from the current folder."""
     for start in filter(None, (near, Path.cwd())):
         for folder in upwards(start):
             if os.path.isdir(folder / "problems"):
@@ -61,5 +68,6 @@ def find_workspace(near: Path | None = None) -> Workspace:
 
 
 def upwards(start: Path) -> list[Path]:
+    """The path, made absolute, and then each folder above it."""
     start = Path(os.path.abspath(start))
     return [start, *start.parents]

@@ -64,7 +64,10 @@ class Builder:
         self._cache.discard(Path(executable.folder))
 
     def self_test(self, runner: Runner, language: Language) -> str | None:
-        """Builds and runs the language's program that adds two numbers. Says what went wrong."""
+        """Builds and runs the language's program that adds two numbers.
+
+        Returns what went wrong, or None if the language works.
+        """
         return self._self_test(runner, self._compiler(runner, language))
 
     def _build_or_explain(self, runner: Runner, source: Source, keep: bool) -> Executable:
@@ -97,7 +100,7 @@ class Builder:
         return folder
 
     def _with_fast_flags(self, runner: Runner, compiler: Compiler) -> Compiler:
-        """With the first of the language's fast flags that pass its self-test here."""
+        """The compiler with the first of the language's fast flags that pass its self-test here."""
         language = compiler.language
         if "{fast}" not in language.build or not (language.self_test and language.fast_flags):
             return compiler

@@ -38,10 +38,17 @@ _RUN_WORDS = (*_OPTION_WORDS, "options")
 
 
 class Catalog(Struct, frozen=True):
+    """The languages that are known in a workspace, with ways to find the one for a program.
+
+    `load_catalog` makes one.
+    """
+
     languages: dict[str, Language]
-    """When two claim an ending, the later one has it."""
+    """The languages by id. When two claim a file ending, the later one has it."""
     tools: dict[str, ToolSpec]
+    """How to probe each compiler or interpreter, by a glob for its name."""
     include: tuple[str, ...] = ()
+    """The include folders that judge.yaml adds."""
 
     @property
     def extensions(self) -> dict[str, Language]:
@@ -54,7 +61,11 @@ class Catalog(Struct, frozen=True):
         return self.languages[name]
 
     def language_of(self, program: Program, *, jury: bool = False) -> Language:
-        """Raises MissingToolchain for a language that is not known."""
+        """The language of a program. Raises MissingToolchain if it is not known.
+
+        A `jury` program may also be a Checktestdata script, a binary, or a folder with `build` and
+        `run` scripts.
+        """
         if program.debug:
             return self.language_of(replace(program, debug=False)).for_debugging()
         if program.language:
@@ -80,24 +91,25 @@ class Catalog(Struct, frozen=True):
         return self.extensions.get(ending) or self.extensions.get(ending.lower())
 
     def run_by(self, interpreter: str) -> Language | None:
+        """The language whose `run` command starts with this interpreter, if there is one."""
         names = [os.path.basename(interpreter) + version for version in ("", "3")]
-        found = (language for language in self.languages.values() if language.run[0] in names)
-        return next(found, None)
+        matching = (language for language in self.languages.values() if language.run[0] in names)
+        return next(matching, None)
 
     def _of_folder(self, folder: Path, jury: bool) -> Language:
         if jury and any((folder / script).is_file() for script in ("build", "run")):
             return special.SCRIPTS
-        found = {}
+        by_id = {}
         for name, path in files_of(folder).items():
             if language := self.by_ending(name):
-                found[language.id] = self._by_shebang(Program(path), language)
-        if len(found) > 1:
-            cause = f"this program has files in {listed(found, 'and')}"
+                by_id[language.id] = self._by_shebang(Program(path), language)
+        if len(by_id) > 1:
+            cause = f"this program has files in {listed(by_id, 'and')}"
             raise BadInput(cause, "keep to one language, or name it", folder)
-        if not found:
+        if not by_id:
             fix = "add the language in judge.yaml"
             raise MissingToolchain("no known language has the endings in this folder", fix, folder)
-        return found.popitem()[1]
+        return by_id.popitem()[1]
 
     def tool_spec(self, name: str) -> ToolSpec:
         name = os.path.basename(name)
@@ -115,6 +127,7 @@ class Catalog(Struct, frozen=True):
 
 @lru_cache(maxsize=1)
 def built_in(reader: YamlReader) -> Catalog:
+    """The catalog of the languages in languages.yaml, which ships with the judge."""
     diagnostics: list[Diagnostic] = []
     top = reader.read(BUILT_IN, diagnostics)
     tools = {pattern: _tool(field) for pattern, field in top["tools"].entries().items()}
@@ -124,6 +137,7 @@ def built_in(reader: YamlReader) -> Catalog:
 
 
 def load_catalog(config: Path | None, reader: YamlReader) -> Catalog:
+    """The built-in catalog, as changed by the judge.yaml at `config` if there is one."""
     if config is None:
         return built_in(reader)
     diagnostics: list[Diagnostic] = []
@@ -231,9 +245,8 @@ def _file_name(text: str) -> str:
 
 
 def _patterns(field: Field) -> tuple[str, ...]:
-    for text in (
-        field.texts() if field.file != BUILT_IN else ()
-    ):  # compiling those would slow each start
+    # The built-in patterns are not checked, because compiling them would slow every start.
+    for text in field.texts() if field.file != BUILT_IN else ():
         try:
             re.compile(text.encode())
         except re.error as failure:

@@ -17,6 +17,8 @@ from judge.sandbox.runner import Runner
 
 
 class Compiler(Struct, frozen=True):
+    """A language with its installed toolchain, whose build command `run` runs in the sandbox."""
+
     language: Language
     toolchain: Toolchain
     readable: tuple[str, ...]
@@ -34,7 +36,10 @@ class Compiler(Struct, frozen=True):
         guard: Sequence[str] = (),
         include: Sequence[str] = (),
     ) -> None:
-        """Builds in `folder`. Absolute include folders are made readable."""
+        """Compiles the sources in `folder`, and raises CompileError if that fails.
+
+        Absolute include folders are made readable.
+        """
         language, limits = self.language, self.language.build_limits
         values: dict[str, str | Sequence[str]] = {
             "dir": str(folder),

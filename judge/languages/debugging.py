@@ -20,12 +20,16 @@ _PLACE = rb'([^\s"():]+)(?::|", line )([0-9]{1,7})\b'
 
 
 def debugging_terms(language: Language) -> str:
+    """A sentence for the user on what `--debug` changes for this language."""
     limits = f"{DEBUG_FACTOR} times the time and memory, unless an option sets them"
     return f"{language.debug.checks or f'{language.name} has no checks to add'}; {limits}"
 
 
 def explain_crash(program: Executable, message: str, stderr: bytes) -> tuple[str, bytes]:
-    """The cause and the failing line, and what is left of standard error without the report."""
+    """A message with a crash's cause and failing line, and standard error without the report.
+
+    The report is what a sanitizer or a checked container printed.
+    """
     if cause := next(filter(None, (re.search(pattern, stderr) for pattern in _CAUSES)), None):
         message = printable(b" ".join(cause[1].split()))
     report = re.search(_REPORT, stderr)

@@ -13,13 +13,15 @@ from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
 
 CRASHED, ASSERTION_FAILED = 70, 71
-"""How the guards in jury/ exit after an uncaught exception."""
-MAX_STACK_MIB = 1024  # the most that the JVM accepts
+"""The exit codes that the guards in jury/ give after an uncaught exception."""
+MAX_STACK_MIB = 1024  # the maximum that the JVM accepts
 
 
 class Executable(Struct, frozen=True):
+    """A program that has been built. `Builder` makes one, and `command` says how to run it."""
+
     key: str
-    """Changes with anything that could change how it behaves."""
+    """A fingerprint that changes with anything that could change how the program behaves."""
     name: str
     language: Language
     toolchain: Toolchain
@@ -28,10 +30,14 @@ class Executable(Struct, frozen=True):
     main_class: str
     readable: tuple[str, ...]
     guarded: bool
+    """Whether the program starts under its language's `Guard`, as jury programs do."""
     has_data_files: bool
 
     def stderr_of(self, run: Run) -> bytes:
-        """With its files named as the user knows them, and not by their place in the cache."""
+        """The run's standard error, with the build's folder in the cache removed from paths.
+
+        That leaves the program's files named as the user knows them.
+        """
         return run.stderr.replace(os.fsencode(f"{self.folder}/"), b"")
 
     def complaint(self, run: Run, limits: Limits) -> str | None:
@@ -81,6 +87,10 @@ class Executable(Struct, frozen=True):
 def environment(
     toolchain: Toolchain, variables: dict[str, str], values: dict[str, str | Sequence[str]]
 ) -> tuple[str, ...]:
-    """Nothing comes from the judge's own environment."""
+    """A program's environment as `NAME=value` strings, with the placeholders filled in.
+
+    It has the toolchain's variables and the given ones. Nothing comes from the judge's own
+    environment.
+    """
     variables = toolchain.env | variables
     return tuple(fill((f"{name}={value}" for name, value in variables.items()), values))

@@ -18,7 +18,10 @@ MAIN_STEMS = ("__main__", "main", "Main")
 
 
 def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
-    """By their names from the folder. A link may not lead out of `home`."""
+    """The files of a program that is a folder, by their relative names.
+
+    A link that leads out of `home` is refused.
+    """
     files = {}
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name[0] not in ".-" and name != "__pycache__"]
@@ -39,7 +42,10 @@ def stage_folder(
     jury: bool,
     stage_file: Callable[[Program], StagedFiles],
 ) -> StagedFiles:
-    """`stage_file` finds what one source needs from the include folders."""
+    """The files for building a program that is a folder.
+
+    `stage_file` finds what one source needs from the include folders.
+    """
     files = _read(files_of(program.path, home), language)
     guard = guard_files(language) if jury else {}
     alone = [
@@ -58,7 +64,11 @@ def stage_folder(
 def as_solution(
     staged: StagedFiles, language: Language, build_rules: BuildRules, entry: str | None
 ) -> StagedFiles:
-    """Held against the package's rules for solutions, and with the files that it adds."""
+    """A solution's files, together with those that the package adds to every solution.
+
+    The solution is first checked against the package's rules on languages and code size. Breaking
+    one raises CompileError.
+    """
     if build_rules.languages is not None and language.package_code not in build_rules.languages:
         raise CompileError(f"this problem allows only {listed(build_rules.languages, 'and')}")
     if build_rules.code_limit and sum(map(len, staged.files.values())) > build_rules.code_limit:
@@ -83,14 +93,16 @@ def with_constants(staged: StagedFiles, constants: Mapping[str, str]) -> StagedF
 
 
 def substituted(text: bytes, constants: Mapping[str, str]) -> bytes:
-    def value(found: re.Match[bytes]) -> bytes:
-        return constants.get(found[1].decode(), found[0].decode()).encode()
+    """The text with each `{{name}}` replaced by that constant. Unknown names stay as they are."""
+
+    def value(match: re.Match[bytes]) -> bytes:
+        return constants.get(match[1].decode(), match[0].decode()).encode()
 
     return re.sub(rb"\{\{([a-zA-Z_][a-zA-Z0-9_.]*)\}\}", value, text) if constants else text
 
 
 def _read(files: dict[str, Path], language: Language) -> dict[str, bytes]:
-    """Only sources are text for certain."""
+    """The content of each file. Only sources and scripts are surely text, and get normalised."""
     texts = (*language.extensions, "build", "run")
     return {n: read_source(path, raw=not n.endswith(texts)) for n, path in files.items()}
 

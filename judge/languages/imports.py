@@ -1,4 +1,7 @@
-"""Which other files a source may be naming. A guess too many is harmless: most do not exist."""
+"""Finding the other files that a source may include or import.
+
+A guess too many is harmless, because most of the guessed files do not exist.
+"""
 
 import os
 import re
@@ -9,11 +12,15 @@ from msgspec import Struct
 
 
 class Scanner(Struct, frozen=True):
+    """The way to find the headers or modules that a source in one language refers to."""
+
     scan: Callable[[str, str, str], Iterator[tuple[str, bool]]]
-    """From a file's text, its path and the main file's, yields a path from its folder, and
-    whether to look there or only in the include folders."""
+    """A function of a file's text, its path and the main file's path, which yields candidates.
+
+    Each is a path from the file's folder, and whether to look there or only in the include folders.
+    """
     endings: tuple[str, ...]
-    """What a file beside the source must end in to be taken along."""
+    """The endings that a file beside the source must have in order to be staged with it."""
 
 
 def _c(text: str, _path: str, _main: str) -> Iterator[tuple[str, bool]]:

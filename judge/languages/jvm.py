@@ -44,7 +44,7 @@ def main_class(folder: Path, preferred: str) -> str | None:
 
 
 def _class_files(folder: Path) -> Iterator[tuple[str, bytes]]:
-    import zipfile
+    import zipfile  # 5 ms, which only a build for the JVM needs
 
     for file in folder.rglob("*.class"):
         yield str(file.relative_to(folder)).removeprefix("classes/"), file.read_bytes()

@@ -16,11 +16,11 @@ Values = Mapping[str, str | Sequence[str]]
 
 
 class MissingToolchain(BadInput):
-    """The language is not known, or not installed."""
+    """The refusal for a language that is not known, or not installed."""
 
 
 class CompileError(Exception):
-    """Its text is the compiler's output."""
+    """The exception for a source that cannot be built. Its text is the compiler's output."""
 
 
 class Guard(Struct, frozen=True):
@@ -35,13 +35,19 @@ class Debugging(Struct, frozen=True):
     """What `--debug` adds to a language's commands."""
 
     checks: str = ""
-    """What that amounts to, for people."""
+    """A description of the added checks, for the user."""
     build: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     env: dict[str, str] = {}
 
 
 class Language(Struct, frozen=True):
+    """How programs in one language are recognised, built and run.
+
+    Most fields are keys of languages.yaml and judge.yaml, which docs/languages.md describes.
+    Commands are templates, whose placeholders `fill` replaces.
+    """
+
     id: str
     name: str = ""
     extensions: tuple[str, ...] = ()
@@ -73,6 +79,7 @@ class Language(Struct, frozen=True):
     takes_args: bool = True
 
     def for_debugging(self) -> "Language":
+        """The language with its `--debug` flags and variables added, and without fast flags."""
         return replace(
             self,
             build=(*self.build, *self.debug.build),
@@ -84,7 +91,7 @@ class Language(Struct, frozen=True):
 
     @property
     def package_code(self) -> str:
-        """What ICPC packages call it."""
+        """The language's code in ICPC packages."""
         return "python3" if self.id in ("python", "pypy") else self.id
 
     @property
@@ -103,17 +110,29 @@ class Language(Struct, frozen=True):
 
 
 class ToolSpec(Struct, frozen=True):
+    """How to ask a compiler or an interpreter for its version and for where it is installed."""
+
     version: tuple[str, ...] = ("--version",)
+    """The arguments that make the tool print its version."""
     locate: tuple[str, ...] = ()
+    """The arguments that make the tool print its real path, or the folders that it uses."""
     after: str = ""
     """What stands before a path in the output of `locate`."""
     otherwise: tuple[str, ...] = ()
+    """Other commands to try if the tool is missing or does not work."""
     is_script: bool = False
-    """Whether being a script is no sign of a wrapper round something that may change."""
+    """Whether the tool itself is a script, and so is not taken for a wrapper.
+
+    What a wrapper runs may change, so a wrapper is probed afresh by each judge.
+    """
 
 
 def fill(template: Iterable[str], values: Values) -> list[str]:
-    """Replaces the placeholders in one pass, so that a value is never taken for one."""
+    """The template's words with their placeholders replaced by the values.
+
+    A word that is just the placeholder of a list becomes that list's words. The replacing is done
+    in one pass, so that a value is never taken for a placeholder.
+    """
     words: list[str] = []
     for word in template:
         whole = PLACEHOLDER.fullmatch(word)

@@ -38,7 +38,10 @@ def precompiled_header(
 
 
 def tuned(compiler: Compiler) -> Compiler:
-    """GCC's garbage collector would walk all of the precompiled header. Put that off."""
+    """The compiler with a flag that puts off GCC's garbage collection.
+
+    The collector would otherwise walk all of the precompiled header.
+    """
     return replace(compiler, fast_flags=(*compiler.fast_flags, "--param=ggc-min-heapsize=524288"))
 
 
@@ -53,7 +56,10 @@ def _is_shadowed(stage: StagedFiles, header: str) -> bool:
 
 
 def _begins_with(source: bytes, header: str) -> bool:
-    """A macro or pragma before the header could change its meaning, so only comments may be."""
+    """Whether the source includes the header before anything but comments.
+
+    A macro or pragma before the header could change its meaning.
+    """
     comment = rb"//[^\n\\]*\n|/\*(?:[^*\\]|\*(?!/))*+\*/"
     line = rb"#[ \t]*include[ \t]*<" + re.escape(header.encode()) + rb">"
     return re.match(rb"(?:\s|" + comment + rb")*+" + line, source) is not None

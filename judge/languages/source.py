@@ -70,7 +70,10 @@ class SourceReader:
         self._time_scale = max(time_scale, 1.0)
 
     def read(self, program: Program, *, is_jury: bool) -> Source:
-        """Raises BadInput for a missing file or language, and CompileError for a broken rule."""
+        """Reads a program, and the files that it needs, into a `Source`.
+
+        Raises BadInput for a missing file or language, and CompileError for a broken build rule.
+        """
         language, rules = self._catalog.language_of(program, jury=is_jury), self._build_rules
         files = self._stage(program, language, is_jury)
         language = replace(

@@ -34,6 +34,7 @@ def is_binary(path: Path) -> bool:
 
 
 def checktestdata() -> Language:
+    """The language of `.ctd` input validators, which are converted to Python and then run."""
     package = find_spec("checktestdata")
     home = os.path.dirname(os.path.dirname(package.origin)) if package and package.origin else ""
     return Language(

@@ -20,7 +20,7 @@ from judge.languages.language import Language
 from judge.parsing.text import normalised
 from judge.store.cache import fingerprint
 
-MAX_SOURCE_SIZE = 16 * MIB
+MAX_SOURCE_BYTES = 16 * MIB
 MAX_FILES = 1000
 
 GUARDS = Path(__file__).with_name("jury")
@@ -28,20 +28,24 @@ _KIT = Path(__file__).parents[1] / "kit.py"
 
 
 class StagedFiles(Struct, frozen=True):
+    """The files that one build may see, held in memory. `write` puts them in the build's folder."""
+
     files: dict[str, bytes]
-    """By their paths in the build's folder."""
+    """The content of each file, by its path in the build's folder."""
     main: str
     include: tuple[str, ...] = ()
     guard: tuple[str, ...] = ()
+    """The names of the files that belong to the language's guard."""
     others: tuple[str, ...] = ()
     """More sources to pass to the compiler."""
     entry: str = ""
     """The class to start, if one was named."""
     has_data_files: bool = False
-    """Whether it may have files that it expects to find in its working folder."""
+    """Whether the program may have files that it expects to find in its working folder."""
 
     @property
     def identity(self) -> str:
+        """A fingerprint of the files and of how they are to be built."""
         contents = {path: sha256(text).hexdigest() for path, text in sorted(self.files.items())}
         return fingerprint(contents, self.main, self.others, self.entry, self.include)
 
@@ -54,6 +58,7 @@ class StagedFiles(Struct, frozen=True):
 
 
 def start_of(path: str | Path, count: int) -> bytes:
+    """The first `count` bytes of a file. Raises BadInput unless it is a readable regular file."""
     try:
         if not stat.S_ISREG(os.stat(path).st_mode):  # a named pipe would never open
             raise BadInput("cannot read the file: it is not a regular file", file=path)
@@ -64,7 +69,8 @@ def start_of(path: str | Path, count: int) -> bytes:
 
 
 def read_source(path: str | Path, *, raw: bool = False) -> bytes:
-    return _as_source(start_of(path, MAX_SOURCE_SIZE + 1), path, raw)
+    """The content of a source file, normalised unless `raw`. Refuses one that is too large."""
+    return _as_source(start_of(path, MAX_SOURCE_BYTES + 1), path, raw)
 
 
 def text_of(program: Program) -> bytes:
@@ -75,8 +81,8 @@ def text_of(program: Program) -> bytes:
 
 
 def _as_source(content: bytes, path: str | Path, raw: bool) -> bytes:
-    if len(content) > MAX_SOURCE_SIZE:
-        raise BadInput(f"the source is over the limit of {size(MAX_SOURCE_SIZE)}", file=path)
+    if len(content) > MAX_SOURCE_BYTES:
+        raise BadInput(f"the source is over the limit of {size(MAX_SOURCE_BYTES)}", file=path)
     try:
         return content if raw else normalised(content)
     except UnicodeError:
@@ -146,6 +152,8 @@ def _guard_file(name: str) -> bytes:
 
 
 class _Search:
+    """A search for the files that a source includes or imports, directly or not."""
+
     def __init__(
         self,
         main: str,
@@ -161,7 +169,7 @@ class _Search:
         self._protected = protected
 
     def run(self, text: bytes) -> dict[str, tuple[str | None, bytes]]:
-        """By path: the include folder that it was found in, if any, and its content."""
+        """Maps the path of each file found to its include folder, if any, and its content."""
         found: dict[str, tuple[str | None, bytes]] = {self._main: (None, text)}
         queue = [self._main]
         for path in queue:

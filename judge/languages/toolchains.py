@@ -15,8 +15,18 @@ from judge.sandbox.host import ask, which
 from judge.store.cache import fingerprint
 from judge.store.tables import Tables
 
-_PARTS = ("bin", "lib", "lib64", "libexec", "include", "conf", "pyvenv.cfg", "release", "build.txt")
-"""What a tool may read of the folder that it is installed in. That may well be a home folder."""
+_READABLE_PARTS = (
+    "bin",
+    "lib",
+    "lib64",
+    "libexec",
+    "include",
+    "conf",
+    "pyvenv.cfg",
+    "release",
+    "build.txt",
+)
+"""What a tool may read of the folder that it is installed in, which may well be a home folder."""
 
 _SHIM_VARIABLES = ("PYENV_", "ASDF_", "MISE_", "RUSTUP_", "NODENV_", "JENV_", "GOENV_", "JAVA_HOME")
 _SHIM_FILES = (
@@ -26,36 +36,46 @@ _SHIM_FILES = (
 
 
 class Tool(Struct, frozen=True):
+    """One installed compiler or interpreter, with the paths that it must be able to read."""
+
     path: str
     version: str
     stamp: str
-    """Changes with the executable, whatever is done to its modification time."""
+    """A text that changes with the executable, whatever is done to its modification time."""
     readable: tuple[str, ...]
 
 
 class Toolchain(Struct, frozen=True):
+    """The installed tools of one language, with the readable paths and environment they need."""
+
     tools: dict[str, Tool]
     readable: tuple[str, ...]
     env: dict[str, str]
 
     def resolve(self, argv: list[str]) -> tuple[str, ...]:
+        """The command with its first word replaced by that tool's path, if it names a tool."""
         return (self.tools[argv[0]].path if argv[0] in self.tools else argv[0], *argv[1:])
 
 
-class _Memory(Struct, frozen=True):
+class _CachedTool(Struct, frozen=True):
     tool: Tool
     shim_settings: str | None
 
 
 class Toolchains:
+    """Finds each language's toolchain on this machine. Any thread may call `find`.
+
+    Probing a tool means running it, so the results are cached until the tool changes.
+    """
+
     def __init__(self, spec_of: Callable[[str], ToolSpec], tables: Tables) -> None:
         self._spec_of = spec_of
-        self._remembered = tables.open("tools", _Memory)
+        self._remembered = tables.open("tools", _CachedTool)
         self._found: dict[tuple[object, ...], Toolchain] = {}
         self._lock = Lock()
 
     def find(self, language: Language) -> Toolchain:
-        """Raises MissingToolchain, which says what to install."""
+        """The language's toolchain. Raises MissingToolchain, which says what to install."""
         key = (tuple(language.tools), language.companions, language.read)
         with self._lock:
             if key not in self._found:
@@ -74,32 +94,32 @@ class Toolchains:
         reason = "is not installed"
         for path in _candidates(name, spec):
             try:
-                return self._recall(path, spec)
+                return self._cached_or_probed(path, spec)
             except OSError as failure:
                 reason = f"does not work ({failure})"
         raise MissingToolchain(
             f"{language.name} needs `{name}`, which {reason}", f"install {language.install or name}"
         )
 
-    def _recall(self, path: str, spec: ToolSpec) -> Tool:
+    def _cached_or_probed(self, path: str, spec: ToolSpec) -> Tool:
         key = fingerprint(path, _stamp(path), spec)
-        memory = self._remembered.get(key)
+        cached = self._remembered.get(key)
         with suppress(OSError):
             if (
-                memory
-                and memory.tool.stamp == _stamp(memory.tool.path)
-                and (memory.shim_settings is None or memory.shim_settings == _shim_settings(path))
+                cached
+                and cached.tool.stamp == _stamp(cached.tool.path)
+                and (cached.shim_settings is None or cached.shim_settings == _shim_settings(path))
             ):
-                return memory.tool
+                return cached.tool
         tool = _probe(path, spec)
         if spec.is_script or not _is_wrapper(tool.path):
             is_shim = os.path.realpath(tool.path) != os.path.realpath(path)
-            self._remembered[key] = _Memory(tool, _shim_settings(path) if is_shim else None)
+            self._remembered[key] = _CachedTool(tool, _shim_settings(path) if is_shim else None)
         return tool
 
 
 def is_installed(language: Language, spec_of: Callable[[str], ToolSpec]) -> bool:
-    """At a glance, without running anything."""
+    """Whether the language's tools can all be found. This is quick, as none of them is run."""
     return all(_candidates(name, spec_of(name)) for name in language.tools)
 
 
@@ -141,12 +161,15 @@ def _installation(executable: str) -> list[str]:
     for path in {Path(executable), Path(executable).resolve()}:
         if path.parent.name == "bin":
             prefix = path.parents[1]
-            parts += [*(prefix / part for part in _PARTS), *prefix.glob("*-linux-*")]
+            parts += [*(prefix / part for part in _READABLE_PARTS), *prefix.glob("*-linux-*")]
     return sorted({str(part) for part in parts if part.exists()})
 
 
 def _link_targets(folders: list[str]) -> list[str]:
-    """Debian splits an installation between folders, and joins them with links."""
+    """The folders, and the links to other folders that are directly in them.
+
+    Debian splits an installation between folders, and joins them with links.
+    """
     links = (entry for folder in folders for entry in Path(folder).iterdir() if entry.is_symlink())
     return [*folders, *(str(link) for link in links if link.is_dir())]
 
@@ -157,13 +180,13 @@ def _stamp(path: str) -> str:
 
 
 def _is_wrapper(path: str) -> bool:
-    """Whether what it runs can change while it stays the same."""
+    """Whether a tool is a script or ccache, so that what it runs can change while it does not."""
     with open(path, "rb") as executable:
         return executable.read(2) == b"#!" or os.path.realpath(path).endswith("ccache")
 
 
 def _shim_settings(shim: str) -> str:
-    """All that version managers choose a version by."""
+    """A fingerprint of all the files and variables by which version managers choose a version."""
     here, home = Path.cwd(), os.path.expanduser("~")
     files = [f"{folder}/{name}" for folder in (here, *here.parents, home) for name in _SHIM_FILES]
     files.append(f"{os.path.dirname(shim)}/../version")

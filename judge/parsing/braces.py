@@ -11,7 +11,10 @@ _RANGE = re.compile(r"\{(-?[0-9]+)\.\.(-?[0-9]+)\}")
 
 
 def expand_ranges(text: str) -> list[str]:
-    """Every combination, the last range varying fastest. {08..10} keeps its width."""
+    """The texts for every combination of the ranges, such as {1..5}, in a text.
+
+    The last range varies fastest. A padded one, such as {08..10}, keeps its width.
+    """
     pieces = _RANGE.split(text)
     ranges = []
     count = 1
@@ -43,9 +46,9 @@ def expand_choices(text: str) -> list[str]:
     texts, done = [text], []
     while texts:
         text = texts.pop()
-        if found := re.search(r"\{([^{}]*,[^{}]*)\}", text):
+        if match := re.search(r"\{([^{}]*,[^{}]*)\}", text):
             texts += [
-                text[: found.start()] + one + text[found.end() :] for one in found[1].split(",")
+                text[: match.start()] + one + text[match.end() :] for one in match[1].split(",")
             ]
         else:
             done.append(text)

@@ -15,7 +15,11 @@ S = TypeVar("S", bound=str)
 
 
 class Field:
-    """A value in a file, or the lack of one. A read that fails complains, and gives a default."""
+    """A value in a YAML file, or the lack of one, with its place for messages.
+
+    Index it by key to go down into a map, and then call `read`, `text`, `choice` or the like. A
+    read that fails adds an error to the diagnostics, and gives a default.
+    """
 
     def __init__(
         self,
@@ -32,7 +36,7 @@ class Field:
         self._diagnostics = diagnostics
 
     def __bool__(self) -> bool:
-        """Whether the file has it at all."""
+        """Whether the file has this field at all."""
         return self.node is not None
 
     def __getitem__(self, key: str) -> "Field":
@@ -58,6 +62,7 @@ class Field:
         self._diagnostics.append(warning(self._about(cause), fix, self.file, self.line))
 
     def read(self, convert: Callable[[str], T], default: D) -> T | D:
+        """The field's single value as `convert` parses it, or `default` if absent or invalid."""
         if self.node is None:
             return default
         if self.node.value is None:
@@ -82,6 +87,8 @@ class Field:
         return self.read(str, default)
 
     def choice(self, options: Collection[S], default: D) -> S | D:
+        """The option that the field names, or `default` if it is absent or names none of them."""
+
         def choose(text: str) -> S:
             for option in options:
                 if option == text:
@@ -91,7 +98,7 @@ class Field:
         return self.read(choose, default)
 
     def words(self) -> tuple[str, ...]:
-        """Arguments, given as a list or as one string to split."""
+        """The field as command-line arguments, given as a list or as one string to split."""
         if self.is_list:
             return self.texts()
         return () if self.is_empty else tuple(self.read(values.words, ()))
@@ -106,6 +113,7 @@ class Field:
         return [] if self.is_empty else [self]
 
     def entries(self) -> dict[str, "Field"]:
+        """The fields of a map, by key. Any other value is an error, unless it is empty."""
         if self.node and isinstance(self.node.value, dict):
             return {key: self[key] for key in self.node.value}
         if not self.is_empty:
@@ -113,7 +121,10 @@ class Field:
         return {}
 
     def allow(self, keys: Collection[str], *, leniently: bool = False) -> None:
-        """Complains unless this is a map of none but these keys; `leniently`, with a warning."""
+        """Complains unless the field is a map with none but these keys.
+
+        An unknown key is an error or, with `leniently`, a warning.
+        """
         complain = warning if leniently else error
         for key, field in self.entries().items():
             if key not in keys:

@@ -1,4 +1,4 @@
-"""Text as people save it, turned into UTF-8 with LF line ends, no mark and a final newline."""
+"""Normalising text to UTF-8 with LF line ends, no byte-order mark and a final newline."""
 
 import codecs
 import io
@@ -23,6 +23,7 @@ def chunks(stream: IO[bytes], size: int = CHUNK) -> Iterator[bytes]:
 
 
 def is_normal(data: bytes) -> bool:
+    """Whether normalising would leave the data as it is."""
     return not data or (data[-1] == 10 and b"\r" not in data and not data.startswith(MARKS))
 
 
@@ -31,9 +32,10 @@ def normalised(data: bytes) -> bytes:
 
 
 def normalised_chunks(stream: BinaryIO, size: int = CHUNK) -> Iterator[bytes]:
-    """Bytes in an encoding that no mark announces stay as they are.
+    """Yields the stream's text as UTF-8 with LF line ends, no byte-order mark and a final newline.
 
-    Raises UnicodeError for a file that is not in the encoding that its mark announces.
+    Bytes in an encoding that no mark announces stay as they are. Raises UnicodeError for a file
+    that is not in the encoding that its mark announces.
     """
     last = b"\n"
     for chunk in _as_utf8(stream, size):

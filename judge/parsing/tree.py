@@ -8,8 +8,10 @@ from msgspec import Struct
 
 
 class Node(Struct, frozen=True, array_like=True):
+    """One value in a YAML document: a text, a list, a map, or None for an empty value."""
+
     value: "str | list[Node] | dict[str, Node] | None"
     line: int
-    """For a value in a map, the line of its key."""
+    """The line on which the value starts or, for a value in a map, the line of its key."""
     weight: int = 1
-    """The number of values in it, with every alias expanded."""
+    """The number of values in the node, with every alias expanded."""

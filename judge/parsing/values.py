@@ -1,6 +1,7 @@
 """Numbers, times and sizes, as written in a spec or on the command line."""
 
 import re
+import shlex
 
 from judge.core.limits import GIB, KIB, MIB
 from judge.core.wording import quoted
@@ -18,6 +19,8 @@ _BYTES = {"": MIB, "b": 1} | {
 
 
 class Invalid(ValueError):
+    """The exception for a text that cannot be parsed, with the cause and the likely fix."""
+
     def __init__(self, cause: str, fix: str = "") -> None:
         super().__init__(cause)
         self.cause = cause
@@ -32,7 +35,7 @@ def _quantity(text: str, units: dict[str, float], kind: str, examples: str) -> t
 
 
 def number(text: str) -> float:
-    """A number that is not negative."""
+    """Parses a number that is not negative."""
     value, _ = _quantity(text, {"": 1}, "a number", "20, 0.5 or 1e-6")
     if not 0 <= value <= 1e18:
         raise Invalid(f"{text} is out of range", "use a number from 0 to 1e18")
@@ -46,6 +49,7 @@ def whole_number(text: str) -> int:
 
 
 def factor(text: str) -> float:
+    """Parses a multiplier, from 0.001 to 1000."""
     value = number(text)
     if not 0.001 <= value <= 1000:
         raise Invalid(f"{text} is out of range", "use a factor from 0.001 to 1000")
@@ -53,6 +57,7 @@ def factor(text: str) -> float:
 
 
 def seconds(text: str) -> float:
+    """Parses a time, such as `2s` or `1500ms`, into seconds. A bare number means seconds."""
     value, unit = _quantity(text, _SECONDS, "a time", "2s or 1500ms")
     if not unit and value > 60:
         raise Invalid(
@@ -65,6 +70,7 @@ def seconds(text: str) -> float:
 
 
 def byte_count(text: str) -> int:
+    """Parses a size, such as `256MiB` or `1G`, into bytes. A bare number means MiB."""
     value, unit = _quantity(text, dict(_BYTES), "a size", "256MiB or 1GiB")
     if not unit and value > 64 * GIB:
         raise Invalid(f"{text} has no unit, and would be {text} MiB", f"write {text}KiB or {text}B")
@@ -82,11 +88,9 @@ def boolean(text: str) -> bool:
 
 
 def words(text: str) -> list[str]:
-    """A command, split as a shell would split it. Nothing is expanded."""
+    """Splits a command into words as a shell would. Nothing is expanded."""
     if text.isprintable() and not any(character in text for character in "'\"\\"):
         return text.split()
-    import shlex
-
     try:
         return shlex.split(text)
     except ValueError:

@@ -10,26 +10,33 @@ from judge.parsing.fields import Field
 from judge.parsing.text import normalised
 from judge.parsing.tree import Node
 
-MAX_FILE_SIZE = MIB
+MAX_YAML_BYTES = MIB
 
 
 class YamlReader:
-    """Importing the parser takes longer than judging a sample, so trees can be kept by text."""
+    """Reads YAML files into `Field`s, and can reuse the trees that an earlier run parsed.
 
-    def __init__(self, memory: Callable[[str], dict[str, Node]] = lambda _text: {}) -> None:
-        self._memory = memory
+    Importing the parser takes longer than judging a sample. So `cache_for` may give, for a file's
+    text, a lasting dictionary in which its tree is kept.
+    """
+
+    def __init__(self, cache_for: Callable[[str], dict[str, Node]] = lambda _text: {}) -> None:
+        self._cache_for = cache_for
 
     def read(
         self, file: Path, diagnostics: list[Diagnostic], prepare: Callable[[bytes], bytes] = bytes
     ) -> Field:
-        """The top of the file, which is false if it is unreadable. Complaints go to `diagnostics`."""
+        """The file's top-level field, which is false if the file cannot be read.
+
+        Errors go to `diagnostics`. `prepare` may change the file's bytes before they are parsed.
+        """
         try:
             with file.open("rb") as stream:
-                data = stream.read(MAX_FILE_SIZE + 1)
-            if len(data) <= MAX_FILE_SIZE:
+                data = stream.read(MAX_YAML_BYTES + 1)
+            if len(data) <= MAX_YAML_BYTES:
                 return self.parse(prepare(normalised(data)).decode(), file, diagnostics)
             diagnostics.append(
-                error(f"the file is over the limit of {size(MAX_FILE_SIZE)}", file=file)
+                error(f"the file is over the limit of {size(MAX_YAML_BYTES)}", file=file)
             )
         except OSError as failure:
             diagnostics.append(error(f"cannot read the file: {failure.strerror}", file=file))
@@ -40,15 +47,16 @@ class YamlReader:
         return Field(None, "", 1, file, diagnostics)
 
     def parse(self, text: str, file: Path, diagnostics: list[Diagnostic]) -> Field:
-        memory = self._memory(text)
-        tree = memory.get("tree")
+        """The top-level field of a YAML text. `file` is only where errors are said to be."""
+        cached = self._cache_for(text)
+        tree = cached.get("tree")
         if tree is None:
-            from judge.parsing.yaml_parser import parse
+            from judge.parsing.yaml_parser import parse  # 25 ms, which a cached tree spares
 
             before = len(diagnostics)
             tree = parse(
                 text, lambda cause, fix, line: diagnostics.append(error(cause, fix, file, line))
             )
             if tree and len(diagnostics) == before:
-                memory["tree"] = tree
+                cached["tree"] = tree
         return Field(tree, "", 1, file, diagnostics)

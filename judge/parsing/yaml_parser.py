@@ -8,22 +8,22 @@ import yaml
 from judge.core.wording import quoted
 from judge.parsing.tree import Node
 
-MAX_DEPTH = 32
+MAX_NESTING = 32
 MAX_VALUES = 100_000
 
 Complain = Callable[[str, str, int], None]
-"""Takes the cause, the likely fix and the line."""
+"""A function that reports an error, given the cause, the likely fix and the line."""
 
-_TOO_DEEP = f"this is nested deeper than the limit of {MAX_DEPTH}"
+_TOO_DEEP = f"this is nested deeper than the limit of {MAX_NESTING}"
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class _Unreadable(Exception):
-    """Its arguments are those of `Complain`."""
+    """An error after which parsing cannot go on. Its arguments are those of `Complain`."""
 
 
 def parse(text: str, complain: Complain) -> Node | None:
-    """Returns None, after complaining, if there is no tree to be had."""
+    """The tree of a YAML text, or None if it has none. Each error is passed to `complain`."""
     complaints: list[tuple[str, str, int]] = []
     tree = None
     try:
@@ -46,13 +46,13 @@ def _lines_indented_with_tabs(text: str) -> list[int]:
     return [number for number, line in lines if line.lstrip(" ").startswith("\t")]
 
 
-def _explain(problem: yaml.YAMLError, text: str) -> tuple[str, str, int]:
-    if not isinstance(problem, yaml.MarkedYAMLError) or not problem.problem_mark:
+def _explain(failure: yaml.YAMLError, text: str) -> tuple[str, str, int]:
+    if not isinstance(failure, yaml.MarkedYAMLError) or not failure.problem_mark:
         lines = enumerate(text.split("\n"), 1)
         line = next((n for n, line in lines if not line.expandtabs().isprintable()), 1)
         return "this line has a control character", "remove it, and save the file as UTF-8", line
-    mark = problem.problem_mark
-    if "nesting" in str(problem.problem):  # the scanner looks ahead, and has a limit of its own
+    mark = failure.problem_mark
+    if "nesting" in str(failure.problem):  # the scanner looks ahead, and has a limit of its own
         return _TOO_DEEP, "", mark.line + 1
     for number, row in enumerate(text.split("\n")[: mark.line + 1], 1):
         if odd := re.search(r"(?:^ *|:|-)([\xa0\u2000-\u200b\u202f\u3000])", row):
@@ -61,11 +61,11 @@ def _explain(problem: yaml.YAMLError, text: str) -> tuple[str, str, int]:
             )
             return cause, "type a plain space instead", number
     fix = "check the indentation, and put quotes round text with `: `, `#`, `[` or `{` in it"
-    if problem.context_mark and any(word in str(problem.context) for word in ("flow", "quoted")):
-        mark, fix = problem.context_mark, "close the bracket or quote that opens on this line"
-    elif problem.context_mark and "simple key" in str(problem.context):
-        mark, fix = problem.context_mark, "write `key: value`, with a colon and a space"
-    return f"this is not valid YAML: {problem.problem}", fix, mark.line + 1
+    if failure.context_mark and any(word in str(failure.context) for word in ("flow", "quoted")):
+        mark, fix = failure.context_mark, "close the bracket or quote that opens on this line"
+    elif failure.context_mark and "simple key" in str(failure.context):
+        mark, fix = failure.context_mark, "write `key: value`, with a colon and a space"
+    return f"this is not valid YAML: {failure.problem}", fix, mark.line + 1
 
 
 class _Builder:
@@ -76,18 +76,18 @@ class _Builder:
         self._values = 0
 
     def document(self) -> Node:
-        found = None
+        root = None
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
                 node = self._node(event, 0)
-                if found and node.value is not None:
+                if root and node.value is not None:
                     raise _Unreadable("a second document begins here", "remove `---`", node.line)
-                found = found or node
-        return found or Node(None, 1)
+                root = root or node
+        return root or Node(None, 1)
 
     def _node(self, event: yaml.NodeEvent, depth: int) -> Node:
         line = event.start_mark.line + 1 if event.start_mark else 1
-        if depth > MAX_DEPTH:
+        if depth > MAX_NESTING:
             raise _Unreadable(_TOO_DEEP, "", line)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:

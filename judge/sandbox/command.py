@@ -7,8 +7,13 @@ from msgspec import Struct
 
 
 class Command(Struct, frozen=True):
+    """A program to run in the sandbox, with its limits and the files that it may use.
+
+    Pass it to `Runner.run`. Times are in seconds, and sizes in bytes.
+    """
+
     argv: tuple[str, ...]
-    """The first is the absolute path of the executable."""
+    """The program's arguments, of which the first is the absolute path of the executable."""
     env: tuple[str, ...]
     """All of the environment but HOME and TMPDIR, which are the scratch folder."""
     readable: tuple[str, ...]
@@ -20,28 +25,37 @@ class Command(Struct, frozen=True):
     cwd: str | None = None
     """A folder to work in, instead of the scratch folder. It must be readable or writable."""
     writable: tuple[str, ...] = ()
-    """The size of the first counts as output, instead of the scratch folder's."""
+    """More paths that the program may write to, besides the scratch folder.
+
+    The size of the first counts as output, instead of the scratch folder's.
+    """
     existing_files: int = 0
-    """How much of that size was there before."""
+    """The bytes that were in the first writable folder before the run, which are not output."""
     piped: bool = False
     """Whether standard input and output are pipes, which are passed with the request."""
 
 
 class Mode(StrEnum):
+    """The choice of sandbox, as `--sandbox` gives it.
+
+    AUTO uses whatever protections the machine has, and STRICT refuses to run without all of them.
+    PORTABLE uses the portable supervisor, which only enforces limits.
+    """
+
     AUTO = "auto"
     STRICT = "strict"
     PORTABLE = "portable"
 
 
 SANDBOX_LEVELS = ("none", "partial", "full")
-"""From the weakest to the strongest."""
+"""The values of `Protections.level`, from the weakest to the strongest."""
 
 
 class Protections(Struct, frozen=True):
     """What this machine can enforce."""
 
     landlock: int = 0
-    """The version of its interface, or 0."""
+    """The version of the kernel's Landlock interface, or 0 if it has none."""
     seccomp: bool = False
     no_launcher: str = ""
     """Why the portable supervisor stands in for the launcher, if it does."""
@@ -53,6 +67,7 @@ class Protections(Struct, frozen=True):
         return "partial" if self.landlock or self.seccomp else "none"
 
     def report(self) -> list["Protection"]:
+        """Each thing that the sandbox may restrict, with whether it does so here."""
         no_landlock = (
             self.no_launcher or "the kernel offers no Landlock, which came with Linux 5.13"
         )
@@ -78,6 +93,8 @@ class Protections(Struct, frozen=True):
 
 
 class Protection(Struct, frozen=True):
+    """One thing that the sandbox may restrict: whether it does, and by what means or why not."""
+
     name: str
     on: bool
     reason: str

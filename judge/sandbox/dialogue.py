@@ -1,4 +1,4 @@
-"""Two programs that talk to each other, through the judge.
+"""Running a solution and an interactor, with the judge relaying what each writes to the other.
 
 Because the judge passes every byte on, it knows who finished first before the other side sees an
 end of file, can spare both a broken pipe, and has a transcript.
@@ -20,35 +20,40 @@ from judge.core.wording import beginning
 from judge.sandbox.command import Command
 from judge.sandbox.runner import Runner
 
-TICK_MS = 50
-PAUSE = 0.01
-"""Shorter silences are the cost of passing messages on, and do not count against a wall limit."""
+POLL_MS = 50
+MIN_IDLE_SECONDS = 0.01
+"""The shortest wait that counts as idle time, and so against the solution's wall limit.
+
+Shorter waits are the cost of passing messages on.
+"""
 KEPT_PIECES, KEPT_BYTES, KEPT_LINES = 64, 2048, 10
 
 
 class Dialogue(Struct, frozen=True):
+    """The result of running a solution with an interactor: both runs, and what passed between."""
+
     solution: Run
     interactor: Run
     solution_ended_first: bool
     silence: float
-    """How long neither said anything, while the solution ran."""
+    """The seconds for which neither program wrote anything, while the solution ran."""
     transcript: str
 
 
 class _Side:
     """One program, and the bytes that are on their way to it."""
 
-    def __init__(self, runner: Runner, command: Command, mark: str, stack: ExitStack) -> None:
+    def __init__(self, runner: Runner, command: Command, prefix: str, stack: ExitStack) -> None:
         self.runner = runner
-        self.mark = mark
-        self.said = 0
-        self.inbox = b""
+        self.prefix = prefix
+        self.bytes_written = 0
+        self.pending = b""
         self.result: Run | JudgeError | None = None
-        stdin, ear = os.pipe()
-        mouth, stdout = os.pipe()
-        self.ear = stack.enter_context(open(ear, "wb", buffering=0))  # noqa: SIM115
-        self.mouth = stack.enter_context(open(mouth, "rb", buffering=0))  # noqa: SIM115
-        os.set_blocking(ear, False)
+        stdin, write_end = os.pipe()
+        read_end, stdout = os.pipe()
+        self.to_stdin = stack.enter_context(open(write_end, "wb", buffering=0))  # noqa: SIM115
+        self.from_stdout = stack.enter_context(open(read_end, "rb", buffering=0))  # noqa: SIM115
+        os.set_blocking(write_end, False)
         try:
             runner.start(command, stdin, stdout)
         finally:
@@ -56,11 +61,11 @@ class _Side:
             os.close(stdout)
 
     def deliver(self) -> None:
-        """What a program will not read any more is dropped."""
+        """Writes as many pending bytes as fit, or drops them if the program reads no more."""
         try:
-            self.inbox = self.inbox[self.ear.write(self.inbox) or 0 :]
+            self.pending = self.pending[self.to_stdin.write(self.pending) or 0 :]
         except BrokenPipeError:
-            self.inbox = b""
+            self.pending = b""
 
     def collect(self) -> None:
         try:
@@ -70,19 +75,19 @@ class _Side:
 
 
 class _Transcript:
-    """How the talk began and how it ended, in bounded memory."""
+    """The beginning and the end of what the two programs wrote, kept in bounded memory."""
 
     def __init__(self) -> None:
         self._first: list[tuple[str, bytes]] = []
         self._last: deque[tuple[str, bytes]] = deque(maxlen=KEPT_PIECES)
         self._is_whole = True
 
-    def add(self, mark: str, data: bytes) -> None:
+    def add(self, prefix: str, data: bytes) -> None:
         if len(data) > KEPT_BYTES or len(self._last) == KEPT_PIECES:
             self._is_whole = False
         if len(self._first) < KEPT_PIECES:
-            self._first.append((mark, data[:KEPT_BYTES]))
-        self._last.append((mark, data[-KEPT_BYTES:]))
+            self._first.append((prefix, data[:KEPT_BYTES]))
+        self._last.append((prefix, data[-KEPT_BYTES:]))
 
     def text(self) -> str:
         first, last = _lines(self._first), _lines(list(self._last))
@@ -93,98 +98,120 @@ class _Transcript:
 
 def _lines(pieces: list[tuple[str, bytes]]) -> list[str]:
     turns: list[tuple[str, bytes]] = []
-    for mark, data in pieces:
-        turns.append((mark, turns.pop()[1] + data if turns and turns[-1][0] == mark else data))
+    for prefix, data in pieces:
+        turns.append((prefix, turns.pop()[1] + data if turns and turns[-1][0] == prefix else data))
     return [
-        f"{mark} {beginning(line, 1, 80)}" for mark, data in turns for line in data.splitlines()
+        f"{prefix} {beginning(line, 1, 80)}" for prefix, data in turns for line in data.splitlines()
     ]
 
 
 def converse(
     runner: Runner, solution: Command, interactor: Command, has_rejected: Callable[[Run], bool]
 ) -> Dialogue:
-    """The solution's wall limit counts only silence. It is ended early once the interactor
-    `has_rejected` it. The caller holds the runner's machine_lock."""
+    """Runs a solution and an interactor, each reading what the other writes, until both end.
+
+    Only the time in which neither writes counts against the solution's wall limit. The solution is
+    ended early once `has_rejected` is true of the interactor's run. The caller must hold the
+    runner's machine lock.
+    """
     longest = solution.wall_time + interactor.wall_time
     with ExitStack() as stack:
-        left, right = runner.pair()
-        ours = _Side(left, replace(solution, wall_time=longest), ">", stack)
-        theirs = _Side(
-            right, replace(interactor, wall_time=longest + solution.wall_time), "<", stack
+        solution_runner, interactor_runner = runner.pair()
+        solution_side = _Side(solution_runner, replace(solution, wall_time=longest), ">", stack)
+        interactor_side = _Side(
+            interactor_runner,
+            replace(interactor, wall_time=longest + solution.wall_time),
+            "<",
+            stack,
         )
-        relay = _Relay(ours, theirs)
-        while ours.result is None or theirs.result is None:
+        relay = _Relay(solution_side, interactor_side)
+        while solution_side.result is None or interactor_side.result is None:
             relay.step()
-            verdict = theirs.result
-            is_lost = isinstance(verdict, JudgeError) or (
-                verdict is not None and has_rejected(verdict)
+            interactor_result = interactor_side.result
+            is_decided = isinstance(interactor_result, JudgeError) or (
+                interactor_result is not None and has_rejected(interactor_result)
             )
-            is_over = relay.silence > solution.wall_time or ours.said > solution.output
-            if ours.result is None and (is_over or (is_lost and relay.first is theirs)):
-                left.end_run()
+            is_over_limit = (
+                relay.silence > solution.wall_time or solution_side.bytes_written > solution.output
+            )
+            if solution_side.result is None and (
+                is_over_limit or (is_decided and relay.ended_first is interactor_side)
+            ):
+                solution_runner.end_run()
         relay.drain()
-    if isinstance(ours.result, JudgeError):
-        raise ours.result
-    if isinstance(theirs.result, JudgeError):
-        raise theirs.result
-    run = replace(ours.result, stdout=Output(ours.said, b""))
-    if ours.said > solution.output and run.stopped_by is Stop.WALL:
+    if isinstance(solution_side.result, JudgeError):
+        raise solution_side.result
+    if isinstance(interactor_side.result, JudgeError):
+        raise interactor_side.result
+    run = replace(solution_side.result, stdout=Output(solution_side.bytes_written, b""))
+    if solution_side.bytes_written > solution.output and run.stopped_by is Stop.WALL:
         run = replace(run, stopped_by=Stop.OUTPUT)
-    return Dialogue(run, theirs.result, relay.first is ours, relay.silence, relay.transcript.text())
+    return Dialogue(
+        run,
+        interactor_side.result,
+        relay.ended_first is solution_side,
+        relay.silence,
+        relay.transcript.text(),
+    )
 
 
 class _Relay:
+    """Copies each program's output to the other's input, and notes which program ended first."""
+
     def __init__(self, solution: _Side, interactor: _Side) -> None:
-        self.first: _Side | None = None
+        self.ended_first: _Side | None = None
         self.silence = 0.0
         self.transcript = _Transcript()
         self._solution = solution
         self._directions = ((solution, interactor), (interactor, solution))
 
     def step(self) -> None:
-        """Waits for something to happen, and deals with it. A side is not listened to while its
-        last words are still on their way, which bounds the memory."""
+        """Waits for a pipe to be ready or a program to end, and deals with it.
+
+        A program's output is not read while its earlier output is still pending, which bounds the
+        memory.
+        """
         poller = select.poll()
-        for speaker, listener in self._directions:
-            if listener.inbox:
-                poller.register(listener.ear, select.POLLOUT)
-            if not speaker.mouth.closed and not (listener.inbox and self.first):
-                poller.register(speaker.mouth, 0 if listener.inbox else select.POLLIN)
-            if speaker.result is None:
-                poller.register(speaker.runner, select.POLLIN)
+        for sender, receiver in self._directions:
+            if receiver.pending:
+                poller.register(receiver.to_stdin, select.POLLOUT)
+            if not sender.from_stdout.closed and not (receiver.pending and self.ended_first):
+                poller.register(sender.from_stdout, 0 if receiver.pending else select.POLLIN)
+            if sender.result is None:
+                poller.register(sender.runner, select.POLLIN)
         before = time.monotonic()
-        ready = dict(poller.poll(TICK_MS))
+        ready = dict(poller.poll(POLL_MS))
         waited = time.monotonic() - before
-        if waited > PAUSE and self._solution.result is None:
+        if waited > MIN_IDLE_SECONDS and self._solution.result is None:
             self.silence += waited
-        for speaker, listener in self._directions:
-            self._pass_on(speaker, listener, ready)
+        for sender, receiver in self._directions:
+            self._pass_on(sender, receiver, ready)
 
     def drain(self) -> None:
-        """Takes down last words that nobody was left to hear."""
-        for speaker, _ in self._directions:
+        """Records the output that is left in the pipes once both programs have ended."""
+        for sender, _ in self._directions:
             with suppress(ValueError):  # it is closed already
-                os.set_blocking(speaker.mouth.fileno(), False)
-                self._hear(speaker)
+                os.set_blocking(sender.from_stdout.fileno(), False)
+                self._read_from(sender)
 
-    def _pass_on(self, speaker: _Side, listener: _Side, ready: dict[int, int]) -> None:
-        events = 0 if speaker.mouth.closed else ready.get(speaker.mouth.fileno(), 0)
-        if events & select.POLLHUP or speaker.runner.fileno() in ready:
-            self.first = self.first or speaker
-        if events and not listener.inbox:
-            listener.inbox = self._hear(speaker)
-            if not listener.inbox:
-                self.first = self.first or speaker
-                speaker.mouth.close()
-                listener.ear.close()
-        if listener.inbox:
-            listener.deliver()
-        if speaker.runner.fileno() in ready:
-            speaker.collect()
+    def _pass_on(self, sender: _Side, receiver: _Side, ready: dict[int, int]) -> None:
+        events = 0 if sender.from_stdout.closed else ready.get(sender.from_stdout.fileno(), 0)
+        if events & select.POLLHUP or sender.runner.fileno() in ready:
+            self.ended_first = self.ended_first or sender
+        if events and not receiver.pending:
+            receiver.pending = self._read_from(sender)
+            if not receiver.pending:
+                self.ended_first = self.ended_first or sender
+                sender.from_stdout.close()
+                receiver.to_stdin.close()
+        if receiver.pending:
+            receiver.deliver()
+        if sender.runner.fileno() in ready:
+            sender.collect()
 
-    def _hear(self, speaker: _Side) -> bytes:
-        data = speaker.mouth.read(1 << 16) or b""
+    def _read_from(self, sender: _Side) -> bytes:
+        data = sender.from_stdout.read(1 << 16) or b""
         if data:
-            speaker.said += len(data)
-            self.transcript.add(speaker.mark, data)
+            sender.bytes_written += len(data)
+            self.transcript.add(sender.prefix, data)
         return data

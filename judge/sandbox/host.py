@@ -8,10 +8,12 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-TIMEOUT = 120
+TIMEOUT_SECONDS = 120
 
 
 class Answer(Struct, frozen=True):
+    """The result of running one of the machine's tools: whether it succeeded, and its output."""
+
     ok: bool
     stdout: bytes
     stderr: bytes
@@ -27,11 +29,16 @@ def which(name: str) -> str | None:
 
 
 def ask(argv: Sequence[str]) -> Answer:
-    import subprocess
+    """Runs a tool outside the sandbox. One that cannot start or times out counts as failed."""
+    import subprocess  # 2 ms, which is spared once the launcher and the tools are cached
 
     try:
         done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT, check=False
+            argv,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+            check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as failure:
         return Answer(False, b"", str(failure).encode(errors="replace"))

@@ -6,7 +6,11 @@ from threading import Condition, Lock
 
 
 class MachineLock:
-    """`with machine_lock:` shares the machine. `with machine_lock.alone():` waits to have it to itself."""
+    """A lock that lets runs share the machine, or lets one run have it to itself.
+
+    `with lock:` shares the machine. `with lock.alone():` waits for the other runs to end, and keeps
+    new ones out.
+    """
 
     def __init__(self) -> None:
         self._entrance = Lock()

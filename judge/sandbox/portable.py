@@ -21,14 +21,16 @@ import psutil
 from judge.core.run import Stop
 from judge.sandbox.protocol import EXCERPT, REPLY, read_request
 
-GLANCE = 0.004
-GLANCES_PER_SURVEY = 12
+POLL_SECONDS = 0.004
+POLLS_PER_FULL_SCAN = 12
+"""How often a poll also looks for new child processes and measures the written files."""
 MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 Request = dict[str, list[str]]
 
 
 def serve(folder: str) -> None:
+    """Answers the judge's requests until it closes standard input, and then removes `folder`."""
     with suppress(OSError):
         os.setsid()
     os.closerange(3, 4096)
@@ -67,7 +69,7 @@ class _Supervision:
             int(request[tag][0]) for tag in "CWMOT"
         )
         self._stdin, self._stdout, self._stderr = (folder / name for name in ("0", "1", "2"))
-        self._family: set[psutil.Process] = set()
+        self._processes: set[psutil.Process] = set()
         self._peak = 0
 
     def run(self) -> bytes:
@@ -122,7 +124,7 @@ class _Supervision:
         failures, failure = os.pipe()
         pid = os.fork()
         if pid == 0:
-            self._become(streams, failure)
+            self._exec_in_child(streams, failure)
         os.close(failure)
         with open(failures, "rb") as stream:
             if reason := stream.read():
@@ -130,7 +132,7 @@ class _Supervision:
                 raise OSError(reason.decode(errors="replace"))
         return pid
 
-    def _become(self, streams: list[int], failure: int) -> NoReturn:
+    def _exec_in_child(self, streams: list[int], failure: int) -> NoReturn:
         try:
             os.setpgid(0, 0)
             for target, stream in enumerate(streams):
@@ -152,12 +154,16 @@ class _Supervision:
     def _watch(
         self, pid: int, started: float
     ) -> tuple[Stop, int, resource.struct_rusage | None, float]:
-        """The stop; the status and usage of a program that ended; the queued time."""
+        """Polls the program until it ends or breaks a limit.
+
+        Returns the limit that it broke, if any; its wait status and resource usage, if it ended;
+        and the time that it waited for a core.
+        """
         with suppress(psutil.Error):
-            self._family.add(psutil.Process(pid))
-        glances, told_to_end = 0, False
+            self._processes.add(psutil.Process(pid))
+        polls, told_to_end = 0, False
         while True:
-            stop = self._glance(survey=glances % GLANCES_PER_SURVEY == 1)
+            stop = self._check_limits(full_scan=polls % POLLS_PER_FULL_SCAN == 1)
             ended, status, usage = os.wait4(pid, os.WNOHANG)
             if ended:
                 return Stop.NONE, status, usage, 0
@@ -165,18 +171,18 @@ class _Supervision:
                 return stop, 0, None, 0
             if told_to_end or time.monotonic() - started > self._wall_us / 1e6:
                 return Stop.WALL, 0, None, _queued_time(pid)
-            ready, _, _ = select.select([0, self._woken], [], [], GLANCE)
+            ready, _, _ = select.select([0, self._woken], [], [], POLL_SECONDS)
             if 0 in ready:  # the judge sends nothing during a run, so it has gone
                 sys.exit()
             told_to_end = bool(ready) and signal.SIGUSR1 in os.read(self._woken, 64)
-            glances += 1
+            polls += 1
 
-    def _glance(self, *, survey: bool) -> Stop:
+    def _check_limits(self, *, full_scan: bool) -> Stop:
         cpu_time = resident = tasks = 0.0
-        for process in list(self._family):
+        for process in list(self._processes):
             with suppress(psutil.Error), process.oneshot():
-                if survey:
-                    self._family.update(process.children())
+                if full_scan:
+                    self._processes.update(process.children())
                 cpu_time += sum(process.cpu_times()[:4])
                 resident += process.memory_info().rss
                 tasks += process.num_threads()
@@ -189,25 +195,27 @@ class _Supervision:
             return Stop.CPU
         if tasks > self._tasks:
             return Stop.TASKS
-        if survey and self._has_too_many_files():
+        if full_scan and self._has_too_many_files():
             return Stop.FILES
         return Stop.NONE
 
     def _kill_all(self, pid: int) -> None:
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
-        for process in self._family:
+        for process in self._processes:
             with suppress(psutil.Error):
                 process.kill()
 
-    def _reply(self, facts: list[int]) -> bytes:
+    def _reply(self, measurements: list[int]) -> bytes:
         out_size, err_size = self._stdout.stat().st_size, self._stderr.stat().st_size
         with self._stdout.open("rb") as out, self._stderr.open("rb") as err:
             start = err.read(EXCERPT)
             err.seek(max(EXCERPT, err_size - EXCERPT))
             path = bytes(self._stdout) if out_size > EXCERPT else b""
             strings = [b"", path, out.read(EXCERPT), start + err.read(EXCERPT)]
-        return REPLY.pack(*facts, out_size, err_size, True, *map(len, strings)) + b"".join(strings)
+        return REPLY.pack(*measurements, out_size, err_size, True, *map(len, strings)) + b"".join(
+            strings
+        )
 
 
 def _limit(kind: int, value: int) -> None:
@@ -226,7 +234,7 @@ def _folder_bytes(path: str) -> int:
 
 
 def _queued_time(pid: int) -> float:
-    """Only Linux tells."""
+    """The longest time that any thread of the process waited for a core, or 0 if not on Linux."""
     waits = [0]
     with suppress(OSError):
         for file in Path(f"/proc/{pid}/task").glob("*/schedstat"):

@@ -20,15 +20,20 @@ from judge.core.run import MAX_TASKS, Output, Run, Stop
 from judge.sandbox.command import Command, Protections
 
 EXCERPT = 16384
-LENGTH = struct.Struct("=I")
+"""How many bytes a reply has of standard output, and of each end of standard error."""
+REQUEST_HEADER = struct.Struct("=I")
 REPLY = struct.Struct("=13q")
-"""The wait status; a `Stop`; CPU, wall and queued microseconds; the peak in KiB; the sizes of the
-two outputs; whether this is the request's last reply; four lengths."""
+"""The fixed part of a reply.
+
+It has the wait status; a `Stop`; CPU, wall and queued microseconds; the peak memory in KiB; the
+sizes of the two outputs; whether this is the request's last reply; and four lengths.
+"""
 
 _STOPS = list(Stop)
 
 
 def encode_command(command: Command, protections: Protections, scratch: str) -> bytes:
+    """The fields of a request that describe the command, and so are the same for every input."""
     fields = [
         *("a" + argument for argument in command.argv),
         *("e" + variable for variable in (f"HOME={scratch}", f"TMPDIR={scratch}", *command.env)),
@@ -53,17 +58,23 @@ def encode_command(command: Command, protections: Protections, scratch: str) -> 
 
 
 def encode_request(command: bytes, inputs: Sequence[str]) -> bytes:
+    """A whole request, from an encoded command and the paths of the inputs to run it on."""
     fields = command + os.fsencode("".join(f"i{path}\0" for path in inputs))
-    return LENGTH.pack(len(fields)) + fields
+    return REQUEST_HEADER.pack(len(fields)) + fields
 
 
 def read_request(descriptor: int) -> dict[str, list[str]] | None:
-    """The values by tag, or None at end of file. It reads nothing beyond the request."""
-    header = _read_exactly(descriptor, LENGTH.size)
+    """Reads one request, and gives its values by tag, or None at end of file.
+
+    It reads nothing beyond the request.
+    """
+    header = _read_exactly(descriptor, REQUEST_HEADER.size)
     if not header:
         return None
     request: dict[str, list[str]] = {}
-    for field in os.fsdecode(_read_exactly(descriptor, *LENGTH.unpack(header))).split("\0")[:-1]:
+    for field in os.fsdecode(_read_exactly(descriptor, *REQUEST_HEADER.unpack(header))).split("\0")[
+        :-1
+    ]:
         request.setdefault(field[0], []).append(field[1:])
     return request
 
@@ -76,7 +87,11 @@ def _read_exactly(descriptor: int, size: int) -> bytes:
 
 
 def read_replies(stream: BinaryIO) -> list[Run]:
-    """A failure is raised if it is the first reply. Otherwise its input counts as not run."""
+    """Reads the replies to one request, and gives a `Run` for each input that was run.
+
+    A failure of the supervisor raises JudgeError if it is the first reply. Otherwise its input
+    counts as not run.
+    """
     runs: list[Run] = []
     is_last = False
     while not is_last:

@@ -16,12 +16,16 @@ from judge.sandbox import protocol
 from judge.sandbox.command import Command, Protections
 from judge.sandbox.machine_lock import MachineLock
 
-PATIENCE = 5
-"""A run that was starved of CPU is repeated with this many times the wall limit."""
+RETRY_WALL_FACTOR = 5
+"""How many times its wall limit a run gets when it is repeated after being starved of CPU."""
 
 
 class Runner:
-    """Runs one command at a time. The supervisor ends, with all it started, when the judge does."""
+    """Runs one command at a time in the sandbox, through a supervisor process of its own.
+
+    Borrow one from a `Pool`, and call `run`. The supervisor ends, with all that it started, when
+    the judge does.
+    """
 
     def __init__(
         self,
@@ -32,7 +36,7 @@ class Runner:
         takes_pipes: bool = False,
     ) -> None:
         self.folder = folder
-        """For files that the judge hands to programs. It is removed with the supervisor."""
+        """A folder for files that the judge hands to programs. It goes with the supervisor."""
         self.scratch = folder / "scratch"
         """Where a program may write. It is emptied before each run."""
         self.scratch.mkdir(parents=True)
@@ -69,13 +73,20 @@ class Runner:
         return any(runner._has_ended for runner in (self, *self._pair))
 
     def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
-        """Raises JudgeError if the program could not be given a fair run."""
+        """Runs the command on the file `stdin`. With `alone`, no other run goes on meanwhile.
+
+        A run that was starved of CPU is repeated. Raises JudgeError if the program could not be
+        given a fair run.
+        """
         with self.machine_lock.alone() if alone else self.machine_lock:
             (run,) = self._exchange(command, [stdin or ""])
         return self._repeated(command, stdin or "") if run.starved else run
 
     def run_several(self, command: Command, inputs: Sequence[str]) -> list[Run]:
-        """Runs it on the first input, and on more of them as long as the runs are trivial."""
+        """Runs the command on the first input, and on more as long as the runs are trivial.
+
+        A trivial run is quick, successful and short of output.
+        """
         with self.machine_lock:
             runs = self._exchange(command, inputs)
         if runs[-1].starved:
@@ -85,7 +96,7 @@ class Runner:
     def _repeated(self, command: Command, stdin: str) -> Run:
         with self.machine_lock.alone():
             (run,) = self._exchange(
-                replace(command, wall_time=command.wall_time * PATIENCE), [stdin]
+                replace(command, wall_time=command.wall_time * RETRY_WALL_FACTOR), [stdin]
             )
         if run.starved:
             raise JudgeError(
@@ -104,7 +115,7 @@ class Runner:
 
     def start(self, command: Command, stdin: int, stdout: int) -> None:
         """Starts a run on these pipes. It is over when this runner is readable."""
-        import socket
+        import socket  # 4 ms, which only interactive problems need
 
         self._send(replace(command, piped=True), [""])
         with socket.socket(fileno=os.dup(self._requests.fileno())) as channel:
@@ -118,6 +129,7 @@ class Runner:
         os.kill(self._pid, signal.SIGUSR1)
 
     def finish(self) -> Run:
+        """Waits for the run that `start` began, and gives its result."""
         return self._receive()[0]
 
     def interrupt(self) -> None:
@@ -159,7 +171,7 @@ class Runner:
 
 
 def _socket_pair() -> tuple[int, int]:
-    import socket
+    import socket  # 4 ms, which only interactive problems need
 
     first, second = socket.socketpair()
     return first.detach(), second.detach()

@@ -13,13 +13,17 @@ SOURCES = Path(__file__).with_name("launcher")
 
 
 def portable() -> list[str]:
+    """The command that starts the portable supervisor, which is written in Python."""
     package_parent = str(Path(__file__).parents[2])
     start = "import sys; sys.path.append(sys.argv.pop(1)); import judge.sandbox.portable as p"
     return [sys.executable, "-P", "-c", f"{start}; p.serve(sys.argv[1])", package_parent]
 
 
 def launcher(cache: Cache) -> list[str]:
-    """Raises JudgeError, with the reason, where there can be none."""
+    """The command that starts the C launcher, which is compiled first unless it is cached.
+
+    Raises JudgeError, with the reason, on a machine that cannot have the launcher.
+    """
     if sys.platform != "linux":
         raise JudgeError("the launcher needs Linux")
     sources = sorted(SOURCES.glob("*.[ch]"))

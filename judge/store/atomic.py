@@ -13,7 +13,10 @@ def unique_name() -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Takes the place of `path`, or of what it links to, once the block ends without an error."""
+    """Opens a new file that replaces `path` once the block ends without an error.
+
+    If `path` is a link, the file that it links to is replaced.
+    """
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{unique_name()}.tmp")

@@ -17,17 +17,19 @@ from judge.store.cache import Cache
 
 
 class Blob(Struct, frozen=True):
+    """A file with the SHA-256 of its content. It is in the cache, or is one of the user's own."""
+
     digest: str
     size: int
     path: str
     changed_at: int | None = None
-    """For one of the user's own files, its inode's change time when it was hashed."""
+    """The inode's change time when the file was hashed, if it is one of the user's own files."""
 
     def open(self) -> BinaryIO:
         return open(self.path, "rb")
 
     def is_intact(self) -> bool:
-        """False if the user has edited or removed the file since it was hashed."""
+        """Whether the file has been neither edited nor removed by the user since it was hashed."""
         try:
             return self.changed_at in (None, os.stat(self.path).st_ctime_ns)
         except OSError:
@@ -35,6 +37,8 @@ class Blob(Struct, frozen=True):
 
 
 class Blobs:
+    """The cache's files by content. `adopt` and `add` make blobs, and `find` looks one up."""
+
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
@@ -72,6 +76,7 @@ class Blobs:
             return self.add(normalised_chunks(stream))
 
     def add(self, content: Iterable[bytes]) -> Blob:
+        """Writes the chunks to the cache as one file, and gives its blob."""
         draft = self._cache.temporary()
         digest = sha256()
         try:
@@ -86,7 +91,7 @@ class Blobs:
         return Blob(digest.hexdigest(), size, str(path))
 
     def find(self, digest: str | None) -> Blob | None:
-        """The cached file, if it is there and still has that content."""
+        """The cached file with this digest, if it is there and still has that content."""
         path = self._cache.find("blobs", digest) if digest else None
         if path is None or digest_of(str(path)) != digest:
             return None
@@ -94,6 +99,7 @@ class Blobs:
 
 
 def digest_of(path: str) -> str | None:
+    """The SHA-256 of a file in hexadecimal, or None if the file cannot be read."""
     try:
         return _hash_file(path)[0].digest
     except OSError:

@@ -33,8 +33,14 @@ def default_location() -> Path:
 
 
 class Cache:
-    """Entries appear by renaming, and never change. A judge at work holds a shared lock on the
-    cache, and nothing is removed but under the exclusive one."""
+    """The folder of builds, blobs and tables, which several judges may use at once.
+
+    Look an entry up with `find`. To add one, make it at a `temporary` path or in a `draft_folder`,
+    and `publish` it. Call `close` at the end.
+
+    Entries appear by renaming, and never change. A judge at work holds a shared lock on the cache,
+    and nothing is removed except under the exclusive one.
+    """
 
     def __init__(self, location: Path, capacity: int = DEFAULT_SIZE) -> None:
         # The location may be a folder that holds other things, so all goes one level down.
@@ -71,7 +77,7 @@ class Cache:
         return self.root / section / key
 
     def find(self, section: Section, key: str) -> Path | None:
-        """The entry, if it exists. It then counts as recently used."""
+        """The path of an entry, or None if it does not exist. Finding it marks it as used."""
         path = self.path(section, key)
         try:
             os.utime(path)
@@ -80,7 +86,7 @@ class Cache:
         return path
 
     def temporary(self) -> Path:
-        """A name that is free, on the cache's file system."""
+        """A path that is not in use, on the cache's file system."""
         return self.root / "tmp" / unique_name()
 
     @contextmanager
@@ -94,6 +100,7 @@ class Cache:
             remove(folder)
 
     def publish(self, draft: Path, section: Section, key: str) -> Path:
+        """Makes a draft file or folder the entry for this key, and gives its new path."""
         path = self.path(section, key)
         size = _disk_usage(draft)
         self._added += size
@@ -105,7 +112,7 @@ class Cache:
         return path
 
     def discard(self, path: Path) -> None:
-        """Removes it, unless it has been published."""
+        """Removes a temporary file or folder. One that has been published stays."""
         if path.parent == self.root / "tmp":
             remove(path)
 
@@ -113,7 +120,10 @@ class Cache:
         return sum(map(_disk_usage, self._entries()))
 
     def try_exclusive(self) -> bool:
-        """Whether no other judge is at work. If so, none can start until this one closes."""
+        """Takes the exclusive lock if no other judge is at work, and says whether it did.
+
+        If so, no other judge can start until this one closes.
+        """
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -128,7 +138,10 @@ class Cache:
         return before
 
     def _settle_ledger(self) -> None:
-        """The ledger lists sizes that add up to at least the cache's, which saves a walk."""
+        """Adds this judge's bytes to the ledger, and shrinks the cache if it is over capacity.
+
+        The ledger lists sizes that add up to at least the cache's, which saves a walk.
+        """
         with self._ledger.open("a+b") as ledger:
             ledger.write(b"%d\n" % self._added)
             ledger.seek(0)
@@ -159,7 +172,7 @@ def _disk_usage(path: Path) -> int:
 
 def remove(path: Path) -> None:
     if path.is_dir():
-        import shutil
+        import shutil  # 3 ms, which a run with everything cached may not need
 
         shutil.rmtree(path, ignore_errors=True)
     else:

@@ -39,7 +39,7 @@ KEY_FIELD = "terms"
 
 
 class Record(Struct, frozen=True):
-    """A row, without what is large."""
+    """One submission in the history, without its source and full result, which are large."""
 
     id: int
     submitted_at: str
@@ -53,23 +53,30 @@ class Record(Struct, frozen=True):
 
 
 class Filter(Struct, frozen=True):
+    """The conditions on the submissions that `History.latest` lists. None allows any value."""
+
     problem: str | None = None
     verdict: str | None = None
     language: str | None = None
     before: int | None = None
+    """An id that every listed submission must be below, for paging."""
 
 
 _COLUMNS = ", ".join(Record.__struct_fields__)
 
 
 class History:
-    """Any thread or process may use it at any time. Failures are raised as BadInput."""
+    """The database of submissions, which is also the server's queue.
+
+    `add` stores a submission that is already judged. A server instead calls `enqueue`, `claim` and
+    `finish`. Any thread or process may use it at any time. Failures are raised as BadInput.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def add(self, source: bytes, result: Json) -> None:
-        """One that has been judged."""
+        """Stores a submission that has been judged, with its result."""
         with self._writing() as database:
             _finish(
                 database,
@@ -78,16 +85,22 @@ class History:
             )
 
     def enqueue(
-        self, problem: str, filename: str, language: str | None, source: bytes, most: int
+        self, problem: str, filename: str, language: str | None, source: bytes, max_waiting: int
     ) -> int | None:
-        """None if `most` are waiting already. It is on the disk when this returns."""
+        """Queues a submission and gives its id, or None if `max_waiting` are waiting already.
+
+        The submission is on the disk when this returns.
+        """
         with self._writing() as database:
             query = "SELECT count(*) FROM submissions WHERE status != 'done'"
-            is_full = database.execute(query).fetchone()[0] >= most
+            is_full = database.execute(query).fetchone()[0] >= max_waiting
             return None if is_full else _insert(database, problem, filename, language, source)
 
     def claim(self) -> Record | None:
-        """The oldest that is not done, which is then running. That may be one whose server died."""
+        """Marks the oldest submission that is not done as running, and gives its record.
+
+        That may be one that was running already, when its server died.
+        """
         with self._writing() as database:
             query = f"SELECT {_COLUMNS} FROM submissions WHERE status != 'done' ORDER BY id LIMIT 1"
             if row := database.execute(query).fetchone():
@@ -113,23 +126,24 @@ class History:
             raise BadInput(f"submission {id} is damaged: {failure}", file=self.path) from None
 
     def latest(self, wanted: Filter, count: int) -> list[Record]:
-        tests = {"problem = ?": wanted.problem, "verdict = ?": wanted.verdict}
-        tests |= {"language = ?": wanted.language}
-        given = {test: value for test, value in tests.items() if value is not None}
+        """Up to `count` submissions that match the filter, the newest first."""
+        conditions = {"problem = ?": wanted.problem, "verdict = ?": wanted.verdict}
+        conditions |= {"language = ?": wanted.language}
+        given = {condition: value for condition, value in conditions.items() if value is not None}
         where = " AND ".join(["id < ?", *given])
         query = f"SELECT {_COLUMNS} FROM submissions WHERE {where} ORDER BY id DESC LIMIT ?"
         before = min(wanted.before or MAX_ID, MAX_ID)
         return [Record(*row) for row in self._read(query, before, *given.values(), count)]
 
     def best(self, problem: str, *, lower_is_better: bool = False) -> Record | None:
-        """An accepted one, or else the one with the best score, or else the latest."""
+        """The best submission to a problem: accepted first, then by score, then the latest."""
         order = f"verdict = 'AC' DESC, score IS NULL, score {'ASC' if lower_is_better else 'DESC'}"
         query = f"SELECT {_COLUMNS} FROM submissions WHERE problem = ? AND status = 'done'"
         rows = self._read(f"{query} ORDER BY {order}, id DESC LIMIT 1", problem)
         return Record(*rows[0]) if rows else None
 
     def ids_by_key(self, problem: str) -> dict[str, int]:
-        """The latest submission to the problem under each result key."""
+        """The id of the latest submission to the problem under each result key."""
         query = (
             f"SELECT json_extract(result, '$.{KEY_FIELD}'), id FROM submissions WHERE problem = ?"
         )
@@ -165,7 +179,7 @@ class History:
             raise BadInput(f"cannot {purpose} the history: {failure}", file=self.path) from None
 
     def _version(self, database: sqlite3.Connection) -> int:
-        """0 for a database that is still empty."""
+        """The version of the database's schema, or 0 for a database that is still empty."""
         version: int = database.execute("PRAGMA user_version").fetchone()[0]
         if version not in (0, VERSION):
             cause = f"version {version} of the history is not known"
@@ -183,7 +197,7 @@ def _insert(
 
 
 def _finish(database: sqlite3.Connection, id: int, result: Json) -> None:
-    """A verdict is given only once."""
+    """Stores a submission's result, unless it is done already: a verdict is given only once."""
     database.execute(
         "UPDATE submissions SET status = 'done', language = ?, verdict = ?, score = ?,"
         " max_score = ?, result = ? WHERE id = ? AND status != 'done'",

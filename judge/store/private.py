@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def private_folder(folder: Path) -> Path:
-    """Makes it on first use."""
+    """Returns the folder, after making it on first use with a .gitignore that hides it from git."""
     if not folder.exists():
         folder.mkdir(exist_ok=True)
         (folder / ".gitignore").write_text("*\n")

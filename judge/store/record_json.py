@@ -17,6 +17,7 @@ def without_result(record: Record, verdict: Verdict | None = None, message: str 
 
 
 def record_json(history: History, record: Record) -> Json:
+    """A submission in full as JSON: its id, status and time, with the keys of its result."""
     result = (record.status == "done" and history.result(record.id)) or without_result(record)
     result.pop(KEY_FIELD, None)
     own = {"id": record.id, "status": record.status, "submitted_at": record.submitted_at}
@@ -24,4 +25,5 @@ def record_json(history: History, record: Record) -> Json:
 
 
 def summary_json(record: Record) -> Json:
+    """A submission as JSON for a list, with only what its record has."""
     return {"source" if key == "filename" else key: value for key, value in asdict(record).items()}

@@ -8,7 +8,7 @@ import msgspec
 
 from judge.store.cache import Cache
 
-MAX_OPEN = 512
+MAX_OPEN_TABLES = 512
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ T = TypeVar("T")
 class Tables:
     """The tables that one judge has open. A table is a plain dictionary, which `save` writes back.
 
-    Only the `MAX_OPEN` tables that were opened last stay in memory. A later change to any other is
+    Only the `MAX_OPEN_TABLES` that were opened last stay in memory. A later change to any other is
     lost, as is the first save when two judges save the same table. Either only costs a rerun.
     """
 
@@ -30,7 +30,7 @@ class Tables:
         with self._lock:
             entry = self._open.pop(key, None) or (({}, b"") if empty else self._load(key, kind))
             self._open[key] = entry
-            if len(self._open) > MAX_OPEN:
+            if len(self._open) > MAX_OPEN_TABLES:
                 oldest = next(iter(self._open))
                 self._save(oldest)
                 del self._open[oldest]

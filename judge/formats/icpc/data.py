@@ -39,14 +39,17 @@ _TOLERANCES = {
 
 
 class Folder(Struct, frozen=True):
+    """A folder under data/, with its configuration, and its tests and subfolders in order."""
+
     name: str
-    """From data/."""
+    """The folder's path from data/."""
     config: Field
     ancestors: tuple[Field, ...]
     """The configuration of this folder and of those above it, the nearest first."""
     parts: "tuple[Folder | TestCase, ...]"
 
     def inherited(self, key: str) -> Field:
+        """The key's value in the nearest configuration that has it, from this folder upwards."""
         return _nearest(self.ancestors, key)
 
     @property
@@ -64,8 +67,10 @@ class Folder(Struct, frozen=True):
 
 
 class DataReader:
+    """Reads a package's data/ folder. Call `tests`, and pass its result to `jury_tests`."""
+
     def __init__(self, package: Package, validator_flags: Args, checkers: list[str]) -> None:
-        """`checkers` has the names of the output validators, if there are any."""
+        """Makes a reader. `checkers` has the names of the output validators, if there are any."""
         self._package = package
         self._data = package.folder / "data"
         self._validator_flags = validator_flags
@@ -73,6 +78,7 @@ class DataReader:
         self._top = self._config(self._data)
 
     def tests(self) -> Folder:
+        """The tree of the tests in sample/ and secret/."""
         present = [name for name in ("sample", "secret") if (self._data / name).is_dir()]
         parts = tuple(self._folder(self._data / name, (self._top,)) for name in present)
         for path in self._package.listing(self._data):
@@ -82,6 +88,7 @@ class DataReader:
         return Folder("", self._top, (self._top,), parts)
 
     def jury_tests(self, tests: Folder, *, has_plain_output: bool) -> Iterator[JuryTest]:
+        """The inputs and outputs that the package's validators must accept or reject."""
         for name in ("invalid_input", "invalid_inputs"):
             folder = self._folder(self._data / name, (self._top,), needs_answers=False)
             yield from (JuryTest(case, None, is_valid=False) for case in folder.cases())
@@ -116,7 +123,7 @@ class DataReader:
         ancestors = (config, *above)
         listing = self._package.listing(path)
         names = {entry.name for entry in listing}
-        shared = self._rubric(ancestors)
+        shared = self._settings(ancestors)
         parts: dict[str, Folder | TestCase] = {}
         for entry in listing:
             if entry.suffix == ".in" and not entry.is_dir():
@@ -138,7 +145,7 @@ class DataReader:
         if f"{path.stem}.yaml" in names and path.stem not in ("test_group", "testdata"):
             own = self._package.yaml(Path(f"{stem}.yaml"))
             own.allow(_CASE_KEYS, leniently=True)
-            settings = self._rubric((own, *ancestors))
+            settings = self._settings((own, *ancestors))
         if f"{path.stem}.files" in names:
             self._check_links(Path(f"{stem}.files"))
             settings = replace(settings, files=f"{stem}.files")
@@ -151,7 +158,7 @@ class DataReader:
         for entry in self._package.listing(folder):
             self._check_links(entry)
 
-    def _rubric(self, ancestors: tuple[Field, ...]) -> TestSettings:
+    def _settings(self, ancestors: tuple[Field, ...]) -> TestSettings:
         inputs = _nearest(ancestors, "input_validator_args", "input_validator_flags")
         outputs = _nearest(ancestors, "output_validator_args", "output_validator_flags")
         only: str | None = None
@@ -185,19 +192,19 @@ def _by_validator(field: Field) -> tuple[tuple[str, Args], ...]:
 
 
 def _default_validator(args: Args, blamed: Field) -> Comparison:
-    settings: dict[str, float] = {}
+    tolerances: dict[str, float] = {}
     words = iter(args)
     for word in words:
         if word in _TOLERANCES:
             tolerance = blamed.convert(next(words, ""), values.number, 0.0)
-            if settings.keys() & _TOLERANCES[word]:
+            if tolerances.keys() & _TOLERANCES[word]:
                 blamed.error(f"`{word}` sets a tolerance that is set already", "give each once")
-            settings |= dict.fromkeys(_TOLERANCES[word], tolerance)
+            tolerances |= dict.fromkeys(_TOLERANCES[word], tolerance)
         elif word not in ("case_sensitive", "space_change_sensitive"):
             blamed.error(f"the default output validator has no flag `{word}`")
     return Comparison(
         ignore_case="case_sensitive" not in args,
         exact_space="space_change_sensitive" in args,
-        absolute_tolerance=settings.get("absolute_tolerance"),
-        relative_tolerance=settings.get("relative_tolerance"),
+        absolute_tolerance=tolerances.get("absolute_tolerance"),
+        relative_tolerance=tolerances.get("relative_tolerance"),
     )

@@ -17,6 +17,12 @@ _NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}")
 
 
 class Package:
+    """A package's folder, through which readers list its files and load its programs and YAML.
+
+    It skips what the format ignores, and adds to `diagnostics` for each bad name and each link that
+    leads out of the package.
+    """
+
     def __init__(
         self,
         folder: Path,
@@ -30,7 +36,7 @@ class Package:
         self._constants = constants
 
     def listing(self, folder: Path) -> list[Path]:
-        """In lexicographic order, without what the format says to ignore."""
+        """A folder's entries in lexicographic order, without those that the format ignores."""
         if not folder.is_dir() or not self._is_inside(folder):
             return []
         if len(folder.relative_to(self.folder).parts) > MAX_DEPTH:
@@ -52,12 +58,15 @@ class Package:
         return sorted(paths, key=lambda path: path.name)
 
     def programs(self, *names: str) -> list[Program]:
-        """Those in the folders of these names. Notes and loose headers are not programs."""
+        """The programs in the folders of these names. Notes and loose headers are not programs."""
         paths = [path for name in names for path in self.listing(self.folder / name)]
         return [Program(path) for path in paths if not _is_auxiliary(path)]
 
     def program(self, name: str) -> Program | None:
-        """The folder that is one program. Drafts of the format had it one level further down."""
+        """The program that the folder of this name holds, or None if it is missing or empty.
+
+        The folder itself is the program, but drafts of the format had it one level further down.
+        """
         inside = self.listing(self.folder / name)
         if len(inside) == 1:
             return Program(inside[0])

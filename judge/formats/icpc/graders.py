@@ -16,6 +16,7 @@ from judge.parsing.values import Invalid
 def read_graders(
     data: Folder, metadata: Metadata, graders: list[Program], index: TestIndex
 ) -> Scheme:
+    """The groups and the score tree of a package that is scored by the legacy format's graders."""
     scored = "scoring" in metadata.types
     tree = _node(data, graders)
     if not metadata.validator_scores or not scored:

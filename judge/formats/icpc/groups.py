@@ -18,6 +18,8 @@ _AGGREGATIONS = {"pass-fail": Aggregation.ALL, "sum": Aggregation.SUM, "min": Ag
 
 
 class Scheme(Struct, frozen=True):
+    """A package's groups, and the way in which their scores make the total."""
+
     groups: tuple[Group, ...]
     max_score: float | None = None
     total: Aggregation = Aggregation.SUM
@@ -29,6 +31,7 @@ def with_scale(case: TestCase, scale: ScoreScale, worth: float | None = None) ->
 
 
 def read_groups(data: Folder, index: TestIndex, *, scored: bool) -> Scheme:
+    """The groups of a package that has no legacy graders. Their tests are added to `index`."""
     sample = next((folder for folder in data.folders if folder.name == "sample"), None)
     secret = next((folder for folder in data.folders if folder.name == "secret"), None)
     groups = [replace(_unscored(sample, index), counts=False)] if sample else []
@@ -42,7 +45,7 @@ def read_groups(data: Folder, index: TestIndex, *, scored: bool) -> Scheme:
             parts = [*parts, replace(secret, parts=())]
         return Scheme(_with_tests([*groups, *(_unscored(part, index) for part in parts)]))
 
-    most = _setting(secret, "max_score", "score").read(_max_score, 100.0)
+    max_score = _setting(secret, "max_score", "score").read(_max_score, 100.0)
     total = _aggregation(secret, Aggregation.SUM)
     inner = [folder for part in secret.folders for folder in part.walk() if folder is not part]
     for folder in inner + ([] if has_subgroups else subgroups):
@@ -50,23 +53,23 @@ def read_groups(data: Folder, index: TestIndex, *, scored: bool) -> Scheme:
             folder.config.error("only secret/ and a full set of folders in it can be scored groups")
     known = ["sample", *(folder.name for folder in subgroups)]
     if not has_subgroups:
-        groups.append(_scored(secret, most, total, _required(secret, known), index))
-        return Scheme(_with_tests(groups), None if most == inf else most)
+        groups.append(_scored(secret, max_score, total, _required(secret, known), index))
+        return Scheme(_with_tests(groups), None if max_score == inf else max_score)
 
     if secret.config["static_validation_score"]:
         secret.config["static_validation_score"].error("this is supported only in secret's groups")
     stated = {f.name: _setting(f, "max_score", "score").read(_max_score, None) for f in subgroups}
     unstated = list(stated.values()).count(None)
-    left = most - sum(filter(None, stated.values())) if most < inf else inf
+    left = max_score - sum(filter(None, stated.values())) if max_score < inf else inf
     for folder in subgroups:
         points = stated[folder.name]
         if points is None:  # drafts of the format share out what is left
-            points = max(left, 0) / unstated if total is Aggregation.SUM else most
+            points = max(left, 0) / unstated if total is Aggregation.SUM else max_score
         required = (*_required(secret, known), *_required(folder, known))
         groups.append(
             _scored(folder, points, _aggregation(folder, Aggregation.ALL), required, index)
         )
-    return Scheme(_with_tests(groups), None if most == inf else most, total)
+    return Scheme(_with_tests(groups), None if max_score == inf else max_score, total)
 
 
 def _with_tests(groups: list[Group]) -> tuple[Group, ...]:

@@ -26,12 +26,14 @@ _VALIDATION = {"score": "scoring", "scoring": "scoring", "multipass": "multi-pas
 
 
 class Metadata(Struct, frozen=True):
+    """The settings in a package's problem.yaml, with the defaults of its version filled in."""
+
     is_legacy: bool
     name: str
     source: str
     types: frozenset[str]
     has_custom_validation: bool | None
-    """None if that goes by whether there is an output validator."""
+    """Whether the spec asks for an output validator, or None if having one is what decides."""
     validator_scores: bool
     validator_flags: tuple[str, ...]
     lower_is_better: bool
@@ -93,15 +95,17 @@ def read_metadata(spec: Field) -> Metadata:
 
 
 def seconds(text: str) -> float:
+    """Parses a time, which the format gives in seconds without a unit."""
     return values.seconds(text if text.endswith("s") else f"{text}s")
 
 
 def in_units(unit: int = KIB) -> Callable[[str], int]:
+    """A parser for a size that the format gives as a number of `unit`s. It returns bytes."""
     return lambda text: values.byte_count(f"{values.number(text) * unit:.0f}B")
 
 
 def flags(field: Field) -> tuple[str, ...]:
-    """A list of arguments, or one text of them that is split at white space."""
+    """The arguments in a field, which is either a list or one text to split at white space."""
     return field.texts() if field.is_list or field.is_empty else tuple(field.text().split())
 
 

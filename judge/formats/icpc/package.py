@@ -21,7 +21,10 @@ from judge.parsing.yaml_files import YamlReader
 
 
 def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) -> Problem:
-    """The result is only sound if no error was added to `diagnostics`."""
+    """Reads the ICPC package that has this spec.
+
+    The result is only sound if no error was added to `diagnostics`.
+    """
     folder = spec.file.parent
     metadata = read_metadata(spec)
     package = Package(folder, reader, metadata.constants, diagnostics)
@@ -100,7 +103,10 @@ def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) ->
 
 
 def _scheme(package: Package, metadata: Metadata, tests: Folder, index: TestIndex) -> Scheme:
-    """Packages in a draft of the current format may still have the legacy graders."""
+    """The package's groups and scoring, read in the legacy way or the current one.
+
+    Packages in a draft of the current format may still have the legacy graders.
+    """
     configs = [folder.config for folder in tests.walk()]
     has_graders = any(config[key] for config in configs for key in GRADER_KEYS)
     mixed = [config[key] for config in configs for key in SCORE_KEYS if config[key]]
@@ -152,7 +158,10 @@ def _build_rules(package: Package, metadata: Metadata, spec: Field) -> BuildRule
 
 
 def _document(package: Package, stem: str, *folders: str) -> Path | None:
-    """In English if there is a choice, and then in Markdown rather than PDF rather than LaTeX."""
+    """The file of the statement or the editorial, if any of the folders has one.
+
+    English is preferred if there is a choice, and then Markdown to PDF, and PDF to LaTeX.
+    """
     kinds = [".md", ".pdf", ".tex"]
     paths = [path for folder in folders for path in (package.folder / folder).glob(f"{stem}.*")]
     return min(

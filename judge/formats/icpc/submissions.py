@@ -25,7 +25,7 @@ MEANINGS = {
     "TLE": (Verdict.TLE,),
     "RTE": (Verdict.RTE, Verdict.MLE, Verdict.OLE),
 }
-"""The format has four verdicts."""
+"""The judge's verdicts that each of the format's four verdicts stands for."""
 ANY = tuple(MEANINGS)
 
 FOLDERS = {
@@ -36,7 +36,7 @@ FOLDERS = {
     "run_time_error": (("AC", "RTE"), ("RTE",)),
     "brute_force": (("AC", "TLE", "RTE"), ("TLE", "RTE")),
 }
-"""What is permitted, and what is required."""
+"""The permitted verdicts and the required verdicts for each folder of submissions."""
 _LEGACY_FOLDERS = FOLDERS | {
     "partially_accepted": (ANY, ANY),
     "time_limit_exceeded": (("AC", "WA", "TLE"), ("TLE",)),
@@ -59,6 +59,12 @@ class _Demand(Struct, frozen=True):
 
 
 class Submissions:
+    """A package's example submissions, which are read when this is constructed.
+
+    `solutions` has each with its expectation. `fast` and `slow` have those that bound the time
+    limit from below and from above, each with the tests on which it does.
+    """
+
     def __init__(self, package: Package, groups: tuple[Group, ...], is_legacy: bool) -> None:
         self.solutions: list[Solution] = []
         self.fast: list[tuple[Program, Scope]] = []

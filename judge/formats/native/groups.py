@@ -41,7 +41,7 @@ KEYS = (
 
 
 class Answers(Enum):
-    """What happens about a test with no stored answer."""
+    """Where a problem's answers come from, which decides what to do if a test has none stored."""
 
     STORED = auto()
     FROM_REFERENCE = auto()
@@ -89,7 +89,7 @@ def _with_optional_answers(tests: dict[str, TestCase], answers: Answers) -> dict
 
 
 def read_generation(field: Field, programs: Programs) -> list[Generation]:
-    """The commands that one line expands to."""
+    """The generator commands that one line of the spec expands to."""
     generations = []
     generator = None
     for command in field.read(expand_ranges, ()):
@@ -112,8 +112,8 @@ def _with_settings(cases: list[TestCase], field: Field) -> list[TestCase]:
     )
     if field["checker_max_score"].text() == "ignored":
         settings = replace(settings, scale=ScoreScale.IGNORED)
-    elif most := field["checker_max_score"].read(values.number, None):
-        settings = replace(settings, scale=ScoreScale.POINTS, out_of=most)
+    elif max_score := field["checker_max_score"].read(values.number, None):
+        settings = replace(settings, scale=ScoreScale.POINTS, out_of=max_score)
     if settings == DEFAULT_SETTINGS:
         return cases
     return [replace(case, settings=settings) for case in cases]

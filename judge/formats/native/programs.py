@@ -15,7 +15,10 @@ _TOLERANCES = ("tolerance", "absolute_tolerance", "relative_tolerance")
 
 
 class Programs:
-    """Finds files in a problem's folder. What it cannot find, it complains of and gives as None."""
+    """Finds the programs that a spec names, in the problem's folder.
+
+    For one that cannot be found, a method adds an error to the spec's field and returns None.
+    """
 
     def __init__(self, folder: Path, catalog: Catalog) -> None:
         self.folder = folder
@@ -30,6 +33,7 @@ class Programs:
     def find(
         self, name: str, subfolder: str, blamed: Field, language: str | None = None
     ) -> Program | None:
+        """The program of this name in the subfolder. Errors are reported at the field `blamed`."""
         path = Path(os.path.normpath(self.folder / subfolder / name))
         if not name or not os.path.exists(path):
             known = [entry.name for entry in entries(self.folder / subfolder)]
@@ -46,6 +50,7 @@ class Programs:
     def named(
         self, field: Field, subfolder: str = "", language: str | None = None
     ) -> Program | None:
+        """The program whose name is the field's value, or None if the field is absent."""
         name = field.read(str, None)
         return None if name is None else self.find(name, subfolder, field, language)
 
@@ -53,7 +58,10 @@ class Programs:
         return field.choice(self.catalog.languages, None)
 
     def jury(self, field: Field) -> JuryProgram[Program] | None:
-        """A file's name, or a map of `program`, `protocol` and `language`."""
+        """The jury program that a field declares.
+
+        The field is a file's name, or a map of `program`, `protocol` and `language`.
+        """
         if field.is_map:
             field.allow(("program", "protocol", "language"))
             if not field["program"]:
@@ -67,6 +75,7 @@ class Programs:
 def read_checker(
     field: Field, programs: Programs
 ) -> tuple[Comparison | None, JuryProgram[Program] | None]:
+    """The built-in comparison that the `checker` field chooses, and the program if it names one."""
     if field["program"] or field["protocol"]:
         return Comparison(), programs.jury(field)
     if field.is_map:

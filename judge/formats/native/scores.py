@@ -12,21 +12,25 @@ _IGNORED = {"checker_max_score": "ignored"}
 
 
 def group_scoring(problem: Problem, group: Group, tree: Tree) -> dict[str, Any]:
+    """The keys of a native spec that score the group as its package does.
+
+    Whatever they cannot express is recorded in the tree as lost.
+    """
     has_checker = bool(problem.checking.checkers or problem.task.interactor)
     if not problem.scoring.is_scored or not group.counts:
         # A sample's score is ignored, unless an export of ours asks for it.
         is_ours = "score=fraction" in problem.tests[group.tests[0]].settings.checker_args
         return dict(_IGNORED) if has_checker and not is_ours else {}
     if problem.scoring.tree:
-        found = _from_tree(problem, problem.scoring.tree, group, tree)
+        config = _from_tree(problem, problem.scoring.tree, group, tree)
     else:
-        found = _from_group(problem, group, tree)
-    if found is None:
+        config = _from_group(problem, group, tree)
+    if config is None:
         tree.lose(f"the scoring of {group.name}, which has no native equal: it is worth nothing")
-        found = dict(_IGNORED)
+        config = dict(_IGNORED)
     if not has_checker:
-        found.pop("checker_max_score", None)
-    return found
+        config.pop("checker_max_score", None)
+    return config
 
 
 def _from_group(problem: Problem, group: Group, tree: Tree) -> dict[str, Any] | None:
@@ -51,7 +55,10 @@ def _from_group(problem: Problem, group: Group, tree: Tree) -> dict[str, Any] | 
 
 
 def _from_tree(problem: Problem, top: ScoreNode, group: Group, tree: Tree) -> dict[str, Any] | None:
-    """Only a sum of groups, each the sum or the least of its tests, has a native equal."""
+    """The scoring keys for a group in a score tree, or None if it has no native equal.
+
+    Only a sum of groups, each the sum or the least of its tests, has one.
+    """
     *above, node = _path_to(top, group.name)
     mode = score_mode(node.flags)
     if "ignore_sample" in top.flags and group.name.partition("/")[0] == "sample":
@@ -65,14 +72,14 @@ def _from_tree(problem: Problem, top: ScoreNode, group: Group, tree: Tree) -> di
 
     is_scored_by_checker = problem.tests[group.tests[0]].settings.scale is ScoreScale.UNBOUNDED
     count = len(group.tests) if mode == "sum" else 1
-    most = node.highest if is_scored_by_checker else node.accept_score * count
-    if not isfinite(most):
+    max_score = node.highest if is_scored_by_checker else node.accept_score * count
+    if not isfinite(max_score):
         return None
     survives = "accept_if_any_accepted" in node.flags or "always_accept" in node.flags
     scoring = "sum" if mode != "min" and survives and not node.stops_at_rejection else "all"
     scoring = "min" if is_scored_by_checker and mode == "min" else scoring
-    out_of = most / count if is_scored_by_checker and most else "ignored"
-    return {"points": _tidy(most), "score": scoring, "checker_max_score": out_of}
+    out_of = max_score / count if is_scored_by_checker and max_score else "ignored"
+    return {"points": _tidy(max_score), "score": scoring, "checker_max_score": out_of}
 
 
 def _path_to(node: ScoreNode, name: str) -> list[ScoreNode]:

@@ -24,7 +24,7 @@ def read_solutions(
     scored: bool,
     diagnostics: list[Diagnostic],
 ) -> tuple[Solution, ...]:
-    """Those listed, in the spec's order, and then the other sources in solutions/."""
+    """The solutions that the spec lists, in its order, and then the other sources in solutions/."""
     solutions = []
     for name, field in section.entries().items():
         program = programs.find(name, "solutions", field, programs.language(field["language"]))
@@ -88,7 +88,7 @@ def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expec
 
 
 def _rule(field: Field, group: Group | None = None) -> Rule:
-    """At least one of the verdicts, and otherwise only AC."""
+    """The rule that some test gets one of the field's verdicts, and that all others get AC."""
     named = tuple(filter(None, (item.choice(EXPECTABLE, None) for item in field.items())))
     return Rule(
         permitted=tuple(dict.fromkeys((Verdict.AC, *named))),

@@ -29,7 +29,10 @@ KEYS = (
 def read_problem(
     spec: Field, workspace: Workspace, catalog: Catalog, diagnostics: list[Diagnostic]
 ) -> Problem:
-    """The result is only sound if no error was added to `diagnostics`."""
+    """Reads the native problem that has this spec.
+
+    The result is only sound if no error was added to `diagnostics`.
+    """
     folder = spec.file.parent
     spec.allow(KEYS)
     _check_version(spec)
@@ -102,7 +105,7 @@ def _if_present(path: Path) -> Path | None:
 
 
 def _passes(spec: Field, checker: JuryProgram[Program] | None) -> int:
-    """Also checks that the problem's type makes sense."""
+    """Reads the number of passes, and checks that the keys for the task's type go together."""
     passes = spec["passes"].read(values.whole_number, 1)
     if not 1 <= passes <= MAX_PASSES:
         spec["passes"].error(f"{passes} is out of range", f"use a number from 1 to {MAX_PASSES}")

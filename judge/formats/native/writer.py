@@ -169,7 +169,11 @@ class _Import:
         return entry
 
     def _verdicts(self, expectation: Expectation, cases: frozenset[str] | None) -> str | list[str]:
-        """Natively, one of those listed must occur. So AC is listed only if nothing else must."""
+        """The verdicts to list in the spec for these tests, or for all tests if `cases` is None.
+
+        In a native spec, one of the listed verdicts must occur. So AC is listed only if nothing
+        else must.
+        """
         rules = [rule for rule in expectation.rules if rule.tests is None or rule.tests == cases]
         permitted = [verdict for verdict in Verdict if all(verdict in r.permitted for r in rules)]
         if (
@@ -221,7 +225,7 @@ class _Import:
 
 
 def _group_names(problem: Problem) -> dict[str, str]:
-    """A native group is one folder."""
+    """The native name of each group. A native group is one folder, so its name has no slash."""
     names: dict[str, str] = {}
     for group in problem.groups:
         if not all(case.settings.is_static for case in problem.tests_of(group)):

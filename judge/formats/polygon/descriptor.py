@@ -12,7 +12,7 @@ from judge.core.programs import Program
 from judge.core.wording import size
 from judge.parsing.values import Invalid
 
-MAX_SIZE = 16 * MIB
+MAX_XML_BYTES = 16 * MIB
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ _LANGUAGES = (
     ("rust", "rust"),
     ("go", "go"),
 )
-"""By how Polygon's name for a compiler begins."""
+"""The judge's language for each prefix of Polygon's compiler names. The first match counts."""
 
 
 class _WithoutEntities(TreeBuilder):
@@ -38,14 +38,20 @@ class _WithoutEntities(TreeBuilder):
 
 
 class Descriptor:
+    """A package's parsed problem.xml, whose top element is `root`.
+
+    Its methods convert the values and resolve the paths that the XML has, and collect errors and
+    warnings in `diagnostics`. Constructing it raises BadInput if the file cannot be parsed.
+    """
+
     def __init__(self, file: Path, diagnostics: list[Diagnostic]) -> None:
         self.file = file
         self._diagnostics = diagnostics
         try:
             with file.open("rb") as stream:
-                data = stream.read(MAX_SIZE + 1)
-            if len(data) > MAX_SIZE:
-                raise ParseError(f"it is over the limit of {size(MAX_SIZE)}")
+                data = stream.read(MAX_XML_BYTES + 1)
+            if len(data) > MAX_XML_BYTES:
+                raise ParseError(f"it is over the limit of {size(MAX_XML_BYTES)}")
             parser = XMLParser(target=_WithoutEntities())
             parser.feed(data)
             self.root: Element = parser.close()
@@ -60,6 +66,7 @@ class Descriptor:
         self._diagnostics.append(warning(cause, file=self.file))
 
     def value(self, name: str, text: str | None, convert: Callable[[str], T], default: T) -> T:
+        """Converts a text from the XML. If it is missing or invalid, the result is `default`."""
         try:
             return default if text is None else convert(text)
         except Invalid as invalid:
@@ -67,7 +74,7 @@ class Descriptor:
             return default
 
     def path(self, name: str) -> Path:
-        """A file of the package, which need not exist."""
+        """The path of a file in the package, which need not exist. Refuses one that leads out."""
         folder = self.file.parent
         path = folder / name.replace("\\", "/")
         if not stays_within(path, folder):

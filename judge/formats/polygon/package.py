@@ -35,11 +35,17 @@ _TAGS: dict[str, tuple[Verdict, ...]] = {
     "failed": (Verdict.RTE,),
     "rejected": _FAILURES,
 }
-"""At least one test has one of these verdicts, and the others are accepted."""
+"""The verdicts for each of Polygon's solution tags.
+
+At least one test must get one of the tag's verdicts, and the others must be accepted.
+"""
 
 
 def read_polygon(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
-    """The result is only sound if no error was added to `diagnostics`."""
+    """Reads the Polygon package in this folder.
+
+    The result is only sound if no error was added to `diagnostics`.
+    """
     descriptor = Descriptor(folder / "problem.xml", diagnostics)
     root = descriptor.root
     judging = root.find("judging")
@@ -70,7 +76,7 @@ def read_polygon(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
     if not main and not all(case.has_answer for case in tests.values()):
         descriptor.error("some answers are missing, and there is no main solution to write them")
     validators = map(descriptor.program, root.findall("assets/validators/validator"))
-    most = sum(group.points for group in groups if group.counts)
+    max_score = sum(group.points for group in groups if group.counts)
     return Problem(
         id=root.get("short-name") or folder.name,
         tests=tests,
@@ -81,7 +87,7 @@ def read_polygon(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
             None if interactor else Comparison(), (JuryProgram(checker),) if checker else ()
         ),
         limits=limits,
-        scoring=Scoring(most > 0, most or None),
+        scoring=Scoring(max_score > 0, max_score or None),
         policy=Policy(
             BuildRules(headers=(os.path.realpath(descriptor.path("files")),)),
             raw_tests=True,
@@ -138,8 +144,8 @@ def _solutions(descriptor: Descriptor) -> Iterator[Solution]:
 
 
 def _in_english(root: Element, path: str) -> Element:
-    found = sorted(root.findall(path), key=lambda element: element.get("language") != "english")
-    return found[0] if found else Element(path)
+    elements = sorted(root.findall(path), key=lambda element: element.get("language") != "english")
+    return elements[0] if elements else Element(path)
 
 
 def _statement(descriptor: Descriptor) -> Path | None:

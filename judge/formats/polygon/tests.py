@@ -16,7 +16,7 @@ from judge.parsing import values
 def read_testset(
     descriptor: Descriptor, testset: Element, scale: ScoreScale, index: TestIndex
 ) -> list[Group]:
-    """Groups come in the order of their first tests."""
+    """The groups of a test set, in the order of their first tests. The tests go into `index`."""
     name = testset.get("name", "tests")
     by_group: dict[str, list[TestCase]] = {}
     for number, test in enumerate(testset.findall("tests/test"), 1):
@@ -38,7 +38,7 @@ def read_testset(
         if element.get("points-policy") == "complete-group":
             points = descriptor.value("points", element.get("points"), values.number, 0.0) or points
             scoring = Aggregation.MIN
-            cases = [_worth_something(case, points) for case in cases]
+            cases = [_with_default_worth(case, points) for case in cases]
         groups.append(
             Group(full_name(group), index.add(cases), points, scoring, tuple(map(full_name, needs)))
         )
@@ -49,8 +49,11 @@ def read_testset(
     return groups
 
 
-def _worth_something(case: TestCase, group_points: float) -> TestCase:
-    """A checker's points are out of the test's own, or else out of its complete group's."""
+def _with_default_worth(case: TestCase, group_points: float) -> TestCase:
+    """The test, made worth its group's points if it has no points of its own.
+
+    A checker's points are out of the test's own, or else out of its complete group's.
+    """
     return (
         case
         if case.settings.worth
@@ -90,7 +93,7 @@ def _case(
 
 
 def _numbered(pattern: str, number: int) -> str:
-    return re.sub(r"%0?([0-9]?)d", lambda found: str(number).zfill(int(found[1] or 0)), pattern)
+    return re.sub(r"%0?([0-9]?)d", lambda match: str(number).zfill(int(match[1] or 0)), pattern)
 
 
 def _generation(descriptor: Descriptor, test: Element) -> Generation | None:

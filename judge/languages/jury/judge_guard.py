@@ -9,15 +9,15 @@ import threading
 CRASHED, ASSERTION_FAILED = 70, 71
 
 
-def _crash(problem: BaseException) -> None:
-    if isinstance(problem, SystemExit):  # from a thread, where Python would ignore it
-        code = problem.code if isinstance(problem.code, int) else int(problem.code is not None)
+def _crash(failure: BaseException) -> None:
+    if isinstance(failure, SystemExit):  # from a thread, where Python would ignore it
+        code = failure.code if isinstance(failure.code, int) else int(failure.code is not None)
     else:
         import traceback
 
-        frames = problem.__traceback__
-        traceback.print_exception(type(problem), problem, frames and frames.tb_next)
-        code = ASSERTION_FAILED if isinstance(problem, AssertionError) else CRASHED
+        frames = failure.__traceback__
+        traceback.print_exception(type(failure), failure, frames and frames.tb_next)
+        code = ASSERTION_FAILED if isinstance(failure, AssertionError) else CRASHED
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(code)

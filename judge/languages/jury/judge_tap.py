@@ -1,7 +1,9 @@
-"""Starts a guarded Python program with a tap on the kit, which the kit itself knows nothing of.
+"""Starts a guarded Python program, and records its calls to the kit's generator or reader.
 
 Usage: judge_tap.py choices|bounds GUARD PROGRAM ARGS...
-What it sees goes to $HOME/tapped, as a line for each record, with tabs between its fields.
+
+The tap patches the kit, which knows nothing of it. The records go to $HOME/tapped, one to a line,
+with tabs between the fields.
 """
 
 from __future__ import annotations
@@ -20,8 +22,11 @@ if TYPE_CHECKING:
 
 MAX_CHOICES = 500_000
 MAX_EXTRA_CHOICES = 20_000
-"""Steered choices can keep a loop such as "until it is new" from ever ending."""
-FRAMES = 6
+"""How many choices a steered generator may make beyond those that it was given.
+
+Steered choices can keep a loop such as "until it is new" from ever ending.
+"""
+MAX_FRAMES = 6
 FRACTION = 2**53 - 1
 
 
@@ -29,7 +34,7 @@ def _place(kit: Any) -> tuple[int, ...]:
     """Where in the program the kit was called from: a line and an instruction for each frame."""
     frame: Any = sys._getframe(2)
     place: tuple[int, ...] = ()
-    while frame and len(place) < 2 * FRAMES:
+    while frame and len(place) < 2 * MAX_FRAMES:
         if frame.f_globals is not vars(kit) and frame.f_globals is not globals():
             place += (frame.f_lineno, frame.f_lasti)
         frame = frame.f_back
@@ -37,8 +42,11 @@ def _place(kit: Any) -> tuple[int, ...]:
 
 
 def _tap_choices(kit: Any) -> Records:
-    """Standard input has a salt for the seed, a span, and values. With values, those are chosen
-    instead of random ones. With a span above 0, no choice is further than that from 0."""
+    """Patches the kit to record each random choice, and to steer it as standard input says.
+
+    Standard input has a salt for the seed, a span, and values. With values, those are chosen
+    instead of random ones. With a span above 0, no choice is further than that from 0.
+    """
     salt, span, *values = map(int, sys.stdin.buffer.read().split())
     start, draw = kit.Random.__init__, kit.Random.int
     chosen: list[tuple[int, ...]] = []
@@ -67,23 +75,28 @@ def _tap_choices(kit: Any) -> Records:
 
 
 def _tap_bounds(kit: Any) -> Records:
-    """For each read and each of its bounds: the value that came closest."""
+    """Patches the kit to record, for each read and each of its bounds, the closest value."""
     seen: dict[tuple[Any, ...], list[Any]] = {}
     kits_own = vars(kit)
 
-    def see(frame: Any, name: str, low: Any, high: Any, least: Any, most: Any) -> None:
+    def observe(frame: Any, name: str, low: Any, high: Any, smallest: Any, largest: Any) -> None:
         key = (id(frame.f_code), frame.f_lasti, frame.f_back.f_lasti, low, high)
         extremes = seen.get(key)
         if extremes is None:
-            seen[key] = [least, most, frame.f_lineno, " ".join(name.replace("{}", "").split())]
-        elif least < extremes[0] or most > extremes[1]:
-            extremes[:2] = min(least, extremes[0]), max(most, extremes[1])
+            seen[key] = [
+                smallest,
+                largest,
+                frame.f_lineno,
+                " ".join(name.replace("{}", "").split()),
+            ]
+        elif smallest < extremes[0] or largest > extremes[1]:
+            extremes[:2] = min(smallest, extremes[0]), max(largest, extremes[1])
 
     def tapped(read: Any) -> Any:
         def one(reader: Any, low: Any = None, high: Any = None, name: str = "a number") -> Any:
             value, frame = read(reader, low, high, name), sys._getframe(1)
             if frame.f_globals is not kits_own:  # or else it is part of a row
-                see(frame, name, low, high, value, value)
+                observe(frame, name, low, high, value, value)
             return value
 
         return one
@@ -93,13 +106,13 @@ def _tap_bounds(kit: Any) -> Records:
     ) -> Any:
         values = read_row(reader, count, low, high, name)
         if values:
-            see(sys._getframe(1), name, low, high, min(values), max(values))
+            observe(sys._getframe(1), name, low, high, min(values), max(values))
         return values
 
     def records() -> Iterable[Iterable[object]]:
-        for (_, own, callers, low, high), (least, most, line, name) in seen.items():
+        for (_, own, callers, low, high), (smallest, largest, line, name) in seen.items():
             finite = [bound for bound in (low, high) if bound is not None and bound - bound == 0]
-            for side, bound, closest in (("low", low, least), ("high", high, most)):
+            for side, bound, closest in (("low", low, smallest), ("high", high, largest)):
                 if bound in finite:
                     span = max(finite) - min(finite) or abs(bound) or 1
                     yield line, f"{own} {callers}", name, side, bound, closest, span

@@ -17,12 +17,19 @@ _MEMORY_MIB = 1024
 
 
 class Adapter:
+    """One ICPC validator that wraps jury programs, and translates their protocol.
+
+    Call `add` for each program or `add_comparison` for a built-in comparison, and then `files` for
+    the content of the validator's folder.
+    """
+
     def __init__(self) -> None:
         self._files = {"run": _RUN, "adapter.py": (_TEMPLATES / "adapter.py").read_bytes()}
         self._plan: dict[str, Any] = {}
         self._build = ["#!/bin/sh", "set -e"]
 
     def add(self, role: str, declared: JuryProgram[Program], staged: BundledProgram) -> None:
+        """Adds a program in the role of `validator`, `checker` or `interactor`."""
         language, stage, home = staged.language, staged.stage, f"{{here}}/{role}"
         for name, content in staged.files(guarded=True).items():
             self._add_file(f"{role}/{name}", content)
@@ -42,7 +49,10 @@ class Adapter:
         }
 
     def _add_file(self, path: str, content: bytes) -> None:
-        """BAPCtools allows no folders within a program, so `build` puts the file in its place."""
+        """Adds a file under a flat name, and has the `build` script copy it to `path`.
+
+        BAPCtools allows no folders within a program.
+        """
         flat = plain_name(path.replace("/", "--"))
         self._files[flat] = content
         folder = shlex.join(["mkdir", "-p", os.path.dirname(path)])

@@ -17,7 +17,10 @@ _FOLDERS = {("WA",): "wrong_answer", ("TLE",): "time_limit_exceeded", ("RTE",): 
 def add_submissions(
     tree: Tree, bundle: Bundle, folders: dict[str, str], *, legacy: bool, has_partials: bool
 ) -> None:
-    """`folders` has each group's place under data/."""
+    """Adds the problem's solutions to the tree, each in the folder for its expected verdict.
+
+    `folders` has each group's place under data/.
+    """
     entries: dict[str, Any] = {}
     for solution in bundle.problem.authoring.solutions:
         program = solution.program
@@ -46,11 +49,14 @@ def add_submissions(
 
 
 def _as_exported(expectation: Expectation, problem: Problem, has_partials: bool) -> Expectation:
-    """The format takes PARTIAL for AC, so only a score can tell them apart."""
+    """The expectation, restated in terms that the format has.
+
+    The format takes PARTIAL for AC, so only a score can tell them apart.
+    """
     permitted = {verdict for rule in expectation.rules for verdict in rule.permitted}
     if has_partials and permitted == {Verdict.AC}:
-        most = sum(group.points for group in problem.groups if group.name != "sample")
-        return replace(expectation, scores=(ScoreRange(most, most),))
+        max_score = sum(group.points for group in problem.groups if group.name != "sample")
+        return replace(expectation, scores=(ScoreRange(max_score, max_score),))
     if has_partials or Verdict.PARTIAL not in permitted:
         return expectation
 
@@ -88,7 +94,7 @@ def _folder(expectation: Expectation, *, legacy: bool, scored: bool) -> str | No
 
 
 def _demands(expectation: Expectation, folders: dict[str, str]) -> dict[str, Any]:
-    """What the folder alone does not say."""
+    """A solution's entry in submissions.yaml, with what its folder alone does not say."""
 
     def demand(rule: Rule) -> dict[str, Any]:
         required = {"required": _names(rule.required)} if rule.required else {}

@@ -15,7 +15,7 @@ from judge.formats.icpc.export.submissions import add_submissions
 from judge.formats.tree import Tree, plain_name
 from judge.parsing.text import normalised
 
-_ROOM_FOR_PYPY = 256 * MIB
+_MIN_PYPY_MEMORY = 256 * MIB
 _AGGREGATIONS = {Aggregation.ALL: "pass-fail", Aggregation.SUM: "sum", Aggregation.MIN: "min"}
 
 
@@ -109,17 +109,20 @@ class _Export:
         self.tree.add_yaml("problem.yaml", spec | {"limits": limits})
 
     def _memory(self) -> int:
-        """Other tools limit address space, and run Python with PyPy, which needs this to start."""
+        """The memory limit to export, which is raised if a Python solution could not start in it.
+
+        Other tools limit address space, and run Python with PyPy, which needs `_MIN_PYPY_MEMORY`.
+        """
         limit, solutions = self._problem.limits.memory, self._problem.authoring.solutions
         staged = (self._bundle.programs.get(solution.program) for solution in solutions)
         has_python = any(one and one.language.imports == "python" for one in staged)
-        if limit >= _ROOM_FOR_PYPY or not has_python:
+        if limit >= _MIN_PYPY_MEMORY or not has_python:
             return limit
         self.tree.lose(
-            f"the memory limit, {size(limit)}: it is raised to {size(_ROOM_FOR_PYPY)}, "
+            f"the memory limit, {size(limit)}: it is raised to {size(_MIN_PYPY_MEMORY)}, "
             "because other tools cannot start Python in less"
         )
-        return _ROOM_FOR_PYPY
+        return _MIN_PYPY_MEMORY
 
     def _add_statements(self) -> None:
         problem = self._problem
@@ -247,12 +250,12 @@ class _Export:
             "range": f"0 {worth!r}",
         }
 
-    def _add_totals(self, most: float) -> None:
+    def _add_totals(self, max_score: float) -> None:
         if not self._legacy:
             whole = sum(round(g.points) for g in self._problem.groups if g.name != "sample")
             self.tree.add_yaml("data/secret/test_group.yaml", {"max_score": whole})
             return
-        common = {"on_reject": "continue", "range": f"0 {most!r}"}
+        common = {"on_reject": "continue", "range": f"0 {max_score!r}"}
         self.tree.add_yaml("data/testdata.yaml", common | {"grader_flags": "ignore_sample"})
         flags = {"grader_flags": "first_error accept_if_any_accepted"}
         self.tree.add_yaml("data/secret/testdata.yaml", common | flags)
