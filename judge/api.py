@@ -30,7 +30,10 @@ from judge.store.result_json import submission_json
 
 
 class Options(TypedDict, total=False):
-    """As on the command line. A bare number is seconds or MiB; a text may have a unit."""
+    """The options for judging, which mean what they do on the command line.
+
+    A bare number is in seconds or MiB, and a string may have a unit.
+    """
 
     language: str
     time_limit: float | str
@@ -44,7 +47,7 @@ class Options(TypedDict, total=False):
 
 
 class CaseResult(Struct, frozen=True):
-    """The measurements are None for a test that was skipped."""
+    """A solution's result on one test. The measurements are None if the test was skipped."""
 
     name: str
     verdict: Verdict
@@ -56,13 +59,15 @@ class CaseResult(Struct, frozen=True):
 
 
 class GroupResult(Struct, frozen=True):
+    """A solution's verdict and score on one group of tests."""
+
     name: str
     verdict: Verdict
     score: float | None
 
 
 class Result(Struct, frozen=True):
-    """Scores are None unless the problem is scored."""
+    """A solution's result on a whole problem. Scores are None unless the problem is scored."""
 
     problem: str
     source: str
@@ -90,7 +95,11 @@ class Result(Struct, frozen=True):
 
 
 class Problem:
-    """What `load_problem` gives. Its files are read again each time that it judges."""
+    """A problem to judge solutions on.
+
+    Get one from `load_problem`, and call `judge`, `judge_text` or `judge_all`. Its files are read
+    again for each call.
+    """
 
     def __init__(self, name: StrPath) -> None:
         with _engine({}) as engine:
@@ -109,11 +118,14 @@ class Problem:
         return f"<judge.Problem {self.id}>"
 
     def judge(self, source: StrPath, **options: Unpack[Options]) -> Result:
-        """A file, or a folder that is one solution. Raises BadInput if it cannot be judged."""
+        """Judges a file, or a folder that is one solution.
+
+        Raises BadInput if it cannot be judged.
+        """
         return _judged(*self.judge_all([source], **options))
 
     def judge_text(self, text: str | bytes, filename: str, **options: Unpack[Options]) -> Result:
-        """The file name's ending gives the language."""
+        """Judges a source that is given as text. The file name's ending gives the language."""
         content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
         with _engine(options) as engine:
             program = Program.from_text(filename, content, options.get("language"))
@@ -121,7 +133,10 @@ class Problem:
         return _judged(msgspec.structs.replace(result, source=filename))
 
     def judge_all(self, sources: Iterable[StrPath], **options: Unpack[Options]) -> list[Result]:
-        """In parallel, with a result for each, in order. One that cannot be judged is SKIPPED."""
+        """Judges the sources in parallel, and gives a result for each, in order.
+
+        A source that cannot be judged gets the verdict SKIPPED.
+        """
         if isinstance(sources, str):
             raise TypeError("judge_all takes a list of sources")
         language = options.get("language")
@@ -137,7 +152,7 @@ class Problem:
 
 
 def load_problem(name: StrPath) -> Problem:
-    """An id in the current folder's workspace, or the path of a problem's folder or package."""
+    """Loads a problem by its id in the current workspace, or by its folder's or package's path."""
     return Problem(name)
 
 
@@ -167,9 +182,11 @@ def _engine(options: Options) -> Iterator[Engine]:
         with open_engine(_settings(options), listen) as engine:
             yield engine
     except Refusal as refusal:
-        is_ours = any(found.status is Status.JUDGE_ERROR for found in refusal.diagnostics)
+        is_judge_error = any(
+            diagnostic.status is Status.JUDGE_ERROR for diagnostic in refusal.diagnostics
+        )
         text = "\n".join(map(str, refusal.diagnostics))
-        raise (JudgeError if is_ours else BadInput)(text) from None
+        raise (JudgeError if is_judge_error else BadInput)(text) from None
     except OSError as failure:
         raise JudgeError(str(failure)) from failure
     for diagnostic in pending:

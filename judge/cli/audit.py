@@ -15,10 +15,13 @@ from judge.services.lookup import load
 @click.command("audit", cls=JudgingCommand)
 @click.argument("problem", type=options.PROBLEM)
 @click.option(
-    "--seconds", type=options.SECONDS, default=60.0, help="The budget for mutants; 60 by default."
+    "--seconds", type=options.SECONDS, default=60.0, help="The time for mutants; 60 by default."
 )
 @click.option(
-    "--check", type=click.Choice(list(CHECKS)), multiple=True, help="Only this; it may be repeated."
+    "--check",
+    type=click.Choice(list(CHECKS)),
+    multiple=True,
+    help="Run only this check; it may be repeated.",
 )
 @options.judging
 def command(**given: Any) -> None:

@@ -1,4 +1,4 @@
-"""Where reports go, and making sure that they destroy nothing on the way."""
+"""Where reports are written, and making sure that they overwrite none of the user's work."""
 
 import os
 import re
@@ -27,8 +27,8 @@ FORMATS = {
     "html": ("html_report", b"<!doctype html><!-- judge"),
     "csv": ("csv_report", b"problem,source,"),
 }
-"""By option: the module in `judge.reports`, and how such a report begins."""
-_PRECIOUS_ENDINGS = (
+"""For each report option: its module in `judge.reports`, and how such a report begins."""
+_PROTECTED_ENDINGS = (
     ".in",
     ".ans",
     ".out",
@@ -42,11 +42,16 @@ _PRECIOUS_ENDINGS = (
 
 
 class Destinations:
+    """The files that a command's reports go to.
+
+    Call `choose` before the work, so that a bad path is refused early, and `write` after it.
+    """
+
     def __init__(self) -> None:
         self._paths: dict[str, str] = {}
 
     def choose(self, options: Options) -> None:
-        """Keeps the paths that are safe, and then refuses any that is not."""
+        """Keeps the report paths that are safe to write to, and then refuses any that is not."""
         refusals: list[Diagnostic] = []
         for name in FORMATS:
             try:
@@ -75,7 +80,7 @@ class Destinations:
             raise BadInput(f"--{name} was given a folder", fix, path)
         if path.startswith("-"):
             raise BadInput(f"--{name} was given `{path}`, which looks like an option", fix)
-        if _is_precious(Path(path)) or _is_precious(Path(os.path.realpath(path))):
+        if _is_protected(Path(path)) or _is_protected(Path(os.path.realpath(path))):
             raise BadInput(
                 f"--{name} will not write to a source, a test, a spec or other work of yours",
                 fix,
@@ -92,9 +97,10 @@ def uses_stdout(options: Options) -> bool:
     return any(options.get(name) in (STDOUT, "/dev/stdout") for name in FORMATS)
 
 
-def _is_precious(path: Path) -> bool:
+def _is_protected(path: Path) -> bool:
+    """Whether the path may be the user's work, which a report must not replace."""
     reader = YamlReader()
-    endings = {*_PRECIOUS_ENDINGS, *built_in(reader).extensions}
+    endings = {*_PROTECTED_ENDINGS, *built_in(reader).extensions}
     with suppress(Refusal):
         endings |= set(load_catalog(find_workspace(path).config, reader).extensions)
     if path.suffix.lower() in endings or path.name == "lock.json" or is_spec_name(path.name):

@@ -14,7 +14,11 @@ from judge.services.convert import import_problem
 @click.command("import", cls=JudgingCommand)
 @click.argument("package", type=options.PATH)
 @click.option(
-    "-o", "--output", metavar="PATH", type=options.PATH, help="Where to; by default, problems/ID."
+    "-o",
+    "--output",
+    metavar="PATH",
+    type=options.PATH,
+    help="The folder to write; by default, problems/ID.",
 )
 @options.judging
 def command(**given: Any) -> None:

@@ -42,9 +42,11 @@ class Invocation:
         )
 
     def run(self, work: Callable[["Invocation"], None]) -> NoReturn:
+        """Does the work, writes the reports, and exits with the command's status."""
         sys.exit(self.perform(work))
 
     def perform(self, work: Callable[["Invocation"], None]) -> Status:
+        """Does the work and writes the reports, like `run`, but returns the status."""
         gc.freeze()
         gc.enable()
         destinations = Destinations()
@@ -86,21 +88,25 @@ class Invocation:
 
     @contextmanager
     def one_problem(self) -> Iterator[None]:
-        """For the work on one problem, whose failure does not stop that on the next."""
+        """Wraps the work on one problem, so that its failure does not stop the next problem."""
         with self.reporting():
             yield
         self.terminal.end_problem()
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Reports a refusal or a failure of the machine, and goes on."""
+        """Reports a refusal or an operating system error in the block, and continues after it."""
         try:
             yield
         except (Refusal, OSError) as failure:
             self._emit_once(as_refusal(failure).diagnostics)
 
     def _emit_once(self, diagnostics: Iterable[Diagnostic]) -> None:
-        """A bad judge.yaml is met for each problem, and a missing toolchain for each source."""
+        """Emits the diagnostics that have not been emitted yet.
+
+        A bad judge.yaml would otherwise be reported for each problem, and a missing toolchain for
+        each source.
+        """
         for diagnostic in diagnostics:
             if diagnostic not in self._refusals:
                 self._refusals.add(diagnostic)

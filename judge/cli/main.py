@@ -22,6 +22,8 @@ JUDGE_ERROR = 3
 
 
 class Interrupted(BaseException):
+    """Raised in the main thread by SIGINT, SIGTERM or SIGHUP, so that cleaning up can run."""
+
     def __init__(self, signal_number: int) -> None:
         self.exit_code = 128 + signal_number
 
@@ -69,7 +71,7 @@ def main() -> NoReturn:
 
 
 def _exit_at_once(code: int) -> NoReturn:
-    """All is closed by now, and taking the interpreter apart would only cost time."""
+    """Exits without the interpreter's shutdown, which only costs time once all is closed."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

@@ -20,7 +20,7 @@ Options = dict[str, Any]
 
 
 class Value(click.ParamType[Any]):
-    """A value that is written as it is in a spec."""
+    """An option's type whose values are written as they are in problem.yaml, such as `2s`."""
 
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
         self.name = name
@@ -37,7 +37,7 @@ TIME, SIZE = Value("time", values.seconds), Value("size", values.byte_count)
 SECONDS = Value("seconds", lambda text: values.number(text.removesuffix("s")))
 PORT = click.IntRange(0, 65535)
 PATH = click.Path(readable=False)
-"""Checks nothing, but has the shell complete it."""
+"""The type of a path option. It checks nothing, but has the shell complete file names."""
 
 
 class _Problem(click.ParamType[str]):
@@ -46,6 +46,7 @@ class _Problem(click.ParamType[str]):
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list["CompletionItem"]:
+        # 1 ms, which only shell completion needs
         from click.shell_completion import CompletionItem
 
         ids = [path.name for path in find_workspace().problems if path.name.startswith(incomplete)]
@@ -129,6 +130,7 @@ cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask sc
 
 
 def settings(options: Options) -> Settings:
+    """The engine's settings for a command's options."""
     return Settings(
         jobs=options.get("jobs"),
         time_limit=options.get("time_limit"),

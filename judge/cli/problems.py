@@ -9,7 +9,10 @@ from judge.services.lookup import load
 
 
 def load_all(invocation: Invocation, names: Sequence[str]) -> list[LoadedProblem]:
-    """With no names, the problems here. Those that do not load are reported and left out."""
+    """Loads the named problems or, with no names, those that the current folder implies.
+
+    Any that does not load is reported and left out.
+    """
     folders = [] if names else problems_here()
     for name in names:
         with invocation.reporting():

@@ -1,6 +1,7 @@
 """The command that runs one failed test again, under the same conditions."""
 
 import os
+import shlex
 import sys
 
 from judge.cli.options import Options
@@ -39,9 +40,7 @@ def repeat_command(submission: SubmissionResult, result: TestResult, options: Op
 
 
 def own_command(*words: str) -> str:
-    """As the user would type it."""
-    import shlex
-
+    """A `judge` command line with these arguments, as the user would type it."""
     return shlex.join([*_own_name(), *words])
 
 

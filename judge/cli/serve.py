@@ -15,19 +15,25 @@ from judge.web.hosts import is_loopback
 
 
 @click.command("serve")
-@click.option("--port", type=options.PORT, default=8421, metavar="N", help="8421; 0 for any.")
+@click.option(
+    "--port",
+    type=options.PORT,
+    default=8421,
+    metavar="N",
+    help="8421 by default; 0 for any free port.",
+)
 @click.option(
     "--host",
     default="127.0.0.1",
     metavar="ADDRESS",
-    help="Any but loopback needs the full sandbox.",
+    help="Any address but loopback needs the full sandbox.",
 )
 @click.option(
     "--queue",
     type=click.IntRange(1),
     default=500,
     metavar="N",
-    help="The most submissions that may wait; 500 by default.",
+    help="The limit on waiting submissions; 500 by default.",
 )
 @options.running
 def command(**given: Any) -> None:
@@ -45,7 +51,7 @@ def command(**given: Any) -> None:
 
 def _serve(invocation: Invocation) -> None:
     given, workspace = invocation.options, find_workspace()
-    try:
+    try:  # the web server is an optional extra
         from judge.web.server import serve
     except ModuleNotFoundError as missing:
         fix = "install the web extra: `pip install 'judge-harness[web]'`, or run `make serve`"

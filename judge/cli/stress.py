@@ -34,7 +34,9 @@ from judge.services.stress.stress import StressRequest, stress
 )
 @click.option("--runs", type=click.IntRange(1), metavar="N", help="Stop after so many inputs.")
 @click.option("--seconds", type=options.SECONDS, help="Stop searching after so long.")
-@click.option("--seed", type=click.IntRange(0, 10**18), default=1, metavar="N", help="The first.")
+@click.option(
+    "--seed", type=click.IntRange(0, 10**18), default=1, metavar="N", help="The first seed."
+)
 @click.option(
     "--shrink-seconds",
     type=options.SECONDS,
@@ -81,10 +83,14 @@ def _stress(invocation: Invocation) -> None:
     if result.reference_failure:
         raise Refusal([result.reference_failure])
     report.findings = showing.summary(result)
-    if found := result.counterexample:
-        given["tests"] = shown(found.shrunk_file.parent)  # for the command that repeats it
+    if counterexample := result.counterexample:
+        given["tests"] = shown(counterexample.shrunk_file.parent)  # for the command that repeats it
         with invocation.one_problem():
-            invocation.emit(ProblemStarted(found.result.problem, found.result.limits, (program,)))
-            invocation.add(found.result)
+            invocation.emit(
+                ProblemStarted(
+                    counterexample.result.problem, counterexample.result.limits, (program,)
+                )
+            )
+            invocation.add(counterexample.result)
         lock_command = own_command("lock", problem.id)
-        invocation.emit_all(map(note, showing.notes(request, found, lock_command)))
+        invocation.emit_all(map(note, showing.notes(request, counterexample, lock_command)))

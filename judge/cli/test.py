@@ -42,6 +42,7 @@ def command(**given: Any) -> None:
       judge test a.cpp -p domino-tiling --only sample/01
     """
     if given["watch"]:
+        # 19 ms, which only --watch needs
         from judge.cli.watching import on_each_save
 
         on_each_save(given, lambda: Invocation(given, "tests").perform(_test))

@@ -26,7 +26,10 @@ _CLEAR = "\x1b[H\x1b[2J"
 
 
 def on_each_save(options: Options, work: Callable[[], object]) -> NoReturn:
-    """Until it is interrupted. A save during the work brings another round."""
+    """Calls `work` now and after each save, until the command is interrupted.
+
+    A save during the work causes another round.
+    """
     has_changed, must_stop = Event(), Event()
     failures: list[Exception] = []
 
@@ -85,7 +88,7 @@ def _wait_for(event: Event) -> None:
 
 
 def _folders(options: Options) -> list[Path]:
-    """Those nearest to the source, its tests and its problem."""
+    """The folders to watch: those nearest to the source, its tests and its problem."""
     source = Path(os.path.abspath(options["source"]))
     roots = [source.parent, Path.cwd(), *(Path.cwd() / name for name in FOLDERS)]
     trees = [source.parent, Path(os.path.abspath(options["tests"] or source))]
@@ -100,7 +103,10 @@ def _folders(options: Options) -> list[Path]:
 
 
 def _is_our_log(path: str) -> bool:
-    """Output that is sent to a file here would otherwise bring one round after another."""
+    """Whether the path is where this process's standard output or error is redirected.
+
+    Writing to such a file would otherwise cause one round after another.
+    """
     with suppress(OSError):
         return any(os.path.samestat(os.stat(path), os.fstat(stream)) for stream in (1, 2))
     return False

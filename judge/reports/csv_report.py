@@ -15,7 +15,10 @@ COLUMNS = (
 )
 
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
-"""Where one may begin. In many countries, a spreadsheet also splits cells at semicolons."""
+"""Matches where a spreadsheet formula could begin in a cell.
+
+In many countries, a spreadsheet also splits cells at semicolons.
+"""
 
 
 def render(report: Report) -> Iterator[bytes]:

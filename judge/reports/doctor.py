@@ -9,13 +9,15 @@ from judge.core.wording import counted, duration, printable, shown, size
 from judge.reports.screen import Screen, padded
 from judge.services.doctor import Diagnosis, Noise
 
-STEADY = 0.15
+MAX_QUIET_SPREAD = 0.15
 """The spread of timings up to which the machine counts as quiet."""
 
 _COLOURS = {"ok": "green", "on": "green", "failed": "red", "off": "red"}
 
 
 def lines(screen: Screen, diagnosis: Diagnosis) -> Iterator[str]:
+    """The lines of the diagnosis, as a terminal shows it."""
+
     def row(name: str, width: int, state: str, detail: str) -> str:
         painted = screen.paint(state.ljust(8), _COLOURS.get(state, "yellow"))
         return f"  {padded(printable(name), width)}  {painted} {printable(detail)}".rstrip()
@@ -45,8 +47,8 @@ def lines(screen: Screen, diagnosis: Diagnosis) -> Iterator[str]:
         yield "  not measured, because that needs Python"
 
     yield screen.paint("\nCache", "bold")
-    held = f"{size(diagnosis.cache_size)} of {size(diagnosis.cache_capacity)}"
-    yield f"  {held} in {printable(shown(diagnosis.cache))}"
+    usage = f"{size(diagnosis.cache_size)} of {size(diagnosis.cache_capacity)}"
+    yield f"  {usage} in {printable(shown(diagnosis.cache))}"
 
 
 def _noise(noise: Noise, cores: int) -> Iterator[str]:
@@ -54,7 +56,7 @@ def _noise(noise: Noise, cores: int) -> Iterator[str]:
         f"  noise {noise.spread:.0%}: the same work took from {duration(noise.fastest)} to "
         f"{duration(noise.slowest)} in {noise.runs} runs on {counted(cores, 'core')}"
     )
-    if noise.spread > STEADY:
+    if noise.spread > MAX_QUIET_SPREAD:
         yield "  times near a limit may fall on either side of it; try -j 1, or --time-scale"
 
 

@@ -15,6 +15,7 @@ from judge.store.excerpts import excerpt, shows_output
 def describe(
     screen: Screen, submission: SubmissionResult, result: TestResult, repeat: str
 ) -> list[str]:
+    """The lines that show one failed test in full. `repeat` is the command that runs it again."""
     case = submission.problem.tests[result.name]
     heading = f"{screen.verdict(result.verdict)} on {screen.paint(printable(result.name), 'bold')}"
     lines = [f"{printable(submission.name)}: {heading}", *indented(result.message)]
@@ -53,9 +54,9 @@ def _side_by_side(
         columns |= {"expected": excerpt(case.answer), "output": result.output}
     if not columns["input"] and len(columns) == 1:
         return
-    most = max((screen.width - 2) // len(columns) - 3, 12)
+    max_width = max((screen.width - 2) // len(columns) - 3, 12)
     cells = [
-        [_clipped(line.expandtabs(4), most) for line in (title, *text.splitlines())]
+        [_clipped(line.expandtabs(4), max_width) for line in (title, *text.splitlines())]
         for title, text in columns.items()
     ]
     widths = [max(map(display_width, column)) + 3 for column in cells]

@@ -13,6 +13,7 @@ from judge.store.result_json import Json
 
 
 def listing(screen: Screen, records: list[Record]) -> Iterator[str]:
+    """The lines of a table with a row for each submission."""
     rows = [
         (str(r.id), _when(r.submitted_at), r.problem, r.verdict or r.status, _score(r), r.filename)
         for r in records
@@ -21,6 +22,7 @@ def listing(screen: Screen, records: list[Record]) -> Iterator[str]:
 
 
 def details(screen: Screen, record: Record, result: Json) -> Iterator[str]:
+    """The lines that show one submission test by test, with its failure."""
     title = screen.paint(printable(f"{record.id}  {record.filename}"), "bold")
     yield f"{title}  {printable(record.problem)}, {_when(record.submitted_at)}"
     verdict = screen.verdict(Verdict(record.verdict)) if record.verdict else record.status

@@ -15,15 +15,15 @@ from judge.reports.summary import summary
 from judge.store.result_json import Json, with_failure
 
 MAX_COLUMNS = 150
-"""With more tests, the matrix has a column for each group instead."""
+"""With more tests than this, the matrix has a column for each group instead of each test."""
 MAX_FAILURES = 200
-"""Shown in full, for one problem."""
+"""The limit on the failures that are shown in full for one problem."""
 
 
 def render(report: Report) -> Iterator[bytes]:
     problems = (
-        (problem, [_for_template(result) for result in same])
-        for problem, same in groupby(report.submissions, lambda found: found.problem)
+        (problem, [_for_template(result) for result in results])
+        for problem, results in groupby(report.submissions, lambda result: result.problem)
     )
     page = (
         environment()

@@ -1,4 +1,4 @@
-"""The JSON report. Its shape is a promise: keys may be added, but not changed."""
+"""The JSON report. Its format is stable: keys may be added, but not changed."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ SCHEMA = 1
 
 
 def render(report: Report) -> Iterator[bytes]:
-    """A submission at a time, since there can be very many."""
+    """Encodes the report one submission at a time, since there can be very many."""
     encode = msgspec.json.encode
     head = {"schema": SCHEMA, "ok": report.status is Status.OK, "sandbox": report.sandbox}
     yield encode(head)[:-1] + b',"submissions":['

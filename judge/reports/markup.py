@@ -1,4 +1,4 @@
-"""What the HTML report and the local runner's pages are both made with."""
+"""The template environment that the HTML report and the local runner's pages share."""
 
 from base64 import b64encode
 from pathlib import Path
@@ -25,7 +25,10 @@ VERDICT_NAMES = {
 
 
 def environment(*folders: Path) -> Environment:
-    """Every value is escaped, unless it is Markup."""
+    """A Jinja environment for the templates in these folders and the shared ones.
+
+    Every value is escaped, unless it is Markup.
+    """
     templates = Environment(
         loader=FileSystemLoader([*folders, TEMPLATES]),
         autoescape=True,
@@ -47,5 +50,5 @@ def environment(*folders: Path) -> Environment:
 
 
 def as_image(svg: str) -> str:
-    """An address for <img>, in which a browser runs no script and fetches nothing."""
+    """The SVG as a data URL for <img>, in which a browser runs no script and fetches nothing."""
     return f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"

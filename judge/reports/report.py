@@ -1,4 +1,4 @@
-"""Everything that one command found, and the exit code that it comes to."""
+"""Everything that one command found, and the exit code that follows from it."""
 
 from judge.core.diagnostics import Diagnostic, Status
 from judge.core.results import RefusedSource, SubmissionResult
@@ -10,13 +10,18 @@ from judge.store.result_json import Json
 
 
 class Report:
+    """The results and diagnostics of one command, from which every report format is rendered.
+
+    Pass each event to `listen` and each result to `add`. `status` is then the exit code.
+    """
+
     def __init__(self, *, strict: bool = False) -> None:
         self.strict = strict
         self.rows: list[Row] = []
         self.submissions = Spool()
         self.diagnostics: list[Diagnostic] = []
         self.findings = ""
-        """What a command that is not about verdicts has to say in its last line."""
+        """The text of the last line, for a command that does not sum up verdicts."""
         self.extras: dict[str, object] = {}
         """What a command adds to the JSON report."""
         self.records: list[Json] | None = None
@@ -38,9 +43,11 @@ class Report:
 
     @property
     def sandbox(self) -> str:
+        """The weakest level of sandbox that was used, or "none" if nothing ran."""
         return min(self._sandboxes, key=SANDBOX_LEVELS.index, default="none")
 
     def status_of(self, diagnostic: Diagnostic) -> Status:
+        """The exit code that a diagnostic calls for. Under --strict, a warning is a failure."""
         return Status.FAILED if self.strict and diagnostic.level == "warning" else diagnostic.status
 
     @property

@@ -1,4 +1,4 @@
-"""A submission in one line, which is all that is kept in memory of each of thousands."""
+"""One-line summaries of submissions, small enough to keep thousands in memory."""
 
 from msgspec import Struct
 
@@ -6,10 +6,12 @@ from judge.core.results import RefusedSource, SubmissionResult
 from judge.core.verdict import Verdict
 from judge.core.wording import shown
 
-MAX_MESSAGE_LENGTH = 200
+MAX_MESSAGE_CHARACTERS = 200
 
 
 class Row(Struct, frozen=True, gc=False):
+    """A submission's summary: its verdict, score, counts of tests, and peak time and memory."""
+
     problem: str
     source: str
     verdict: Verdict
@@ -59,8 +61,8 @@ class Row(Struct, frozen=True, gc=False):
 
 
 def _gist(message: str) -> str:
-    """Of a compiler's output, the first line that names an error."""
+    """A message's first line that names an error, as in a compiler's output, or else its first."""
     lines = message.splitlines() or [""]
     return next((line for line in lines if "error" in line.lower()), lines[0]).strip()[
-        :MAX_MESSAGE_LENGTH
+        :MAX_MESSAGE_CHARACTERS
     ]

@@ -5,6 +5,7 @@ import signal
 import time
 from threading import Event, Lock, Thread
 from typing import TextIO
+from unicodedata import combining, east_asian_width
 
 from judge.core.verdict import Verdict
 
@@ -19,6 +20,11 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 class Screen:
+    """An output stream that knows its width, and whether it is a terminal that takes colour.
+
+    Style text with `paint` or `verdict`, which add no colour where none is wanted, and `write` it.
+    """
+
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
         self.is_live = stream.isatty() and os.environ.get("TERM") != "dumb"
@@ -49,7 +55,7 @@ class Screen:
 
 
 class Progress:
-    """One line that is redrawn by a timer, so that quick work shows none and costs nothing."""
+    """A progress line, redrawn by a timer, so that quick work shows none and costs nothing."""
 
     def __init__(self, screen: Screen) -> None:
         self.label = ""
@@ -68,7 +74,7 @@ class Progress:
         self.label, self.detail, self.done, self.steps = label, "", 0, steps
 
     def print(self, screen: Screen, text: str) -> None:
-        """Prints above the line, on this screen or another."""
+        """Prints text above the progress line, on this screen or another."""
         with self._lock:
             self._erase()
             screen.write(text + "\n")
@@ -107,10 +113,9 @@ class Progress:
 
 
 def display_width(text: str) -> int:
+    """The number of terminal columns that the text takes up."""
     if text.isascii():
         return len(text)
-    from unicodedata import combining, east_asian_width
-
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 

@@ -1,4 +1,4 @@
-"""What a command's results come to, in a few words."""
+"""The summary of a command's results, in a few words."""
 
 from collections import Counter
 
@@ -8,6 +8,7 @@ from judge.reports.report import Report
 
 
 def summary(report: Report) -> list[str]:
+    """The phrases of a command's last line, such as "3 of 5 solutions accepted"."""
     if report.findings:
         return [report.findings]
     rows = [row for row in report.rows if row.verdict is not Verdict.SKIPPED]

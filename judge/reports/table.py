@@ -1,4 +1,4 @@
-"""The table of solutions. Its widths are known beforehand, so each row is printed when it is."""
+"""The table of solutions. Its widths are known beforehand, so rows are printed as they come."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -12,14 +12,17 @@ from judge.reports.rows import Row
 from judge.reports.screen import Screen, display_width, padded
 
 MAX_TEST_ROWS = 40
-LONG = 10
-"""With more solutions than this, a failure is told in its row, and not in full."""
+MAX_DETAILED_SOLUTIONS = 10
+"""With more solutions than this, a failure is summarised in its row, and not shown in full."""
 MAX_NAME_WIDTH = 60
 
 Breakdown = Literal["none", "groups", "tests"]
+"""What gets a row of its own under each solution: nothing, each group, or each test."""
 
 
 class Table:
+    """Formats one problem's results. Print `heading` once, and then `rows` for each submission."""
+
     def __init__(self, screen: Screen, started: ProblemStarted, breakdown: Breakdown) -> None:
         problem = started.problem
         if breakdown == "tests" and len(problem.tests) > MAX_TEST_ROWS:
@@ -28,7 +31,7 @@ class Table:
             breakdown = "none"
         self._screen = screen
         self._breakdown = breakdown
-        self.is_long = len(started.programs) > LONG
+        self.is_long = len(started.programs) > MAX_DETAILED_SOLUTIONS
         self._scored = problem.scoring.is_scored
         parts = problem.tests if breakdown == "tests" else [group.name for group in problem.groups]
         others = [f"  {part}" for part in parts if breakdown != "none"]

@@ -8,23 +8,30 @@ from judge.core.results import SubmissionResult, TestResult
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, duration, listed, printable, shown, size
 from judge.engine import events
+from judge.reports.failures import describe, indented
 from judge.reports.report import Report
 from judge.reports.screen import Progress, Screen
 from judge.reports.summary import summary
 from judge.reports.table import Breakdown, Table
 
 MAX_FAILURES = 3
-"""Shown in full for one solution."""
-MAX_ALIKE = 20
-"""Errors shown in a row with one and the same fix."""
+"""The limit on the failures that are shown in full for one solution."""
+MAX_WITH_SAME_FIX = 20
+"""The limit on the consecutive diagnostics that are shown with the same fix."""
 
 Repeat = Callable[[SubmissionResult, TestResult], str]
-"""Gives the command that runs one test again."""
+"""A function that gives the command to run one test again."""
 
 _LEVEL_COLOURS = {"warning": "yellow", "error": "red"}
 
 
 class Terminal:
+    """Prints a command's progress, results and diagnostics as they come.
+
+    Pass each event to `listen` and each result to `show_row`, and call `end_problem` after each
+    problem. At the end, call `close` and then `summarise`.
+    """
+
     def __init__(self, out: Screen, err: Screen, breakdown: Breakdown, repeat: Repeat) -> None:
         self.out = out
         self._err = err
@@ -101,8 +108,6 @@ class Terminal:
         self._failed = []
 
     def _show_failures(self, submission: SubmissionResult) -> None:
-        from judge.reports.failures import describe, indented
-
         name, assessment = printable(submission.name), submission.assessment
         if assessment:
             misses = listed(assessment.misses, "and")
@@ -138,7 +143,7 @@ class Terminal:
             self._show_fix()
         self._fix = diagnostic.fix
         self._alike += 1
-        if self._alike <= MAX_ALIKE or not diagnostic.fix:
+        if self._alike <= MAX_WITH_SAME_FIX or not diagnostic.fix:
             place = f"{shown(diagnostic.file)}:" if diagnostic.file else ""
             place += f"{diagnostic.line}:" if diagnostic.file and diagnostic.line else ""
             level = self._err.paint(
@@ -148,10 +153,12 @@ class Terminal:
             self._progress.print(self._err, f"{printable(place)} {level} {message}".lstrip())
 
     def _show_fix(self) -> None:
-        """Diagnostics in a row that have the same fix share one line for it."""
+        """Prints the pending fix, once for all the consecutive diagnostics that share it."""
         if self._fix:
-            if self._alike > MAX_ALIKE:
-                self._progress.print(self._err, f"and {self._alike - MAX_ALIKE:,} more like these")
+            if self._alike > MAX_WITH_SAME_FIX:
+                self._progress.print(
+                    self._err, f"and {self._alike - MAX_WITH_SAME_FIX:,} more like these"
+                )
             self._progress.print(
                 self._err, f"  {self._err.paint('fix:', 'cyan')} {printable(self._fix)}"
             )

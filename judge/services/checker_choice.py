@@ -12,7 +12,10 @@ from judge.services.lookup import source_program
 
 
 def with_checker(problem: Problem, name: str | None, tolerance: float | None) -> Problem:
-    """The problem with another checker: a comparison's name, or a program's path."""
+    """The problem with another checker or tolerance.
+
+    `name` is a built-in comparison's name, or a checker program's path.
+    """
     if name is None and tolerance is None:
         return problem
     if problem.policy.checking_is_fixed or problem.task.passes > 1:

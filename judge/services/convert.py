@@ -25,8 +25,8 @@ def import_problem(engine: Engine, package: Path, target: Path | None) -> None:
     """Writes the package as a problem in `target`, which is problems/ID by default."""
     loaded = load(engine, package)
     writer = importer_for(loaded)
-    usual = find_workspace().home / "problems" / plain_name(loaded.problem.id)
-    target = Path(os.path.abspath(target or usual))
+    default_target = find_workspace().home / "problems" / plain_name(loaded.problem.id)
+    target = Path(os.path.abspath(target or default_target))
     check_free(target)
     if target.is_relative_to(loaded.problem.files.folder):
         raise BadInput("a package is never written to", "choose another place with -o", target)
@@ -34,6 +34,7 @@ def import_problem(engine: Engine, package: Path, target: Path | None) -> None:
 
 
 def export_problem(engine: Engine, folder: Path, format: str, target: Path) -> None:
+    """Writes the problem in `folder` as a package at `target`, which must not exist."""
     check_free(target)
     loaded = load(engine, folder)
     _convert(engine, loaded, exporter_for(loaded, format), target)
@@ -45,8 +46,8 @@ def _convert(engine: Engine, loaded: LoadedProblem, writer: Writer, target: Path
     with prepare(engine, loaded) as prepared:
         tree = writer.write(_bundle(prepared))
         tree.write(target)
-    for what in tree.losses:
-        engine.emit(warning(f"not carried over: {what}"))
+    for loss in tree.losses:
+        engine.emit(warning(f"not carried over: {loss}"))
     engine.emit(note(f"wrote {shown(target)}, with {counted(len(prepared.tests), 'test')}"))
 
 

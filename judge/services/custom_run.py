@@ -1,4 +1,4 @@
-"""Running a solution on an input of the user's own, and saying all that can be said of it."""
+"""Custom invocation: running a solution on an input that the user supplies."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,19 +27,20 @@ from judge.languages.language import CompileError
 from judge.sandbox.runner import Runner
 from judge.services.inputs.tester import InputTester, check_takes_inputs, with_reference
 
-MAX_SHOWN_SIZE = 16 * KIB
+MAX_SHOWN_BYTES = 16 * KIB
 REFERENCE_SECONDS = 10.0
 
 
 class CustomRun(Struct, frozen=True):
-    """What came of a run on the user's own input, with the reference's answer if it gave one."""
+    """The result of a run on the user's own input, with the reference's answer if it gave one."""
 
     result: TestResult
-    """Its verdict is SKIPPED if the run ended well, but nothing could check its output."""
+    """The run's result. The verdict is SKIPPED if it ended well but its output was not checked."""
     answer: str | None = None
 
 
 def run_on_input(engine: Engine, loaded: LoadedProblem, program: Program, data: bytes) -> CustomRun:
+    """Runs the solution on `data`, and checks the output if the input is valid and answered."""
     loaded = replace(loaded, problem=with_reference(loaded.problem))
     with prepare(engine, loaded, [program], TestData.NONE) as prepared:
         check_takes_inputs(prepared.problem)
@@ -49,13 +50,15 @@ def run_on_input(engine: Engine, loaded: LoadedProblem, program: Program, data: 
             return CustomRun(TestResult("", Verdict.CE, message=str(failure)))
         tester, visualizer = InputTester(prepared), _visualizer(prepared)
         with engine.pool.runner() as runner:
-            answer, doubt = _answer(runner, tester, data)
+            answer, unchecked_reason = _answer(runner, tester, data)
             if not has_single_output(prepared.problem.task):
-                if doubt:
-                    raise BadInput(doubt, "write it as the problem's tests are written")
+                if unchecked_reason:
+                    raise BadInput(unchecked_reason, "write it as the problem's tests are written")
                 return CustomRun(tester.attempt(runner, plan, data, answer).result)
-            result = _run(runner, plan, tester.test(runner, data, answer), visualizer, doubt)
-    return CustomRun(result, None if answer is None else _shown(answer))
+            result = _run(
+                runner, plan, tester.test(runner, data, answer), visualizer, unchecked_reason
+            )
+    return CustomRun(result, None if answer is None else _excerpt(answer))
 
 
 def _visualizer(prepared: PreparedProblem) -> JuryExecutable | None:
@@ -80,27 +83,29 @@ def _run(
     plan: JudgePlan[Executable],
     test: PreparedTest,
     visualizer: JuryExecutable | None,
-    doubt: str | None,
+    unchecked_reason: str | None,
 ) -> TestResult:
-    """Unlike a test's result, this has the output and the picture of a right run too."""
+    """Runs and checks the solution, keeping the output and the picture even if it is accepted."""
     run = run_solution(runner, plan, test)
     output = Output.of_file(saved(runner, run.stdout))
     with output.open() as stream:
-        text = _shown(stream.read(MAX_SHOWN_SIZE + 1))
+        text = _excerpt(stream.read(MAX_SHOWN_BYTES + 1))
     stderr = ending(plan.solution.stderr_of(run), lines=40)
-    ran = TestResult(
+    result = TestResult(
         "", Verdict.SKIPPED, 0, run.cpu_time, run.wall_time, run.memory, "", text, stderr
     )
     if fault := find_fault(run, plan.limits, plan.solution.language.runtime):
         return replace(
-            ran, verdict=fault.verdict, message=f"{fault.message}\n{doubt or ''}".strip()
+            result,
+            verdict=fault.verdict,
+            message=f"{fault.message}\n{unchecked_reason or ''}".strip(),
         )
-    if doubt:
-        return replace(ran, message=doubt)
+    if unchecked_reason:
+        return replace(result, message=unchecked_reason)
     outcome = check_output(runner, plan.jury, test, output)
     picture = draw(runner, visualizer, test, output) if visualizer else None
-    return replace(ran, verdict=outcome.verdict, message=outcome.message, picture=picture)
+    return replace(result, verdict=outcome.verdict, message=outcome.message, picture=picture)
 
 
-def _shown(data: bytes) -> str:
-    return printable(data[:MAX_SHOWN_SIZE]) + "\n..." * (len(data) > MAX_SHOWN_SIZE)
+def _excerpt(data: bytes) -> str:
+    return printable(data[:MAX_SHOWN_BYTES]) + "\n..." * (len(data) > MAX_SHOWN_BYTES)

@@ -21,16 +21,18 @@ _FIXED_WORK = "total = 0\nfor i in range(1_500_000):\n    total += i * i % 7\n"
 
 
 class LanguageHealth(Struct, frozen=True):
+    """Whether one language is installed, in which version, and whether it passes its self-test."""
+
     id: str
     name: str
     status: str
-    """ok, failed, missing, or untested for a language with no self-test."""
+    """The language's state: ok, failed, missing, or untested if it has no self-test."""
     version: str = ""
     detail: str = ""
 
 
 class Noise(Struct, frozen=True):
-    """The CPU times of the same work, done several times with every core at it."""
+    """Timing noise: the CPU times of the same work, run several times with every core busy."""
 
     runs: int
     median: float
@@ -39,10 +41,13 @@ class Noise(Struct, frozen=True):
 
     @property
     def spread(self) -> float:
+        """The gap between the slowest and the fastest run, as a fraction of the median."""
         return (self.slowest - self.fastest) / self.median
 
 
 class Diagnosis(Struct, frozen=True):
+    """All that `judge doctor` reports: languages, sandbox, timing noise and cache."""
+
     languages: list[LanguageHealth]
     protections: Protections
     noise: Noise | None
@@ -53,6 +58,7 @@ class Diagnosis(Struct, frozen=True):
 
 
 def diagnose(engine: Engine, catalog: Catalog) -> Diagnosis:
+    """Self-tests every language, and measures the timing noise if Python works."""
     toolchains = Toolchains(catalog.tool_spec, engine.tables)
     builder = Builder(toolchains, engine.cache, engine.tables)
     languages = engine.map(
@@ -78,9 +84,9 @@ def _health(
     try:
         tools = toolchains.find(language).tools
     except MissingToolchain as missing:
-        (found,) = missing.diagnostics
+        (diagnostic,) = missing.diagnostics
         return LanguageHealth(
-            language.id, language.name, "missing", detail=f"{found.message}; {found.fix}"
+            language.id, language.name, "missing", detail=f"{diagnostic.message}; {diagnostic.fix}"
         )
     lines = next((tool.version for tool in tools.values()), "").splitlines()
     version = next((line for line in lines if re.search(r"[0-9]\.[0-9]", line)), "")

@@ -11,11 +11,12 @@ from judge.engine.settings import Settings
 
 @contextmanager
 def open_engine(settings: Settings, emit: Listener) -> Iterator[Engine]:
-    """An engine for the block. If the settings name a cluster, that runs its solutions."""
+    """Opens an engine for a `with` block. If the settings name a cluster, solutions run there."""
     with Engine(settings, emit) as engine:
         if not settings.cluster:
             yield engine
             return
+        # 4 ms, which only --cluster needs
         from judge.cluster.address import check_reachable
 
         check_reachable(settings.cluster)

@@ -1,4 +1,4 @@
-"""Writing missing answers and the lock. An answer that is the user's is never written to."""
+"""Writing missing answers and the lock. An answer that the user wrote is never overwritten."""
 
 import os
 import signal
@@ -34,13 +34,15 @@ def lock_problem(engine: Engine, loaded: LoadedProblem) -> None:
     old = read_lock(path) or {}
     with prepare(engine, loaded, [reference] if reference else [], TestData.VALIDATED) as prepared:
         tests = prepared.tests
-        ours = [(test.case, test.input) for test in tests if is_written_by_reference(test, old)]
-        refreshed = prepared.maker.ask_reference(ours, Status.FAILED)
-        users = {t.name: t for t in tests if t.case.has_answer and t.name not in refreshed}
-        _check_reference(prepared, list(users.values()))
+        by_reference = [
+            (test.case, test.input) for test in tests if is_written_by_reference(test, old)
+        ]
+        refreshed = prepared.maker.ask_reference(by_reference, Status.FAILED)
+        user_answered = {t.name: t for t in tests if t.case.has_answer and t.name not in refreshed}
+        _check_reference(prepared, list(user_answered.values()))
 
     updated = [replace(test, answer=refreshed.get(test.name, test.answer)) for test in tests]
-    new = {test.name: _locked(test, by_user=test.name in users) for test in updated}
+    new = {test.name: _locked(test, by_user=test.name in user_answered) for test in updated}
     encoded = encode_lock(new)
     with _uninterrupted():
         for before, after in zip(tests, updated, strict=True):
@@ -110,7 +112,7 @@ def _changes(path: Path, old: Lock, new: Lock) -> Iterator[str]:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Puts off signals, so that the answers and the lock that records them are written together."""
+    """Defers signals, so that the answers and the lock that records them are written together."""
     before = signal.pthread_sigmask(
         signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
     )

@@ -1,4 +1,4 @@
-"""From the names that a user gives to problems, programs and generator commands."""
+"""Resolving the names that a user gives for problems, programs and generator commands."""
 
 import os
 from pathlib import Path
@@ -30,20 +30,23 @@ def problem_for(near: Path, name: str | None) -> Path | None:
 def load_for(
     engine: Engine, program: Program, name: str | None, folder: Path | None = None
 ) -> LoadedProblem:
-    """The program's problem. If it has none, one with no tests, in its folder or the one given."""
+    """Loads the problem that the program solves.
+
+    If there is none, gives a problem with no tests, in `folder` or else in the program's folder.
+    """
     if path := problem_for(program.path.parent, name):
         return load(engine, path)
     return in_current_workspace(bare_problem(folder or program.path.parent), engine.yaml)
 
 
 def source_program(name: str, language: str | None = None) -> Program:
-    """The program at this path. Refuses a path that is no file or folder."""
+    """The program at this path. Refuses a path that is neither a file nor a folder."""
     path = Path(os.path.abspath(name))
     if not (os.path.isfile(path) or os.path.isdir(path)):
         if os.path.lexists(path):
             raise BadInput("this is neither a regular file nor a folder", file=path)
-        near = suggestion(path.name, [entry.name for entry in entries(path.parent)])
-        raise BadInput("there is no such file", near if near.endswith("?") else "", path)
+        hint = suggestion(path.name, [entry.name for entry in entries(path.parent)])
+        raise BadInput("there is no such file", hint if hint.endswith("?") else "", path)
     return Program(path, language)
 
 
@@ -62,6 +65,8 @@ def generation_of(command: str, loaded: LoadedProblem) -> Generation:
     language = None
     if len(words) > 1 and (interpreted := loaded.catalog.run_by(words[0])):
         language, words = interpreted.id, words[1:]
-    own = loaded.problem.files.folder / "generators" / words[0]
-    name = str(own) if own.exists() and not os.path.exists(words[0]) else words[0]
+    in_generators = loaded.problem.files.folder / "generators" / words[0]
+    name = (
+        str(in_generators) if in_generators.exists() and not os.path.exists(words[0]) else words[0]
+    )
     return Generation(source_program(name, language), tuple(words[1:]), command)

@@ -41,7 +41,7 @@ def judge_and_record(
             except Refusal:
                 if number:
                     left = counted(len(programs) - number, "solution")
-                    prepared.engine.emit(note(f"{left} got no result here; --resume carries on"))
+                    prepared.engine.emit(note(f"{left} got no result here; --resume continues"))
                 raise
             if number in recorded:
                 yield recorder.restore(recorded[number], program)
@@ -50,9 +50,9 @@ def judge_and_record(
 
 
 class _Recorder:
-    """Writes to the workspace's history or, outside a workspace, to a journal in the cache.
+    """Records results in the workspace's history or, outside a workspace, in a cached journal.
 
-    A history that cannot be written to costs a warning, and not the verdict.
+    If the history cannot be written to, that is a warning, and the verdict is still given.
     """
 
     def __init__(self, prepared: PreparedProblem) -> None:
@@ -73,8 +73,10 @@ class _Recorder:
             self._history.add(text, with_failure(result) | {KEY_FIELD: key})
         except BadInput as refusal:
             self._has_failed = True
-            for found in refusal.diagnostics:
-                self._prepared.engine.emit(warning(found.message, found.fix, found.file))
+            for diagnostic in refusal.diagnostics:
+                self._prepared.engine.emit(
+                    warning(diagnostic.message, diagnostic.fix, diagnostic.file)
+                )
 
     def find_all(self, programs: Sequence[Program]) -> dict[int, int]:
         """For each program's position, the id of a recorded result that still applies."""
@@ -95,7 +97,10 @@ class _Recorder:
 
 
 def _text_of(submission: SubmissionState) -> bytes:
-    """The source as it was judged, even if it has been edited since. A folder has none."""
+    """The source as it was judged, even if it has been edited since.
+
+    It is empty for a folder, for output files, and for a source that cannot be read.
+    """
     plan, program = submission.plan, submission.program
     if isinstance(plan, OutputPlan) or program.is_folder:
         return b""

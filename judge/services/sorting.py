@@ -24,7 +24,8 @@ class SourceSorter:
     """Finds the solutions that each name stands for, and the problem that each of them solves.
 
     Call `add` with every name. `solutions` then has the programs for each problem's folder, which
-    `load` reads, and `refused` has the sources that could not be placed. Those stop no other.
+    `load` reads, and `refused` has the sources that could not be placed. One bad source does not
+    stop the others.
     """
 
     def __init__(
@@ -47,8 +48,8 @@ class SourceSorter:
     def _place(self, program: Program, named: Path) -> None:
         if (folder := self._problem_near(program.path.parent)) is None:
             fix = "add -p PROBLEM, or keep it under solutions/<problem>/"
-            raise BadInput("there is no telling which problem this solves", fix, program.path)
-        # Sources side by side in a named folder are not each other's modules, but the jury's are.
+            raise BadInput("cannot tell which problem this solves", fix, program.path)
+        # Sources side by side in a submitted folder may not import each other. The jury's may.
         if program.path.parent == named and not (named.is_relative_to(folder) or program.is_folder):
             program = replace(program, is_alone=True)
         self.solutions.setdefault(folder, {})[program] = None

@@ -24,7 +24,7 @@ def submit(
 ) -> Generator[SubmissionResult | RefusedSource, None, None]:
     """The result of each solution, in order. Raises Refusal if the problem cannot be prepared.
 
-    `judge` is how the prepared problem is asked, for a caller that records or skips otherwise.
+    `judge` replaces `PreparedProblem.judge`, for a caller that records or skips differently.
     """
     with (
         prepare(engine, loaded, programs) as prepared,

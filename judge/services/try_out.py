@@ -24,7 +24,7 @@ from judge.services.submit import submit
 
 
 class TestChoice(Struct, frozen=True):
-    """Which tests to try a solution on, and how to check them. By default, its problem's samples."""
+    """Which tests to try a solution on, and how to check them. The default is the samples."""
 
     problem: str | None = None
     folder: Path | None = None

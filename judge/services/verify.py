@@ -56,7 +56,7 @@ def _check_against_lock(prepared: PreparedProblem, lock: Lock | None) -> None:
     problem, tests, emit = prepared.problem, prepared.tests, prepared.engine.emit
     if lock is None:
         if problem.files.lock:
-            cause = f"{problem.id} has no lock, so a change in its answers would go unseen"
+            cause = f"{problem.id} has no lock, so a change in its answers would go unnoticed"
             emit(
                 warning(cause, f"run `judge lock {problem.id}`, and commit it", problem.files.lock)
             )
@@ -91,9 +91,13 @@ def _assessed(
 def _note_refusal(
     engine: Engine, result: SubmissionResult, skipped: dict[Diagnostic, list[str]]
 ) -> None:
-    """A missing toolchain joins the `skipped`, to be one warning. Other bad input is an error."""
-    for found in result.refusal.diagnostics if isinstance(result.refusal, BadInput) else ():
+    """Reports why a solution could not be judged, if bad input was the cause.
+
+    A missing toolchain is added to `skipped`, to make one warning for all the solutions that need
+    it. Any other bad input is emitted as an error.
+    """
+    for diagnostic in result.refusal.diagnostics if isinstance(result.refusal, BadInput) else ():
         if isinstance(result.refusal, MissingToolchain):
-            skipped.setdefault(replace(found, file=None), []).append(result.name)
+            skipped.setdefault(replace(diagnostic, file=None), []).append(result.name)
         else:
-            engine.emit(found)
+            engine.emit(diagnostic)

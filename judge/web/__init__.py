@@ -1,1 +1,1 @@
-"""What speaks HTTP: the local runner, and the listener for Competitive Companion."""
+"""The HTTP servers: the local runner, and the listener for Competitive Companion."""

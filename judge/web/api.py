@@ -1,4 +1,4 @@
-"""The JSON API. Its routes and keys are a promise: they may be added to, but not changed."""
+"""The JSON API. Its routes and keys are stable: they may be added to, but not changed."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -27,10 +27,12 @@ from judge.web.site import Site
 from judge.web.uploads import Upload, read_upload
 
 POLL_SECONDS = 0.05
-_LATER = {"Retry-After": "5"}
+_RETRY_LATER = {"Retry-After": "5"}
 
 
 class Api:
+    """The handlers of the routes under /api/. Give `routes` to the application."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self.routes = [
@@ -70,7 +72,7 @@ class Api:
         )
         if id is None:
             raise HTTPException(
-                429, f"the queue is full, at {site.max_queued:,}; try later", _LATER
+                429, f"the queue is full, at {site.max_queued:,}; try later", _RETRY_LATER
             )
         site.judging.wake()
         return id
@@ -80,20 +82,20 @@ class Api:
         return StreamingResponse(self._follow(record), media_type="text/event-stream")
 
     async def _follow(self, record: Record) -> AsyncIterator[bytes]:
-        site, told_status, told_tests = self._site, None, 0
+        site, sent_status, sent_tests = self._site, None, 0
         while not site.is_stopping.is_set():
             record = await run_in_threadpool(site.record, str(record.id))
             progress = site.judging.progress
             is_current = progress.id == record.id
-            for test in progress.tests[told_tests:] if is_current else ():
-                told_tests += 1
+            for test in progress.tests[sent_tests:] if is_current else ():
+                sent_tests += 1
                 yield _event("test", test)
             if record.status == "done":
                 yield _event("done", await run_in_threadpool(record_json, site.history, record))
                 return
             status = {"status": record.status, "stage": progress.stage if is_current else None}
-            if status != told_status:
-                yield _event("status", told_status := status)
+            if status != sent_status:
+                yield _event("status", sent_status := status)
             await asyncio.sleep(POLL_SECONDS if is_current else 4 * POLL_SECONDS)
 
     async def _run(self, request: Request) -> Response:
@@ -110,7 +112,7 @@ class Api:
         try:
             return json(_run_json(await asyncio.wrap_future(self._site.judging.do(work))))
         except Full:
-            raise HTTPException(429, "too many runs are waiting; try later", _LATER) from None
+            raise HTTPException(429, "too many runs are waiting; try later", _RETRY_LATER) from None
         except BadInput as refusal:
             raise HTTPException(400, errors_of(refusal)) from None
 

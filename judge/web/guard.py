@@ -27,6 +27,11 @@ HEADERS = {
 
 
 class Guard:
+    """ASGI middleware that checks each request's Host, Origin and token before the app sees it.
+
+    It also adds the security headers to every response.
+    """
+
     def __init__(self, app: ASGIApp, token: str, host: str, port: int) -> None:
         self._app = app
         self._token = token
@@ -68,7 +73,11 @@ class Guard:
         return None
 
     def _is_own(self, name: str) -> bool:
-        """An address cannot be pointed elsewhere, as a stranger's name can."""
+        """Whether a request's host name is this server's.
+
+        Beyond loopback, any IP address is allowed: unlike a stranger's domain name, it cannot be
+        pointed elsewhere by DNS rebinding.
+        """
         if is_loopback(name) or is_loopback(self._host):
             return is_loopback(name)
         with suppress(ValueError):
@@ -79,7 +88,7 @@ class Guard:
         return secrets.compare_digest((given or "").encode(errors="replace"), self._token.encode())
 
     def _signed_in(self, request: Request) -> Response:
-        """Takes the token out of the address bar."""
+        """A redirect that moves the token out of the address bar and into a cookie."""
         url = request.url.remove_query_params("token")
         path = "/" + url.path.lstrip("/\\")
         response = RedirectResponse(f"{path}?{url.query}".rstrip("?"), 303)

@@ -19,8 +19,8 @@ from judge.services.submit import submit_one
 from judge.store.history import History, Record
 from judge.store.record_json import without_result
 from judge.store.result_json import Json, test_json, with_failure
-from judge.web.library import Library
 from judge.web.responses import errors_of
+from judge.web.workspace_problems import WorkspaceProblems
 
 MAX_WAITING_RUNS = 8
 
@@ -28,7 +28,7 @@ T = TypeVar("T")
 
 
 class Progress:
-    """Of the submission that is being judged."""
+    """The progress of the submission that is being judged: its stage, and its tests so far."""
 
     def __init__(self, id: int) -> None:
         self.id = id
@@ -37,20 +37,24 @@ class Progress:
 
 
 class JudgingThread:
-    """One submission at a time has all the cores, so that each verdict comes as soon as it can."""
+    """Judges the queued submissions in the background.
+
+    Call `start` once, and `wake` after queueing a submission. One submission at a time has all the
+    cores, so that each verdict comes as soon as it can.
+    """
 
     def __init__(
         self,
-        library: Library,
+        problems: WorkspaceProblems,
         history: History,
         settings: Settings,
-        say: Callable[[Diagnostic], None],
+        emit: Callable[[Diagnostic], None],
     ) -> None:
         self.progress = Progress(0)
-        self._library = library
+        self._problems = problems
         self._history = history
         self._settings = settings
-        self._say = say
+        self._emit = emit
         self._has_work = Event()
         self._runs: Queue[tuple[Callable[[Engine], Any], Future[Any]]] = Queue(MAX_WAITING_RUNS)
 
@@ -61,7 +65,10 @@ class JudgingThread:
         self._has_work.set()
 
     def do(self, work: Callable[[Engine], T]) -> Future[T]:
-        """Ahead of the queue, and not recorded. Raises queue.Full."""
+        """Runs `work` ahead of the queued submissions, and does not record it.
+
+        Raises queue.Full if too many such runs are waiting.
+        """
         future: Future[T] = Future()
         self._runs.put_nowait((work, future))
         self.wake()
@@ -73,11 +80,11 @@ class JudgingThread:
             try:
                 self._do_run()
                 if record := self._history.claim():
-                    self._history.finish(record.id, self._settled(record))
+                    self._history.finish(record.id, self._judged_with_retry(record))
                 elif self._runs.empty():
                     self._has_work.wait()
             except Refusal as refusal:  # the history is locked, or the disk is full
-                self._say(warning(f"{refusal}; trying again"))
+                self._emit(warning(f"{refusal}; trying again"))
                 time.sleep(2)
 
     def _do_run(self) -> None:
@@ -92,9 +99,12 @@ class JudgingThread:
             except Exception as failure:
                 future.set_exception(failure)
 
-    def _settled(self, record: Record) -> Json:
-        """A judge error is tried again, after a pause: what killed the sandbox may be about to kill
-        the server, and the submission should then stay in the queue."""
+    def _judged_with_retry(self, record: Record) -> Json:
+        """The submission's result, judged once more after a pause if it has a judge error.
+
+        Whatever killed the sandbox may be about to kill the server, and the submission should then
+        stay in the queue.
+        """
         result = self._judged(record)
         if Verdict.JE in (result["verdict"], *(test["verdict"] for test in result["tests"])):
             time.sleep(1)
@@ -110,13 +120,13 @@ class JudgingThread:
         except Exception:  # a fault of the judge's own must not stop the queue
             return without_result(record, Verdict.JE, traceback.format_exc())
         result = with_failure(
-            submission, lambda path: self._library.may_read(submission.problem, path)
+            submission, lambda path: self._problems.may_read(submission.problem, path)
         )
         return result | {"problem": record.problem, "source": record.filename}
 
     def _judge(self, record: Record, source: bytes) -> SubmissionResult:
         self.progress = progress = Progress(record.id)
-        loaded = self._library.load(record.problem)
+        loaded = self._problems.load(record.problem)
 
         def listen(event: events.Event) -> None:
             match event:

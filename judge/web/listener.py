@@ -1,4 +1,4 @@
-"""Taking posts from the Competitive Companion extension, and from nothing that a page can send."""
+"""Receiving posts from the Competitive Companion extension, and refusing any from a web page."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -12,20 +12,23 @@ from judge.core.wording import quoted, size
 from judge.formats.companion import Task, read_task
 from judge.web.hosts import is_loopback, name_in
 
-MAX_POST_SIZE = 16 * MIB
-_EXTENSIONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://")
+MAX_POST_BYTES = 16 * MIB
+_EXTENSION_ORIGINS = ("chrome-extension://", "moz-extension://", "safari-web-extension://")
 
 
 class Listener(ThreadingTCPServer):
-    """The callbacks are called one at a time."""
+    """A loopback server that passes each posted problem to `receive`, and warnings to `emit`.
+
+    Use it in a `with` block, and call `serve_forever`. The callbacks are called one at a time.
+    """
 
     allow_reuse_address = daemon_threads = True
     request_queue_size = 64
 
     def __init__(
-        self, port: int, receive: Callable[[Task], None], say: Callable[[Diagnostic], None]
+        self, port: int, receive: Callable[[Task], None], emit: Callable[[Diagnostic], None]
     ) -> None:
-        self.receive, self.say, self.turn = receive, say, Lock()
+        self.receive, self.emit, self.callback_lock = receive, emit, Lock()
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except OSError as failure:
@@ -43,7 +46,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         try:
             task = read_task(self.rfile.read(int(self.headers["Content-Length"])))
-            with self.server.turn:
+            with self.server.callback_lock:
                 self.server.receive(task)
         except Refusal as refusal:
             self._refuse(HTTPStatus.BAD_REQUEST, str(refusal))
@@ -57,7 +60,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _objection(self) -> tuple[HTTPStatus, str] | None:
         origin, length = self.headers["Origin"], self.headers["Content-Length"] or ""
-        if origin is not None and not origin.startswith(_EXTENSIONS):
+        if origin is not None and not origin.startswith(_EXTENSION_ORIGINS):
             return HTTPStatus.FORBIDDEN, f"it comes from a web page, {quoted(origin)}"
         if not is_loopback(name_in(self.headers["Host"] or "")):
             return HTTPStatus.FORBIDDEN, "it is addressed to another host"
@@ -65,13 +68,13 @@ class _Handler(BaseHTTPRequestHandler):
             return HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "its Content-Type is not application/json"
         if not length.isdecimal():
             return HTTPStatus.LENGTH_REQUIRED, "it has no Content-Length"
-        if len(length) > 12 or int(length) > MAX_POST_SIZE:
-            return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {size(MAX_POST_SIZE)}"
+        if len(length) > 12 or int(length) > MAX_POST_BYTES:
+            return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"it is over {size(MAX_POST_BYTES)}"
         return None
 
     def _refuse(self, status: HTTPStatus, cause: str) -> None:
-        with self.server.turn:
-            self.server.say(warning(f"refused a post: {cause}"))
+        with self.server.callback_lock:
+            self.server.emit(warning(f"refused a post: {cause}"))
         self._answer(status, f"{cause}\n")
 
     def _answer(self, status: HTTPStatus, text: str) -> None:

@@ -1,4 +1,4 @@
-"""The pages."""
+"""The local runner's HTML pages, and the files that they load."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -19,20 +19,22 @@ from judge.store.history import Filter
 from judge.store.record_json import record_json
 from judge.web.rendering import document, highlighted
 from judge.web.responses import page
-from judge.web.site import PAGE, Site
-from judge.web.uploads import MAX_SOURCE_SIZE
+from judge.web.site import RECORDS_PER_PAGE, Site
+from judge.web.uploads import MAX_SOURCE_BYTES
 
 MAX_SQUARES = 600
-"""With more tests, the page counts them instead of showing each as it is judged."""
+"""With more tests than this, the page counts them instead of showing each as it is judged."""
 
-_OWN = Path(__file__).with_name("static")
-_STATIC = {file.name: file for file in (*_OWN.iterdir(), TEMPLATES / "base.css")}
+_STATIC_FOLDER = Path(__file__).with_name("static")
+_STATIC = {file.name: file for file in (*_STATIC_FOLDER.iterdir(), TEMPLATES / "base.css")}
 _PICTURES = {".svg": "image/svg+xml", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
 _PICTURES |= {f".{kind}": f"image/{kind}" for kind in ("png", "gif", "webp")}
 _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
 
 
 class Pages:
+    """The handlers of the HTML pages and static files. Give `routes` to the application."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self.routes = [
@@ -57,14 +59,14 @@ class Pages:
             credit=problem.source,
             statement=self._document(id, problem, problem.files.statement),
             editorial=self._document(id, problem, problem.files.editorial),
-            samples=site.library.samples(problem),
+            samples=site.workspace_problems.samples(problem),
             languages=[x for x in catalog.languages.values() if is_installed(x, catalog.tool_spec)],
             recent=site.history.latest(Filter(id), 5),
-            largest=MAX_SOURCE_SIZE,
+            largest=MAX_SOURCE_BYTES,
         )
 
     def _document(self, id: str, problem: Problem, path: Path | None) -> dict[str, str] | None:
-        """As `html`, or else as the `address` of a file to open."""
+        """A statement or editorial for a template: its `html`, or else a file's `address`."""
         if not (path and path.is_file() and stays_within(path, problem.files.folder)):
             return None
         name = quote(printable(str(path.relative_to(problem.files.folder))))
@@ -74,7 +76,7 @@ class Pages:
         return {"html": document(path, address.rpartition("/")[0] + "/")}
 
     def _file(self, request: Request) -> Response:
-        """Only pictures, the statement and the editorial, and only from the problem's folder."""
+        """Serves a picture, the statement or the editorial, and only from the problem's folder."""
         problem = self._site.problem(request.path_params["id"]).problem
         path = problem.files.folder / request.path_params["name"]
         with suppress(OSError, ValueError):
@@ -92,11 +94,13 @@ class Pages:
 
     def _submissions(self, request: Request) -> Response:
         query, records = request.query_params, self._site.records(request.query_params)
-        older = records[PAGE - 1 :] and request.url.include_query_params(before=records[-1].id)
+        older = records[RECORDS_PER_PAGE - 1 :] and request.url.include_query_params(
+            before=records[-1].id
+        )
         return page(
             "submissions",
             records=records,
-            problems=list(self._site.library.paths()),
+            problems=list(self._site.workspace_problems.paths()),
             chosen={key: query.get(key, "") for key in ("problem", "verdict")},
             older=older and f"?{older.query}",
         )
@@ -106,7 +110,7 @@ class Pages:
         record = site.record(request.path_params["id"])
         problem = None
         with suppress(Refusal):
-            problem = site.library.load(record.problem).problem
+            problem = site.workspace_problems.load(record.problem).problem
         source = site.history.source(record.id)
         return page(
             "submission",

@@ -20,9 +20,9 @@ from judge.core.limits import KIB, MIB
 from judge.core.wording import printable, size
 from judge.parsing.text import normalised
 
-MAX_DOCUMENT_SIZE = MIB
-MAX_FORMULA_LENGTH = 4 * KIB
-MAX_HIGHLIGHTED_SIZE = 64 * KIB
+MAX_DOCUMENT_BYTES = MIB
+MAX_FORMULA_CHARACTERS = 4 * KIB
+MAX_HIGHLIGHTED_BYTES = 64 * KIB
 
 _MATH_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom"),
@@ -36,11 +36,14 @@ _MATH_ATTRIBUTES = {
 
 
 def document(path: Path, files_at: str) -> Markup:
-    """Markdown with mathematics. Its own title is left out. `files_at` is its folder's address."""
+    """A Markdown file with mathematics as sanitised HTML, without its own title.
+
+    `files_at` is the address of the file's folder, which relative links are resolved against.
+    """
     with path.open("rb") as file:
-        data = file.read(MAX_DOCUMENT_SIZE + 1)
-    if len(data) > MAX_DOCUMENT_SIZE:
-        return Markup("<p>This is over the limit of {}.</p>").format(size(MAX_DOCUMENT_SIZE))
+        data = file.read(MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES:
+        return Markup("<p>This is over the limit of {}.</p>").format(size(MAX_DOCUMENT_BYTES))
     try:
         data = normalised(data)
     except UnicodeError:
@@ -69,7 +72,7 @@ def document(path: Path, files_at: str) -> Markup:
 
 def _formula(latex: str, options: Mapping[str, Any]) -> str:
     try:
-        if len(latex) <= MAX_FORMULA_LENGTH:
+        if len(latex) <= MAX_FORMULA_CHARACTERS:
             return str(convert(latex, display="block" if options["display_mode"] else "inline"))
     except Exception:  # it has no common error for LaTeX that it does not understand
         pass
@@ -78,7 +81,7 @@ def _formula(latex: str, options: Mapping[str, Any]) -> str:
 
 def highlighted(source: bytes, filename: str) -> Markup:
     try:
-        is_short = len(source) <= MAX_HIGHLIGHTED_SIZE
+        is_short = len(source) <= MAX_HIGHLIGHTED_BYTES
         lexer = get_lexer_for_filename(filename if is_short else "", stripnl=False)
     except ClassNotFound:
         lexer = TextLexer(stripnl=False)

@@ -29,21 +29,27 @@ def json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
-def refusal(request: Request, problem: Exception) -> Response:
-    """A Refusal that gets this far is about the workspace, and not the request."""
-    if isinstance(problem, Refusal):
-        problem = HTTPException(500, errors_of(problem))
-    assert isinstance(problem, HTTPException)
-    status, cause = problem.status_code, printable(problem.detail)
+def refusal(request: Request, failure: Exception) -> Response:
+    """The error response for a failure: JSON under /api/, and a page elsewhere.
+
+    A Refusal that gets this far is about the workspace and not the request, so its status is 500.
+    """
+    if isinstance(failure, Refusal):
+        failure = HTTPException(500, errors_of(failure))
+    assert isinstance(failure, HTTPException)
+    status, cause = failure.status_code, printable(failure.detail)
     if request.scope["path"].startswith("/api/"):
         response = json({"error": cause}, status)
     else:
         response = page("error", status, status=status, cause=cause)
-    response.headers.update(problem.headers or {})
+    response.headers.update(failure.headers or {})
     return response
 
 
-def errors_of(problem: Refusal) -> str:
+def errors_of(failure: Refusal) -> str:
+    """The text of a refusal's errors, one to a line, without its warnings and notes."""
     return printable(
-        "\n".join(str(found) for found in problem.diagnostics if found.level == "error")
+        "\n".join(
+            str(diagnostic) for diagnostic in failure.diagnostics if diagnostic.level == "error"
+        )
     )

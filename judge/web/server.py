@@ -24,10 +24,10 @@ from judge.store.private import private_folder
 from judge.web.api import Api
 from judge.web.guard import Guard
 from judge.web.judging_thread import JudgingThread
-from judge.web.library import Library
 from judge.web.pages import Pages
 from judge.web.responses import refusal
 from judge.web.site import Site
+from judge.web.workspace_problems import WorkspaceProblems
 
 
 class _Server(uvicorn.Server):
@@ -55,16 +55,19 @@ def serve(
     settings: Settings,
     address: tuple[str, int],
     max_queued: int,
-    say: Callable[[Diagnostic], None],
+    emit: Callable[[Diagnostic], None],
 ) -> None:
-    """Until a signal comes. A submission that is being judged then stays in the queue."""
+    """Serves the workspace until a signal comes.
+
+    A submission that is being judged at that moment stays in the queue.
+    """
     token, host = _token(), address[0]
     assert workspace.history is not None
-    history, library = History(workspace.history), Library(workspace)
-    with _alone_in(workspace), _bound(*address) as listening:
+    history, problems = History(workspace.history), WorkspaceProblems(workspace)
+    with _server_lock(workspace), _bound(*address) as listening:
         history.latest(Filter(), 1)  # a history that cannot be read should stop it now
-        judging = JudgingThread(library, history, settings, say)
-        site = Site(library, history, judging, settings, max_queued, Event())
+        judging = JudgingThread(problems, history, settings, emit)
+        site = Site(problems, history, judging, settings, max_queued, Event())
         app = Starlette(
             routes=[*Api(site).routes, *Pages(site).routes],
             exception_handlers={HTTPException: refusal, Refusal: refusal},
@@ -73,7 +76,7 @@ def serve(
         name = socket.gethostname() if bound in ("0.0.0.0", "::") else host
         url = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={quote(token, safe='')}"
         judging.start()
-        say(note(f"serving {shown(workspace.home)}; Ctrl-C stops. Open this:\n\n    {url}\n"))
+        emit(note(f"serving {shown(workspace.home)}; Ctrl-C stops. Open this:\n\n    {url}\n"))
         _Server(Guard(app, token, host, port), site.is_stopping).run([listening])
 
 
@@ -85,8 +88,11 @@ def _token() -> str:
 
 
 @contextmanager
-def _alone_in(workspace: Workspace) -> Iterator[None]:
-    """A second server would take the first one's running submission for an abandoned one."""
+def _server_lock(workspace: Workspace) -> Iterator[None]:
+    """Takes the lock that allows only one server in a workspace.
+
+    A second server would take the first one's running submission for an abandoned one.
+    """
     with (private_folder(workspace.private) / "serve.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -16,15 +16,17 @@ from judge.store.history import Filter, History, Record
 from judge.store.record_json import summary_json
 from judge.store.result_json import Json
 from judge.web.judging_thread import JudgingThread
-from judge.web.library import Library, NoSuchProblem
 from judge.web.responses import errors_of
+from judge.web.workspace_problems import NoSuchProblem, WorkspaceProblems
 
-PAGE = 50
+RECORDS_PER_PAGE = 50
 MAX_LISTED = 1000
 
 
 class Site(Struct, frozen=True):
-    library: Library
+    """The state that all routes share. Its lookups raise HTTPException for a bad request."""
+
+    workspace_problems: WorkspaceProblems
     history: History
     judging: JudgingThread
     settings: Settings
@@ -33,7 +35,7 @@ class Site(Struct, frozen=True):
 
     def problem(self, id: str) -> LoadedProblem:
         try:
-            return self.library.load(id)
+            return self.workspace_problems.load(id)
         except NoSuchProblem as missing:
             raise HTTPException(404, str(missing)) from None
         except Refusal as refusal:
@@ -41,13 +43,14 @@ class Site(Struct, frozen=True):
 
     def problems(self) -> list[Json]:
         return [
-            {"id": id, "name": id, "error": errors_of(found)}
-            if isinstance(found, Refusal)
-            else self.describe(id, found)
-            for id, found in self.library.load_all().items()
+            {"id": id, "name": id, "error": errors_of(problem)}
+            if isinstance(problem, Refusal)
+            else self.describe(id, problem)
+            for id, problem in self.workspace_problems.load_all().items()
         ]
 
     def describe(self, id: str, problem: Problem) -> Json:
+        """A problem's summary as the API gives it, with its best submission."""
         limits = self.settings.limits(problem)
         best = self.history.best(id, lower_is_better=problem.scoring.lower_is_better)
         return {
@@ -71,7 +74,8 @@ class Site(Struct, frozen=True):
         return record
 
     def records(self, query: QueryParams) -> list[Record]:
-        before, count = query.get("before") or "0", query.get("limit") or str(PAGE)
+        """The latest submissions that match a request's query."""
+        before, count = query.get("before") or "0", query.get("limit") or str(RECORDS_PER_PAGE)
         if not all(
             text.isascii() and text.isdigit() and len(text) < 19 for text in (before, count)
         ):

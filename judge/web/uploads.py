@@ -18,12 +18,14 @@ from judge.formats.loading import LoadedProblem
 from judge.languages.toolchains import is_installed
 from judge.web.responses import errors_of
 
-MAX_SOURCE_SIZE = MAX_INPUT_SIZE = MIB
-MAX_BODY_SIZE = 8 * MIB
-"""JSON may need six bytes for one."""
+MAX_SOURCE_BYTES = MAX_INPUT_BYTES = MIB
+MAX_BODY_BYTES = 8 * MIB
+"""The limit on a request's body. JSON may need six bytes to escape one byte of a source."""
 
 
 class Upload(Struct, frozen=True):
+    """The JSON body of a posted submission, or of a run on the user's own `input`."""
+
     problem: str
     filename: str
     source: str
@@ -32,6 +34,7 @@ class Upload(Struct, frozen=True):
     input: str = ""
 
     def content(self) -> bytes:
+        """The source's bytes, decoded. Raises HTTPException if it is malformed or too large."""
         if self.encoding not in (None, "base64"):
             raise HTTPException(400, "`encoding` must be base64, or be left out")
         try:
@@ -42,11 +45,12 @@ class Upload(Struct, frozen=True):
             )
         except ValueError:
             raise HTTPException(400, "the source is not base64") from None
-        if len(data) > MAX_SOURCE_SIZE:
-            raise _too_large("source", MAX_SOURCE_SIZE)
+        if len(data) > MAX_SOURCE_BYTES:
+            raise _too_large("source", MAX_SOURCE_BYTES)
         return data
 
     def check_language(self, loaded: LoadedProblem) -> None:
+        """Raises HTTPException unless the file's name and language can be judged here."""
         catalog = loaded.catalog
         try:
             check_filename(self.filename)
@@ -66,20 +70,20 @@ class Upload(Struct, frozen=True):
 
 async def read_upload(request: Request) -> Upload:
     length = request.headers.get("content-length", "0")
-    if not length.isdecimal() or int(length) > MAX_BODY_SIZE:
-        raise _too_large("source", MAX_SOURCE_SIZE)
+    if not length.isdecimal() or int(length) > MAX_BODY_BYTES:
+        raise _too_large("source", MAX_SOURCE_BYTES)
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > MAX_BODY_SIZE:
-                raise _too_large("source", MAX_SOURCE_SIZE)
+            if len(body) > MAX_BODY_BYTES:
+                raise _too_large("source", MAX_SOURCE_BYTES)
         upload = msgspec.json.decode(body, type=Upload)
     except (msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as failure:
         fix = "send JSON with `problem`, `filename` and `source`"
         raise HTTPException(400, f"{failure}; {fix}") from None
-    if len(upload.input.encode()) > MAX_INPUT_SIZE:
-        raise _too_large("input", MAX_INPUT_SIZE)
+    if len(upload.input.encode()) > MAX_INPUT_BYTES:
+        raise _too_large("input", MAX_INPUT_BYTES)
     return upload
 
 

@@ -1,1 +1,1 @@
-"""Looking for holes in a problem. A finding is an error with the status FAILED, and a fix."""
+"""Looking for weaknesses in a problem. A finding is an error with the status FAILED, and a fix."""

@@ -52,7 +52,7 @@ def audit(
 def _context(
     prepared: PreparedProblem, right: list[Program], slow: list[Program], seconds: float
 ) -> AuditContext:
-    """Judges the solutions that are meant to be right or slow, and says which are not."""
+    """Judges the solutions that are meant to be right or slow, and reports those that are not."""
     engine, problem = prepared.engine, prepared.problem
     judged = list(prepared.judge_own(right + slow))
     for submission in judged:

@@ -17,8 +17,11 @@ from judge.services.audit.context import AuditContext, finding
 from judge.services.inputs.tapping import tapped, with_tap
 from judge.store.cache import fingerprint
 
-NEAR_ENOUGH = Decimal("0.01")
-"""A real number reaches a bound if it is within this share of its range: the bound may be open."""
+REAL_TOLERANCE = Decimal("0.01")
+"""A real number reaches a bound if it is within this fraction of its range.
+
+The bound may be open, and so impossible to reach exactly.
+"""
 
 
 class _Reading(Struct, frozen=True, array_like=True):
@@ -40,10 +43,11 @@ class _Reading(Struct, frozen=True, array_like=True):
     @property
     def is_reached(self) -> bool:
         is_real = not self.closest.lstrip("-").isdigit()
-        return self.gap <= (NEAR_ENOUGH * Decimal(self.span) if is_real else 0)
+        return self.gap <= (REAL_TOLERANCE * Decimal(self.span) if is_real else 0)
 
     @property
     def shortfall(self) -> str:
+        """The message that says how far the tests are from the bound."""
         side, extreme = ("lower", "least") if self.side == "low" else ("upper", "most")
         cause = f"no test has {self.name} at its {side} bound"
         if self.varies:
@@ -52,6 +56,7 @@ class _Reading(Struct, frozen=True, array_like=True):
 
 
 def check(context: AuditContext) -> Iterator[Diagnostic]:
+    """Reports each bound of a kit validator that no test reaches."""
     paths = {v.program.path.name: v.program.path for v in context.problem.authoring.validators}
     closest = [
         (paths[validator.executable.name], reading)
@@ -74,8 +79,11 @@ def check(context: AuditContext) -> Iterator[Diagnostic]:
 
 
 def _closest(context: AuditContext, validator: JuryExecutable) -> Iterator[_Reading]:
-    """One for each bound. A bound that differs only between groups counts once for each value.
-    One that depends on the input, like the n in 1 <= k <= n, need only be reached once."""
+    """For each of the validator's bounds, the reading that comes closest to it.
+
+    A bound that differs only between groups counts once for each value. One that depends on the
+    input, like the n in 1 <= k <= n, need only be reached once.
+    """
     tests = [test for test in context.tests if not test.settings.is_static]
     engine = context.engine
     known = engine.remembered(fingerprint("bounds", own_code(), validator.key), list[_Reading])
@@ -89,13 +97,13 @@ def _closest(context: AuditContext, validator: JuryExecutable) -> Iterator[_Read
 
     sites: dict[tuple[str, str, str], dict[tuple[str, ...], list[_Reading]]] = {}
     for test, readings in zip(tests, engine.map("reading bounds", tests, read), strict=True):
-        for one in readings:
-            by_args = sites.setdefault((one.line, one.instruction, one.side), {})
-            by_args.setdefault(validator_args(validator, test.case), []).append(one)
+        for reading in readings:
+            by_args = sites.setdefault((reading.line, reading.instruction, reading.side), {})
+            by_args.setdefault(validator_args(validator, test.case), []).append(reading)
     for by_args in sites.values():
-        varies = any(len({one.bound for one in found}) > 1 for found in by_args.values())
+        varies = any(len({reading.bound for reading in alike}) > 1 for alike in by_args.values())
         by_bound: dict[str, list[_Reading]] = {}
-        for one in (one for found in by_args.values() for one in found):
-            by_bound.setdefault("" if varies else one.bound, []).append(one)
-        for found in by_bound.values():
-            yield replace(min(found, key=lambda one: one.gap), varies=varies)
+        for reading in (reading for alike in by_args.values() for reading in alike):
+            by_bound.setdefault("" if varies else reading.bound, []).append(reading)
+        for alike in by_bound.values():
+            yield replace(min(alike, key=lambda reading: reading.gap), varies=varies)

@@ -1,4 +1,4 @@
-"""Showing damaged output to a checker or an interactor."""
+"""Auditing a checker or an interactor by giving it damaged output."""
 
 from collections.abc import Iterator
 
@@ -18,18 +18,26 @@ from judge.engine.running.solution import run_solution
 from judge.languages.source import Source
 from judge.sandbox.runner import Runner
 from judge.services.audit.context import AuditContext, finding
-from judge.services.audit.damage import BINARY, HUGE, JUNK, MAX_SIZE, Damage, Shape, damaged
+from judge.services.audit.damage import (
+    BINARY,
+    HUGE,
+    JUNK,
+    MAX_DAMAGED_FILE_BYTES,
+    Damage,
+    Shape,
+    damaged,
+)
 from judge.services.inputs.tester import content_of
 
-TESTS = 5
+SAMPLED_TESTS = 5
 
-_BLIND = (
+_GENERIC_DAMAGE = (
     Damage("that is empty", b"", False),
     Damage("of junk", JUNK + b"\n", True),
     Damage("of binary data", BINARY, True),
     Damage("that is one huge number", HUGE + b"\n", False),
 )
-"""For a jury that talks, or asks for more passes, and so has no one right output to damage."""
+"""Bad outputs for interactive and multi-pass problems, which have no one right output to damage."""
 
 
 class _DamagedOutput(Struct, frozen=True):
@@ -38,6 +46,7 @@ class _DamagedOutput(Struct, frozen=True):
 
 
 def check(context: AuditContext) -> Iterator[Diagnostic]:
+    """Reports a checker or an interactor that crashes on damaged output, or accepts it."""
     problem = context.problem
     judges = [problem.task.interactor] if problem.task.interactor else problem.checking.checkers
     if not judges:
@@ -45,23 +54,29 @@ def check(context: AuditContext) -> Iterator[Diagnostic]:
         return
     if not has_single_output(problem.task):
         outputs = [
-            _DamagedOutput(test, one) for test in context.smallest_tests(TESTS) for one in _BLIND
+            _DamagedOutput(test, one)
+            for test in context.smallest_tests(SAMPLED_TESTS)
+            for one in _GENERIC_DAMAGE
         ]
-        show = _through_a_program
+        try_output = _check_through_a_program
     else:
-        outputs, show = _damaged_outputs(context), _directly
-    results = context.engine.map("damaging outputs", outputs, lambda r, p: show(context, r, p))
+        outputs, try_output = _damaged_outputs(context), _check_directly
+    results = context.engine.map(
+        "damaging outputs", outputs, lambda r, p: try_output(context, r, p)
+    )
 
     by_damage: dict[str, list[tuple[_DamagedOutput, TestResult]]] = {}
-    for shown, result in zip(outputs, results, strict=True):
-        by_damage.setdefault(shown.damage.name, []).append((shown, result))
+    for bad_output, result in zip(outputs, results, strict=True):
+        by_damage.setdefault(bad_output.damage.name, []).append((bad_output, result))
     path, doubtful = judges[0].program.path, []
     for name, tries in by_damage.items():
         if crash := next((pair for pair in tries if pair[1].verdict is Verdict.JE), None):
             cause = f"it fails on output {name}, {_example(crash[0])}: {crash[1].message}"
             yield finding(cause, "reject what cannot be read, as the kit's readers do", path)
         elif all(result.verdict is Verdict.AC for _, result in tries):
-            if sure := next((shown for shown, _ in tries if shown.damage.is_certain), None):
+            if sure := next(
+                (bad_output for bad_output, _ in tries if bad_output.damage.is_certain), None
+            ):
                 fix = "read the whole output with typed reads, and reject anything left over"
                 yield finding(f"it accepts output {name}, {_example(sure)}", fix, path)
             else:
@@ -71,16 +86,25 @@ def check(context: AuditContext) -> Iterator[Diagnostic]:
         yield note(f"it accepts output {listed(doubtful)}, which may be right")
 
 
-def _example(shown: _DamagedOutput) -> str:
-    return f"such as {quoted(shown.damage.data, 40)} for {shown.test.name}"
+def _example(bad_output: _DamagedOutput) -> str:
+    return f"such as {quoted(bad_output.damage.data, 40)} for {bad_output.test.name}"
 
 
 def _damaged_outputs(context: AuditContext) -> list[_DamagedOutput]:
-    """Of the smallest tests, and of others up to the middle in size, which have more to damage."""
-    tests = context.smallest_tests(max(TESTS, len(context.tests) // 2))
-    tests = tests[:: -(-len(tests) // TESTS)]
-    rights = context.engine.map("answering", tests, lambda r, t: _right(context, r, t))
-    pairs = [pair for pair in zip(tests, rights, strict=True) if len(pair[1]) <= MAX_SIZE]
+    """Damaged copies of the right outputs for a few tests.
+
+    The tests range from the smallest up to the median size, since larger ones have more to damage.
+    """
+    tests = context.smallest_tests(max(SAMPLED_TESTS, len(context.tests) // 2))
+    tests = tests[:: -(-len(tests) // SAMPLED_TESTS)]
+    correct_outputs = context.engine.map(
+        "answering", tests, lambda r, t: _correct_output(context, r, t)
+    )
+    pairs = [
+        pair
+        for pair in zip(tests, correct_outputs, strict=True)
+        if len(pair[1]) <= MAX_DAMAGED_FILE_BYTES
+    ]
     shape = Shape.of([output for _, output in pairs])
     return [
         _DamagedOutput(t, one)
@@ -89,8 +113,11 @@ def _damaged_outputs(context: AuditContext) -> list[_DamagedOutput]:
     ]
 
 
-def _right(context: AuditContext, runner: Runner, test: PreparedTest) -> bytes:
-    """An accepted solution's output, since an answer file need not be one."""
+def _correct_output(context: AuditContext, runner: Runner, test: PreparedTest) -> bytes:
+    """A right output for the test, from an accepted solution if there is one.
+
+    An answer file need not be a valid output.
+    """
     if not context.accepted:
         return content_of(Output.of_file(test.answer.path), raw=False)
     program = context.accepted[0].program
@@ -100,17 +127,21 @@ def _right(context: AuditContext, runner: Runner, test: PreparedTest) -> bytes:
     return content_of(run.stdout, raw=False)
 
 
-def _directly(context: AuditContext, runner: Runner, shown: _DamagedOutput) -> TestResult:
-    output = Output(len(shown.damage.data), shown.damage.data)
+def _check_directly(
+    context: AuditContext, runner: Runner, bad_output: _DamagedOutput
+) -> TestResult:
+    output = Output(len(bad_output.damage.data), bad_output.damage.data)
     return TestResult.of(
-        "", check_output(runner, context.programs.built_jury(), shown.test, output)
+        "", check_output(runner, context.programs.built_jury(), bad_output.test, output)
     )
 
 
-def _through_a_program(context: AuditContext, runner: Runner, shown: _DamagedOutput) -> TestResult:
+def _check_through_a_program(
+    context: AuditContext, runner: Runner, bad_output: _DamagedOutput
+) -> TestResult:
     """Judges a program that prints the damaged output and reads nothing."""
     python = context.prepared.loaded.catalog.named("python")
-    source = Source.of_text(f"import os\nos.write(1, {shown.damage.data!r})\n", python)
+    source = Source.of_text(f"import os\nos.write(1, {bad_output.damage.data!r})\n", python)
     plan = JudgePlan(
         context.programs.builder.build(runner, source),
         context.engine.settings.limits(context.problem),
@@ -118,4 +149,4 @@ def _through_a_program(context: AuditContext, runner: Runner, shown: _DamagedOut
         context.problem.policy.file_writing,
         KILL_FACTOR,
     )
-    return TestJudge(plan).judge(runner, shown.test)
+    return TestJudge(plan).judge(runner, bad_output.test)

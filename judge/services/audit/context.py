@@ -20,7 +20,7 @@ class AuditContext(Struct, frozen=True):
     too_slow: list[SubmissionResult]
     """The solutions that are meant to run out of time, and fail in no other way."""
     seconds: float
-    """The budget for mutants."""
+    """The time budget for the mutants check."""
     facts: dict[str, object]
     """What the checks have to add to the JSON report."""
 
@@ -46,4 +46,5 @@ class AuditContext(Struct, frozen=True):
 
 
 def finding(message: str, fix: str, file: StrPath | None, line: int | None = None) -> Diagnostic:
+    """An audit's finding: an error that makes the exit code 1."""
     return error(message, fix, file, line, Status.FAILED)

@@ -1,4 +1,4 @@
-"""Valid inputs that are not among the tests, with their answers, for all survivors to try."""
+"""Valid inputs that are not among the tests, with their answers, to try surviving mutants on."""
 
 from pathlib import Path
 from random import Random
@@ -15,32 +15,37 @@ from judge.services.inputs.tester import InputTester
 from judge.services.shrinking.reading import outline_of
 from judge.services.shrinking.text import numbers_in
 
-MAX_MODEL_SIZE = 1 << 14
-"""Only small tests, and the commands that made them, are models for more."""
+MAX_MODEL_TEST_BYTES = 1 << 14
+"""Only tests up to this size, and the commands that made them, are models for new inputs."""
 
 
 class CorpusInput(Struct, frozen=True):
+    """A valid input with its answer and, if a generator printed it, how it was generated."""
+
     data: bytes
     answer: bytes | None
-    made: Generated | None
+    generated: Generated | None
 
 
 class Corpus:
-    """It draws on the `stress` commands, on the `generate` commands with other seeds, and, where
-    a validator can vouch for them, on the tests with a number changed."""
+    """A numbered supply of new inputs for a problem. Ask `candidates` for a range of them.
+
+    It draws on the `stress` commands, on the `generate` commands with other seeds, and, if there is
+    a validator to check the result, on the tests with a number changed.
+    """
 
     def __init__(self, context: AuditContext, tester: InputTester) -> None:
         prepared = context.prepared
-        models = [test for test in context.tests if test.input.size <= MAX_MODEL_SIZE]
-        lines: list[Generation] = [t.case.generation for t in models if t.case.generation]
+        models = [test for test in context.tests if test.input.size <= MAX_MODEL_TEST_BYTES]
+        commands: list[Generation] = [t.case.generation for t in models if t.case.generation]
         stress = prepared.problem.authoring.stress
-        self.generators = Generators(prepared, [*stress, *lines])
+        self.generators = Generators(prepared, [*stress, *commands])
         self._tester = tester
         self._texts = [Path(test.input.path).read_bytes() for test in models]
         self._seen = set(self._texts)
         self._sources: list[Generators | None] = [
             *[Generators(prepared, stress)] * (2 if stress else 0),
-            *[Generators(prepared, lines, starts_small=False)] * bool(lines),
+            *[Generators(prepared, commands, starts_small=False)] * bool(commands),
             *[None] * (tester.has_validator and bool(models)),
         ]
 
@@ -49,6 +54,8 @@ class Corpus:
         return bool(self._sources)
 
     def candidates(self, numbers: range, deadline: Deadline) -> list[CorpusInput]:
+        """The inputs with these numbers, without any that are repeated, invalid or unanswered."""
+
         def candidate(runner: Runner, number: int) -> CorpusInput | None:
             return None if deadline.has_passed else self._candidate(runner, number)
 
@@ -60,15 +67,17 @@ class Corpus:
         turn, index = divmod(number, len(self._sources))
         source = self._sources[index]
         share, rank = self._sources.count(source), index - self._sources.index(source)
-        made = source.make(runner, turn * share + rank) if source else None
-        data = made.data if made else self._varied(turn)
+        generated = source.make(runner, turn * share + rank) if source else None
+        data = generated.data if generated else self._varied(turn)
         if data in self._seen:
             return None
         self._seen.add(data)
         try:
             is_invalid = self._tester.objection(runner, data)
             return (
-                None if is_invalid else CorpusInput(data, self._tester.answer(runner, data), made)
+                None
+                if is_invalid
+                else CorpusInput(data, self._tester.answer(runner, data), generated)
             )
         except NoOutput:
             return None

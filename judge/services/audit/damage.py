@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from judge.services.shrinking.reading import outline_of
 
-MAX_SIZE = 1 << 17
-"""Larger files are not worth damaging."""
+MAX_DAMAGED_FILE_BYTES = 1 << 17
+"""Files larger than this are not worth damaging."""
 JUNK = b"#junk!"
 BINARY = bytes([0, 255, 254, 128, 27, 1]) * 8
 HUGE = b"9" * 5000
@@ -17,11 +17,13 @@ _NUMBER = re.compile(rb"(?<!\S)-?[0-9]+(?:\.[0-9]+)?(?!\S)")
 
 
 class Damage(Struct, frozen=True):
+    """A damaged copy of an input or an output."""
+
     name: str
-    """Goes after "output" or "input"."""
+    """A description of the damage, which follows "output" or "input" in a message."""
     data: bytes
     is_certain: bool
-    """False if the file may well still be valid."""
+    """Whether the copy is certainly invalid. If not, accepting it may well be right."""
 
 
 class Shape(Struct, frozen=True):
@@ -33,7 +35,10 @@ class Shape(Struct, frozen=True):
 
     @classmethod
     def of(cls, files: list[bytes]) -> "Shape":
-        """Lines of free text may well have the same number of words by chance."""
+        """The shape that these valid files share.
+
+        Free text needs more files to show a fixed length, since it may have one by chance.
+        """
         words = [data.split() for data in files]
         is_numeric = words == [_NUMBER.findall(data) for data in files]
         has_enough = len(set(files)) >= (2 if is_numeric else 4)
@@ -45,7 +50,10 @@ class Shape(Struct, frozen=True):
 
 
 def damaged(data: bytes, shape: Shape, *, is_input: bool) -> Iterator[Damage]:
-    """An output is never certainly wrong for a huge number: many problems take any witness."""
+    """Damaged copies of a valid file, one for each kind of damage that applies.
+
+    A huge number never makes an output certainly wrong, since many problems accept any witness.
+    """
     words = data.split()
     is_counted = _announces_its_end(data)
     has_end = shape.has_fixed_length or (is_counted and shape.is_numeric)
@@ -71,7 +79,7 @@ def damaged(data: bytes, shape: Shape, *, is_input: bool) -> Iterator[Damage]:
 
 
 def _announces_its_end(data: bytes) -> bool:
-    """Whether a count of three or more stands for the file's last item."""
+    """Whether the file ends with a series of three or more items whose count it states."""
     outline = outline_of(data)
     last = next(reversed(outline.cells), None)
     even = (s for s in outline.series if len(s.items) > 2 and len(set(map(len, s.items))) == 1)

@@ -35,6 +35,8 @@ _C_TOKEN = re.compile(
 
 
 class Mutation(Struct, frozen=True):
+    """One change to a source: the bytes `old`, at offset `start`, are replaced by `new`."""
+
     kind: str
     start: int
     old: bytes
@@ -48,7 +50,10 @@ class Mutation(Struct, frozen=True):
 
 
 def mutations(source: bytes, language: str) -> list[Mutation]:
-    """`language` is "python" or "c". The kinds take turns, so that any budget sees them all."""
+    """Every mutation of a source, whose `language` is "python" or "c".
+
+    The kinds of mutation are interleaved, so that any budget covers them all.
+    """
     by_kind: dict[str, list[Mutation]] = {}
     for one in sorted((_python if language == "python" else _c)(source), key=lambda m: m.start):
         by_kind.setdefault(one.kind, []).append(one)
@@ -102,7 +107,10 @@ def _python(source: bytes) -> Iterator[Mutation]:
 
 
 def _python_nodes(source: bytes) -> list[ast.AST]:
-    """Not those in f-strings, whose positions older versions of Python get wrong."""
+    """The source's syntax nodes, but not those in f-strings.
+
+    Older versions of Python get the positions of those wrong.
+    """
     try:
         nodes: list[ast.AST] = [ast.parse(source)]
     except (SyntaxError, ValueError, RecursionError):  # it may be for a newer Python than this
@@ -113,11 +121,15 @@ def _python_nodes(source: bytes) -> list[ast.AST]:
 
 
 def _c(source: bytes) -> Iterator[Mutation]:
-    """By tokens. What does not compile is found out later, but the usual templates are spared."""
+    """The mutations of a C or C++ source, found from its tokens.
+
+    Those that do not compile are weeded out later, but the angle brackets of common templates are
+    left alone.
+    """
     open_templates = 0
-    for found in _C_TOKEN.finditer(source):
-        start, token = found.start(), found[0]
-        if found["template"]:
+    for match in _C_TOKEN.finditer(source):
+        start, token = match.start(), match[0]
+        if match["template"]:
             open_templates += 1
         elif open_templates and token in (b">", b">>", b";"):
             open_templates = 0 if token == b";" else max(0, open_templates - len(token))

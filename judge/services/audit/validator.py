@@ -1,4 +1,4 @@
-"""Showing damaged input to the validators."""
+"""Auditing the validators by giving them damaged input."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,31 +11,39 @@ from judge.engine.plan import PreparedTest
 from judge.engine.running.validating import validator_command
 from judge.sandbox.runner import Runner
 from judge.services.audit.context import AuditContext, finding
-from judge.services.audit.damage import BINARY, MAX_SIZE, Damage, Shape, damaged
+from judge.services.audit.damage import BINARY, MAX_DAMAGED_FILE_BYTES, Damage, Shape, damaged
 from judge.services.inputs.tester import as_blob
 
-TESTS = 4
-PATIENCE = 3.0
-"""A huge count may keep a validator busy for ever, which is no acceptance."""
+SAMPLED_TESTS = 4
+VALIDATOR_SECONDS = 3.0
+"""A validator's time limit on a damaged input.
+
+A huge count may keep a validator busy for ever, which does not count as accepting the input.
+"""
 
 
 def check(context: AuditContext) -> Iterator[Diagnostic]:
+    """Reports each kind of damage that the validators accept on every test tried."""
     problem, engine = context.problem, context.engine
     validators = [
-        replace(v, limits=replace(v.limits, time=PATIENCE))
+        replace(v, limits=replace(v.limits, time=VALIDATOR_SECONDS))
         for v in context.prepared.validation.validators
     ]
     if not validators:
         fix = "add one, so that no test can break the constraints"
         yield warning(f"{problem.id} has no validator", fix)
         return
-    tests = [test for test in context.smallest_tests(100) if test.input.size <= MAX_SIZE]
+    tests = [
+        test for test in context.smallest_tests(100) if test.input.size <= MAX_DAMAGED_FILE_BYTES
+    ]
     texts = [Path(test.input.path).read_bytes() for test in tests]
-    largest = sorted(context.tests, key=lambda test: test.input.size)[-TESTS:]
+    largest = sorted(context.tests, key=lambda test: test.input.size)[-SAMPLED_TESTS:]
     shape = Shape.of([*texts, *(_start_of(test) for test in largest if test not in tests)])
     attempts = [
         (test, damage)
-        for test, text in list(zip(tests, texts, strict=True))[:: max(1, len(tests) // TESTS)]
+        for test, text in list(zip(tests, texts, strict=True))[
+            :: max(1, len(tests) // SAMPLED_TESTS)
+        ]
         for damage in damaged(text, shape, is_input=True)
         if damage.is_certain and not (problem.policy.raw_tests and damage.data == BINARY)
     ]
@@ -66,4 +74,4 @@ def check(context: AuditContext) -> Iterator[Diagnostic]:
 
 def _start_of(test: PreparedTest) -> bytes:
     with test.input.open() as file:
-        return file.read(MAX_SIZE).rstrip(b"-.")
+        return file.read(MAX_DAMAGED_FILE_BYTES).rstrip(b"-.")

@@ -18,14 +18,18 @@ from judge.services.inputs.tester import Attempt, InputTester, is_failure
 from judge.services.shrinking.shrinker import Shrinker
 
 MUTATION_SHARE = 0.6
-"""Of the budget. The rest, and what is left over, goes to the survivors."""
+"""The fraction of the time budget for judging mutants on the tests.
+
+The rest, with whatever that leaves unused, goes to finding inputs that kill the survivors.
+"""
 ROUNDS = (range(24), range(24, 96), range(96, 256))
-"""Every survivor sees the first inputs before any sees the later ones."""
+"""The numbers of the inputs in each round. Every survivor gets one round before any gets more."""
 SHRINK_SECONDS = 5.0
 MAX_LISTED = 10
 
 
 def check(context: AuditContext) -> Iterator[Diagnostic]:
+    """Reports the missing tests that mutation testing finds, and the mutants that nothing kills."""
     problem, deadline = context.problem, Deadline(context.seconds)
     mutation_run = MutationRun(context)
     if not mutation_run.mutants:
@@ -33,15 +37,15 @@ def check(context: AuditContext) -> Iterator[Diagnostic]:
         return
     alive = mutation_run.run(Deadline(context.seconds * MUTATION_SHARE))
     survivors = list(alive)
-    wanted: list[dict[str, object]] = []
+    missing_tests: list[dict[str, object]] = []
     if alive and not problem.is_output_only:
         tester = InputTester(context.prepared)
         if not (corpus := Corpus(context, tester)).has_sources:
             cause = f"no input could be made to try {counted(len(alive), 'surviving mutant')} on"
             yield warning(cause, "add `stress` generators, or a validator")
         for attempt, killed in _missing_tests(tester, corpus, alive, deadline):
-            diagnostic, facts = _asking_for(context, tester, attempt, killed)
-            wanted.append(facts)
+            diagnostic, facts = _missing_test_finding(context, tester, attempt, killed)
+            missing_tests.append(facts)
             yield diagnostic
 
     for survivor in survivors:
@@ -63,14 +67,17 @@ def check(context: AuditContext) -> Iterator[Diagnostic]:
         "tried": tried,
         "killed": mutation_run.killed,
         "possibly_equivalent": [str(survivor.mutant) for survivor in alive],
-        "missing_tests": wanted,
+        "missing_tests": missing_tests,
     }
 
 
 def _missing_tests(
     tester: InputTester, corpus: Corpus, alive: list[Survivor], deadline: Deadline
 ) -> Iterator[tuple[Attempt, list[Mutant]]]:
-    """Takes the survivors that they kill out of `alive`."""
+    """New inputs that kill survivors, each with the mutants that it kills.
+
+    Those survivors are removed from `alive`.
+    """
     engine = tester.prepared.engine
     for numbers in ROUNDS if corpus.has_sources else ():
         candidates = corpus.candidates(numbers, deadline) if alive else []
@@ -98,11 +105,14 @@ def _shrunk(
     candidate: CorpusInput,
     attempt: Attempt,
 ) -> tuple[CorpusInput, Attempt]:
-    """It is to be a test, so it stays as it is unless something vouches for a smaller one."""
-    if not (tester.has_validator or (candidate.made and candidate.made.choices)):
+    """The input shrunk, if a validator or a kit generator can keep it valid, or else unchanged.
+
+    It is to become a test, so it must not break the constraints.
+    """
+    if not (tester.has_validator or (candidate.generated and candidate.generated.choices)):
         return candidate, attempt
     shrinker = Shrinker(tester, survivor.plan, attempt, SHRINK_SECONDS)
-    smallest = shrinker.shrink(corpus.generators, candidate.made)
+    smallest = shrinker.shrink(corpus.generators, candidate.generated)
     small = CorpusInput(smallest.input, smallest.answer, None)
     with tester.prepared.engine.pool.runner() as runner:
         return _tells_apart(tester, survivor, runner, small) or (candidate, attempt)
@@ -111,15 +121,16 @@ def _shrunk(
 def _killed_by(
     tester: InputTester, candidate: CorpusInput, survivors: list[Survivor]
 ) -> list[Survivor]:
-    fates = tester.prepared.engine.map(
-        "trying it", survivors, lambda r, s: _tells_apart(tester, s, r, candidate)
+    outcomes = tester.prepared.engine.map(
+        "trying other mutants", survivors, lambda r, s: _tells_apart(tester, s, r, candidate)
     )
-    return [survivor for survivor, fate in zip(survivors, fates, strict=True) if fate]
+    return [survivor for survivor, outcome in zip(survivors, outcomes, strict=True) if outcome]
 
 
 def _tells_apart(
     tester: InputTester, survivor: Survivor, runner: Runner, candidate: CorpusInput
 ) -> tuple[CorpusInput, Attempt] | None:
+    """The input and the mutant's attempt, if the mutant fails on it and the original passes."""
     attempt = tester.attempt(runner, survivor.plan, candidate.data, candidate.answer)
     if not is_failure(attempt.result) or attempt.result.verdict is Verdict.JE:
         return None
@@ -131,7 +142,7 @@ def _tells_apart(
     return (candidate, attempt) if is_right else None
 
 
-def _asking_for(
+def _missing_test_finding(
     context: AuditContext, tester: InputTester, attempt: Attempt, killed: list[Mutant]
 ) -> tuple[Diagnostic, dict[str, object]]:
     problem, first = context.problem, killed[0]

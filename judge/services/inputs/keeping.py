@@ -11,7 +11,10 @@ from judge.store.private import private_folder
 
 
 def folder_for(loaded: LoadedProblem, data: bytes) -> Path:
-    """The same input always has the same folder, so that repeating a search piles nothing up."""
+    """The folder in which to save an input that was found.
+
+    The same input always has the same folder, so that repeating a search piles nothing up.
+    """
     private, problem = loaded.workspace.private, loaded.problem
     if problem.policy.is_read_only and private.is_relative_to(problem.files.folder):
         private = problem.files.folder.with_name(private.name)  # a package is never written to
@@ -19,7 +22,7 @@ def folder_for(loaded: LoadedProblem, data: bytes) -> Path:
 
 
 def save_test(path: Path, data: bytes, answer: bytes | None) -> TestCase:
-    """The answer goes beside the input, under the name that `judge test` looks for."""
+    """Saves an input, and its answer beside it under the name that `judge test` looks for."""
     case = TestCase(path.stem, str(path), str(answer_path(path)))
     write_atomically(path, data)
     if answer is None:

@@ -14,7 +14,7 @@ Found = TypeVar("Found")
 
 
 class Deadline:
-    """A moment so many seconds from now, or never."""
+    """A moment a given number of seconds from now, or never if that is None."""
 
     def __init__(self, seconds: float | None) -> None:
         self._end = None if seconds is None else time.monotonic() + seconds

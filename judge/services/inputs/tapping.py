@@ -13,7 +13,7 @@ _TAP = os.path.realpath(GUARDS / "judge_tap.py")
 
 
 def with_tap(command: Command, tap: Literal["choices", "bounds"]) -> Command | None:
-    """None for a program that is not in Python."""
+    """The command, changed to record its use of the kit. None if the program is not in Python."""
     for index, word in enumerate(command.argv):
         if word.endswith("/judge_guard.py"):
             argv = (*command.argv[:index], _TAP, tap, *command.argv[index:])
@@ -22,7 +22,7 @@ def with_tap(command: Command, tap: Literal["choices", "bounds"]) -> Command | N
 
 
 def tapped(runner: Runner) -> list[list[str]]:
-    """The records of the last run."""
+    """The records that the tap wrote in the runner's last run, each as a list of fields."""
     try:
         text = (runner.scratch / "tapped").read_text("utf-8", "replace")
     except FileNotFoundError:

@@ -24,7 +24,7 @@ from judge.parsing.text import normalised
 from judge.sandbox.runner import Runner
 from judge.store.blobs import Blob
 
-MAX_INPUT_SIZE = 64 * MIB
+MAX_INPUT_BYTES = 64 * MIB
 _NAME = "input"
 
 
@@ -33,7 +33,7 @@ class Attempt(Struct, frozen=True):
 
     input: bytes
     answer: bytes | None
-    """None where the problem needs no answers."""
+    """The reference's answer, or None if the problem needs no answers."""
     result: TestResult
 
 
@@ -64,7 +64,10 @@ class InputTester:
             self._reference = plan.map(programs.executable)
 
     def objection(self, runner: Runner, data: bytes) -> str | None:
-        """Why no group would take the input. A validator that crashes has not accepted it."""
+        """Why no group would take the input, or None if one would.
+
+        A validator that crashes has not accepted the input.
+        """
         reason = None
         for settings in self._candidates:
             if (reason := self._objection(runner, data, settings)) is None:
@@ -127,12 +130,13 @@ class InputTester:
 
 
 def check_takes_inputs(problem: Problem) -> None:
+    """Refuses an output-only problem, whose solutions cannot be tried on new inputs."""
     if problem.is_output_only:
         raise BadInput(f"{problem.id} is output-only, so there is no other input to try")
 
 
 def is_failure(result: TestResult) -> bool:
-    """Whether the solution would fail again, which a time near the limit does not promise."""
+    """Whether the result is a failure that would happen again, which a borderline TLE may not."""
     return result.verdict.failed and not (result.verdict is Verdict.TLE and result.borderline)
 
 
@@ -146,7 +150,7 @@ def with_reference(problem: Problem, chosen: Program | None = None) -> Problem:
 
 
 def as_blob(runner: Runner, name: str, data: bytes | None) -> Blob:
-    """The bytes as a file of the runner's, which lasts until it is given another of that name."""
+    """Writes the bytes to a file in the runner's folder, which lasts until that name is reused."""
     path = os.devnull if data is None else f"{runner.folder}/{name}"
     if data is not None:
         # Not emptied first: some file systems flush a file that is emptied and written again.
@@ -157,6 +161,7 @@ def as_blob(runner: Runner, name: str, data: bytes | None) -> Blob:
 
 
 def content_of(output: Output, raw: bool) -> bytes:
+    """The output's bytes, with encoding and line ends normalised if possible, unless `raw`."""
     with output.open() as stream:
         data = stream.read()
     try:
@@ -166,6 +171,9 @@ def content_of(output: Output, raw: bool) -> bytes:
 
 
 def _candidate_settings(problem: Problem) -> list[TestSettings]:
-    """Each group's settings, from the last group, which usually has the widest bounds."""
+    """The settings that a new input may get, starting with the last group's.
+
+    The last group usually has the widest bounds.
+    """
     lasts = (problem.tests[group.tests[-1]].settings for group in reversed(problem.groups))
     return settings_for_new_inputs(lasts)

@@ -1,1 +1,1 @@
-"""Making a failing input small, by the choices that made it or by its text."""
+"""Shrinking a failing input, either through its generator's random choices or as text."""

@@ -11,37 +11,44 @@ from msgspec import Struct
 
 MAX_STEPS = 8
 MAX_GUESSES = 20_000
-MAX_HEADER_LENGTH = 8
+MAX_HEADER_WORDS = 8
+"""A line with more words than this is taken to be data, and none of its numbers a count."""
 
 Line = list[bytes]
 Place = tuple[int, int]
-"""A line, and a word on it."""
+"""A word's position: the index of its line, and its index on that line."""
 
 
 class Kind(Enum):
+    """The shape of the lines that one step of a layout covers."""
+
     PLAIN = auto()
     """A line that nothing announces. If it is short, its numbers may be counts."""
     ROW = auto()
-    """A line of so many words, or one word of so many characters."""
+    """A line with the announced number of words, or one word with that many characters."""
     TABLE = auto()
-    """So many lines that are as wide as each other, or that each begin with their own length."""
+    """The announced number of lines, all equally wide or each beginning with its own length."""
     LIST = auto()
-    """So many lines of any kind."""
+    """The announced number of lines, of any shape."""
 
 
 class Step(Struct, frozen=True):
+    """One part of a layout, such as "a row of n words" or "a table of n - 1 lines"."""
+
     kind: Kind
     count: int = 0
-    """Which of the case's numbers announces it."""
+    """The index, among the case's counts, of the number that announces this step's size."""
     fewer: int = 0
-    """1 for the likes of a tree's edges."""
+    """How far the size is below that number: 1 for the likes of a tree's n - 1 edges, else 0."""
 
 
 class Section(Struct, frozen=True):
+    """The lines of one case that a step covers."""
+
     step: Step
     lines: range
     counts: tuple[Place, ...]
-    """The numbers of its case that come before it."""
+    """The positions of the possible counts that come before this section in its case."""
 
 
 Case = list[Section]
@@ -52,19 +59,22 @@ def number_at(lines: Sequence[Line], place: Place) -> int:
 
 
 def is_count(word: bytes) -> bool:
+    """Whether the word could be a count: up to nine digits, with no leading zero."""
     return word.isdigit() and len(word) < 10 and (word == b"0" or not word.startswith(b"0"))
 
 
 def counts_itself(line: Line) -> bool:
+    """Whether the line's first word is the number of words after it."""
     return bool(line) and line[0] == b"%d" % (len(line) - 1)
 
 
 def width_fits(line: Line, count: int) -> bool:
+    """Whether the line has `count` words, or is one word of `count` characters."""
     return len(line) == count or (len(line) == 1 and len(line[0]) == count)
 
 
 def ends_with_sentinel(lines: Sequence[Line]) -> bool:
-    """Whether lines that are all alike end with the only one of zeros."""
+    """Whether the lines are equally wide and only the last is a terminator, such as `0 0`."""
     zeros = [number for number, line in enumerate(lines) if set(line) in ({b"0"}, {b"-1"})]
     if len(lines) < 2 or zeros != [len(lines) - 1]:
         return False
@@ -73,8 +83,11 @@ def ends_with_sentinel(lines: Sequence[Line]) -> bool:
 
 
 def find_cases(lines: Sequence[Line]) -> list[Case] | None:
-    """If there are several cases, the first line counts them, and is in none. Of the layouts that
-    fit, the one with the fewest lines unexplained wins, and then the shortest."""
+    """Splits the lines into cases by the likeliest layout, or gives None if no layout fits.
+
+    If there are several cases, the first line counts them, and belongs to none. Of the layouts that
+    fit, the one with the fewest lines unexplained wins, and then the shortest.
+    """
     ways = [(0, 1)]
     if lines and len(lines[0]) == 1 and is_count(lines[0][0]) and 1 < int(lines[0][0]) < len(lines):
         ways.append((1, int(lines[0][0])))
@@ -84,10 +97,10 @@ def find_cases(lines: Sequence[Line]) -> list[Case] | None:
         for steps in islice(_layouts(lines, start, [], ()), MAX_GUESSES)
         if (cases := _fit(lines, steps, start, repeats))
     )
-    return min(fitting, key=_doubt, default=None)
+    return min(fitting, key=_implausibility, default=None)
 
 
-def _doubt(cases: list[Case]) -> tuple[int, ...]:
+def _implausibility(cases: list[Case]) -> tuple[int, ...]:
     steps = [section.step for section in cases[0]]
     kinds = [step.kind for step in steps]
     guesses = kinds.count(Kind.PLAIN) + kinds.count(Kind.LIST)
@@ -112,7 +125,9 @@ def _layouts(
     )
     for step in (*announced, Step(Kind.PLAIN)):
         if height := _height(lines, at, step, counts):
-            yield from _layouts(lines, at + height, [*steps, step], _more(lines, at, step, counts))
+            yield from _layouts(
+                lines, at + height, [*steps, step], _counts_after(lines, at, step, counts)
+            )
 
 
 def _fit(lines: Sequence[Line], steps: list[Step], at: int, repeats: int) -> list[Case] | None:
@@ -124,15 +139,15 @@ def _fit(lines: Sequence[Line], steps: list[Step], at: int, repeats: int) -> lis
             if (height := _height(lines, at, step, counts)) is None:
                 return None
             case.append(Section(step, range(at, at + height), counts))
-            at, counts = at + height, _more(lines, at, step, counts)
+            at, counts = at + height, _counts_after(lines, at, step, counts)
         cases.append(case)
     return cases if at == len(lines) else None
 
 
-def _more(
+def _counts_after(
     lines: Sequence[Line], at: int, step: Step, counts: tuple[Place, ...]
 ) -> tuple[Place, ...]:
-    if step.kind is not Kind.PLAIN or len(lines[at]) > MAX_HEADER_LENGTH:
+    if step.kind is not Kind.PLAIN or len(lines[at]) > MAX_HEADER_WORDS:
         return counts
     return (*counts, *((at, index) for index, word in enumerate(lines[at]) if is_count(word)))
 

@@ -7,12 +7,17 @@ Form = TypeVar("Form")
 Candidate = TypeVar("Candidate")
 
 Pass = Callable[[Form], Iterable[Iterable[Candidate]]]
-"""Gives, for each spot that it can work on, what to try there, boldest first. The candidates
-must be made lazily, because spots that have been tried are passed over."""
+"""A shrinking pass: for each position that it can work on, the candidates to try, boldest first.
+
+The candidates must be made lazily, because positions that have been tried are skipped.
+"""
 
 
 def runs(length: int) -> Iterator[range]:
-    """The halves, then the quarters, and so on down to single items. Never all of them."""
+    """Ranges of items to change: the halves, the quarters, and so on down to single items.
+
+    No range covers all the items.
+    """
     size = length
     while size > 1:
         size = (size + 1) // 2
@@ -21,9 +26,12 @@ def runs(length: int) -> Iterator[range]:
 
 
 def nearer(value: int, simplest: int) -> Iterator[int]:
-    """Values between the two. The first few are all tried, since a fault often needs some parity.
-    The rest go by the distance's bits, so that a step nearer asks mostly for the same ones again,
-    whose outcomes are known, and the whole is a binary search."""
+    """Values to try in place of `value`, from `simplest` towards it.
+
+    The first few are all tried, since a bug often needs some parity. The rest follow the bits of
+    the distance, so that after a success mostly the same values come up again, whose outcomes are
+    known. The whole is then a binary search.
+    """
     distance, sign = abs(value - simplest), 1 if value > simplest else -1
     offsets = {0, 1, 2, 3, distance - 2}
     for bit in (bit for bit in range(distance.bit_length()) if distance >> bit & 1):

@@ -1,4 +1,4 @@
-"""An input as cells of text, with the series among them, which can be cut and stay counted."""
+"""An input's structure, which lets items be removed while the counts before them stay right."""
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby
@@ -6,13 +6,19 @@ from itertools import groupby
 from msgspec import Struct
 
 Cell = tuple[int, int, int]
-"""Where a word first stood: its line, its place there, and 0. A word that is a series itself has
-a cell for each character, from 1."""
+"""A word's position in the original input: its line, its index on that line, and 0.
+
+A word that is itself a series has a cell for each character, whose third number counts from 1.
+"""
 Item = list[Cell]
+"""The cells that are removed together, such as a line, a column or a whole case."""
 
 
 class Relation(Struct, frozen=True):
-    """Between two numbers, as it seems to be meant: an index and a length, or a range's ends."""
+    """A constraint that two numbers seem meant to obey, as an index and a length do.
+
+    The two ends of a range are another example.
+    """
 
     left: Cell
     holds: Callable[[int, int], bool]
@@ -20,16 +26,24 @@ class Relation(Struct, frozen=True):
 
 
 class Series(Struct, frozen=True):
+    """A sequence of items, any of which may be removed, such as an array's elements."""
+
     count: Cell | None
-    """The number that announces it."""
+    """The cell that says how many items there are, if there is one."""
     items: list[Item]
 
 
 class Outline(Struct, frozen=True):
+    """An input as cells of text, with the series and the relations that were guessed among them.
+
+    Get one from `outline_of`. `changed` and `without` give edited copies, and `text` turns an
+    outline back into an input.
+    """
+
     cells: dict[Cell, bytes]
-    """In order."""
+    """The text of each cell, in the input's order."""
     series: list[Series]
-    """Outer ones first."""
+    """Every series, with outer ones before those inside them."""
     relations: list[Relation]
 
     @property
@@ -38,6 +52,7 @@ class Outline(Struct, frozen=True):
 
     @property
     def keeps_its_order(self) -> bool:
+        """Whether every relation between the remaining cells is still true."""
         cells = self.cells
         kept = (r for r in self.relations if r.left in cells and r.right in cells)
         return all(r.holds(int(cells[r.left]), int(cells[r.right])) for r in kept)
@@ -56,13 +71,14 @@ class Outline(Struct, frozen=True):
         return Outline(self.cells | dict(texts), self.series, self.relations)
 
     def without(self, series: Series, dropped: range) -> "Outline":
+        """A copy without these items of the series, and with the series' count lowered to match."""
         gone = {cell for index in dropped for cell in series.items[index]}
         cells = {cell: text for cell, text in self.cells.items() if cell not in gone}
         if series.count in cells:
             cells[series.count] = b"%d" % (int(cells[series.count]) - len(dropped))
-        left = []
+        remaining = []
         for other in self.series:
             items = ([cell for cell in item if cell in cells] for item in other.items)
             if other.count is None or other.count in cells:
-                left.append(Series(other.count, [item for item in items if item]))
-        return Outline(cells, left, self.relations)
+                remaining.append(Series(other.count, [item for item in items if item]))
+        return Outline(cells, remaining, self.relations)

@@ -11,28 +11,33 @@ from judge.services.shrinking.outline import Cell, Item, Outline, Relation, Seri
 
 _NUMBER = re.compile(rb"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?")
 MAX_CELLS = 500_000
-"""Each takes about half a kilobyte."""
+"""The limit on the cells of an input that is shrunk as text. Each takes about half a kilobyte."""
 
 
 def is_manageable(data: bytes) -> bool:
+    """Whether the input is small enough to be shrunk as text."""
+
     def cells(line: bytes) -> int:
-        """A line of one word may be taken a character at a time."""
-        is_spelt = b" " not in line and not (len(line) < 19 and line.isdigit())
-        return len(line) if is_spelt else line.count(b" ") + 1
+        """The number of cells on a line. A line of one word may have one for each character."""
+        is_by_character = b" " not in line and not (len(line) < 19 and line.isdigit())
+        return len(line) if is_by_character else line.count(b" ") + 1
 
     return len(data) <= 16 * MAX_CELLS and sum(map(cells, data.splitlines())) <= MAX_CELLS
 
 
 def outline_of(data: bytes) -> Outline:
-    return _Survey([line.split() for line in data.splitlines()]).outline()
+    """The input's outline, with its counts, series and relations guessed from the text."""
+    return _OutlineBuilder([line.split() for line in data.splitlines()]).outline()
 
 
-class _Survey:
+class _OutlineBuilder:
+    """Collects the series and relations of an input, one section of its layout at a time."""
+
     def __init__(self, lines: list[Line]) -> None:
         self._lines = lines
-        self._spelt: set[int] = set()
+        self._character_rows: set[int] = set()
         self._series: dict[Cell, list[list[Item]]] = {}
-        self._loose: list[Series] = []
+        self._uncounted: list[Series] = []
         self._relations: list[Relation] = []
 
     def outline(self) -> Outline:
@@ -42,16 +47,18 @@ class _Survey:
             self._add(section)
         if cases is None:
             free = range(len(lines) - has_sentinel)
-            self._loose.append(Series(None, [self._whole([row]) for row in free]))
-            # As the counts of nothing, the sentinel's numbers are left alone.
-            self._loose += [Series(cell, []) for cell in self._whole(range(len(free), len(lines)))]
+            self._uncounted.append(Series(None, [self._cells_of([row]) for row in free]))
+            # Counts are never lowered, so the sentinel's numbers are made counts of empty series.
+            self._uncounted += [
+                Series(cell, []) for cell in self._cells_of(range(len(free), len(lines)))
+            ]
         outer = []
         if cases and len(cases) > 1:
             rows = (range(case[0].lines.start, case[-1].lines.stop) for case in cases)
-            outer.append(Series((0, 0, 0), list(map(self._whole, rows))))
+            outer.append(Series((0, 0, 0), list(map(self._cells_of, rows))))
         counted = [Series(count, _joined(parts)) for count, parts in self._series.items()]
-        cells = {cell: self._text(cell) for cell in self._whole(range(len(lines)))}
-        return Outline(cells, [*outer, *counted, *self._loose], self._relations)
+        cells = {cell: self._text(cell) for cell in self._cells_of(range(len(lines)))}
+        return Outline(cells, [*outer, *counted, *self._uncounted], self._relations)
 
     def _add(self, section: Section) -> None:
         step, rows = section.step, section.lines
@@ -73,13 +80,17 @@ class _Survey:
                 if len(set(map(len, lines))) > 1 and all(map(layout.counts_itself, lines)):
                     for row in rows:
                         self._add_counted_line(row)
-            self._announce(height, [self._whole([row]) for row in rows])
-            self._relate(section)
+            self._add_series(height, [self._cells_of([row]) for row in rows])
+            self._add_relations(section)
 
-    def _relate(self, section: Section) -> None:
-        """What holds on every line of a narrow table is taken to be a rule."""
+    def _add_relations(self, section: Section) -> None:
+        """Records as a constraint each ordering that is true on every line of a narrow table."""
         lines = [self._lines[row] for row in section.lines]
-        if len(lines) < 3 or len(lines[0]) > 4 or not self._spelt.isdisjoint(section.lines):
+        if (
+            len(lines) < 3
+            or len(lines[0]) > 4
+            or not self._character_rows.isdisjoint(section.lines)
+        ):
             return
         words = enumerate(zip(*lines, strict=False))
         columns = {n: list(map(int, ws)) for n, ws in words if all(map(layout.is_count, ws))}
@@ -102,29 +113,29 @@ class _Survey:
         line = self._lines[row]
         if len(line) > 3 and layout.counts_itself(line):
             self._add_counted_line(row)
-        elif len(line) > layout.MAX_HEADER_LENGTH or (
+        elif len(line) > layout.MAX_HEADER_WORDS or (
             len(line) == 1 and not _NUMBER.fullmatch(line[0])
         ):
-            self._spelt |= {row} if len(line) == 1 else set()
-            self._loose.append(Series(None, [[cell] for cell in self._whole([row])]))
+            self._character_rows |= {row} if len(line) == 1 else set()
+            self._uncounted.append(Series(None, [[cell] for cell in self._cells_of([row])]))
 
     def _add_counted_line(self, row: int) -> None:
-        self._announce((row, 0), [[cell] for cell in self._whole([row])[1:]])
+        self._add_series((row, 0), [[cell] for cell in self._cells_of([row])[1:]])
 
     def _add_columns(self, count: layout.Place, rows: range, width: int) -> None:
-        self._spelt |= {row for row in rows if len(self._lines[row]) != width}
-        columns = zip(*(self._whole([row])[:width] for row in rows), strict=True)
-        self._announce(count, list(map(list, columns)))
+        self._character_rows |= {row for row in rows if len(self._lines[row]) != width}
+        columns = zip(*(self._cells_of([row])[:width] for row in rows), strict=True)
+        self._add_series(count, list(map(list, columns)))
 
-    def _announce(self, count: layout.Place, items: list[Item]) -> None:
+    def _add_series(self, count: layout.Place, items: list[Item]) -> None:
         self._series.setdefault((*count, 0), []).append(items)
 
-    def _whole(self, rows: Iterable[int]) -> list[Cell]:
-        """An empty line has one empty cell."""
+    def _cells_of(self, rows: Iterable[int]) -> list[Cell]:
+        """All the cells on these lines. An empty line has one empty cell."""
         cells = []
         for row in rows:
             line = self._lines[row]
-            if row in self._spelt:
+            if row in self._character_rows:
                 cells += [(row, 0, index + 1) for index in range(len(line[0]))]
             else:
                 cells += [(row, index, 0) for index in range(len(line) or 1)]
@@ -137,6 +148,9 @@ class _Survey:
 
 
 def _joined(parts: list[list[Item]]) -> list[Item]:
-    """Series with one count lose their items together. One that is longer keeps its first."""
+    """Merges series that share a count, so that they lose their items together.
+
+    They are aligned at their ends, so a longer series keeps its first items.
+    """
     from_the_end = zip(*map(reversed, parts), strict=False)
     return [[cell for item in items for cell in item] for items in from_the_end][::-1]

@@ -24,12 +24,21 @@ from judge.services.shrinking.outline import Outline
 from judge.services.shrinking.reading import is_manageable, outline_of
 
 MEMORY_MARGIN = 1.1
-"""An input that only just goes over the memory limit would not do so the next time."""
+"""An MLE must also exceed this many times the limit, or it might not happen the next time."""
 REFERENCE_SECONDS = 3.0
-"""With no validator, an input may be one on which the reference never ends."""
+"""The reference's time on a candidate, unless the solution's time limit is longer.
+
+With no validator, a candidate may be an input on which the reference never ends.
+"""
 
 
 class Shrinker:
+    """Shrinks one failing input, within a time budget.
+
+    Make one from the failed attempt, and call `shrink`. Afterwards, `deadline.has_passed` says
+    whether the time ran out.
+    """
+
     def __init__(
         self, tester: InputTester, plan: JudgePlan[Executable], failure: Attempt, seconds: float
     ) -> None:
@@ -39,10 +48,14 @@ class Shrinker:
         self._plan = plan
         self._tried: dict[bytes, Attempt | None] = {}
 
-    def shrink(self, generators: Generators, made: Generated | None) -> Attempt:
+    def shrink(self, generators: Generators, generated: Generated | None) -> Attempt:
+        """The smallest input found that fails in the same way.
+
+        The generator's choices are shrunk if they are known, and otherwise the input's text.
+        """
         self._tester.prepared.engine.emit(StageStarted("shrinking", None))
-        if made and made.choices:
-            self._minimise(made, choices.PASSES, partial(self._try_choices, generators))
+        if generated and generated.choices:
+            self._minimise(generated, choices.PASSES, partial(self._try_choices, generators))
         elif is_manageable(self.smallest.input) and not self.deadline.has_passed:
             outline = outline_of(self.smallest.input)
             passes = text.passes(outline, validated=self._tester.has_validator)
@@ -55,33 +68,38 @@ class Shrinker:
         passes: Sequence[Pass[Form, Candidate]],
         attempt: Callable[[Form, Runner, Candidate], tuple[Form, Attempt] | None],
     ) -> None:
-        """After a success, a pass goes on at the same spot. It ends when no pass has had one."""
+        """Runs the passes over and over, until none of them makes the input smaller.
 
-        def at_spot(runner: Runner, job: tuple[int, Candidate]) -> tuple[int, Form, Attempt] | None:
-            found = attempt(form, runner, job[1])
-            return found and (job[0], *found)
+        After a success, a pass continues at the same position.
+        """
+
+        def try_at_position(
+            runner: Runner, job: tuple[int, Candidate]
+        ) -> tuple[int, Form, Attempt] | None:
+            smaller = attempt(form, runner, job[1])
+            return smaller and (job[0], *smaller)
 
         engine, has_shrunk = self._tester.prepared.engine, True
         while has_shrunk:
             has_shrunk = False
             for one_pass in passes:
-                spot = 0
+                position = 0
                 while not self.deadline.has_passed:
-                    spots = islice(enumerate(one_pass(form)), spot, None)
-                    jobs = ((index, one) for index, candidates in spots for one in candidates)
-                    if not (found := first_found(engine, jobs, at_spot, self.deadline)):
+                    positions = islice(enumerate(one_pass(form)), position, None)
+                    jobs = ((index, one) for index, candidates in positions for one in candidates)
+                    if not (smaller := first_found(engine, jobs, try_at_position, self.deadline)):
                         break
-                    spot, form, self.smallest = found
+                    position, form, self.smallest = smaller
                     has_shrunk = True
 
     def _try_choices(
         self, generators: Generators, before: Generated, runner: Runner, values: list[int]
     ) -> tuple[Generated, Attempt] | None:
-        made = generators.remake(runner, before, values)
-        if made is None or choices.simplicity(made) >= choices.simplicity(before):
+        generated = generators.remake(runner, before, values)
+        if generated is None or choices.simplicity(generated) >= choices.simplicity(before):
             return None
-        found = self._try(runner, made.data, is_well_formed=True)
-        return (made, found) if found else None
+        found = self._try(runner, generated.data, is_well_formed=True)
+        return (generated, found) if found else None
 
     def _try_text(
         self, _before: Outline, runner: Runner, outline: Outline
@@ -92,7 +110,10 @@ class Shrinker:
         return (outline, found) if found else None
 
     def _try(self, runner: Runner, data: bytes, *, is_well_formed: bool) -> Attempt | None:
-        """An input that is likely to be valid is validated last, which mostly means never."""
+        """The attempt on this input, if the input is valid and fails in the same way.
+
+        An input that is likely to be valid is validated only if it fails, which most do not.
+        """
         key = sha256(data).digest()
         if key not in self._tried:
             is_invalid = partial(self._tester.objection, runner, data)
@@ -108,20 +129,28 @@ class Shrinker:
         except NoOutput:
             return None
         attempt = self._tester.attempt(runner, self._plan, data, answer)
-        if not is_failure(attempt.result) or _kind(attempt.result) != _kind(self.smallest.result):
+        if not is_failure(attempt.result) or _failure_kind(attempt.result) != _failure_kind(
+            self.smallest.result
+        ):
             return None
         if attempt.result.verdict is Verdict.MLE:
             limits = self._plan.limits
-            roomy = replace(
+            with_margin = replace(
                 self._plan, limits=replace(limits, memory=int(limits.memory * MEMORY_MARGIN))
             )
-            if self._tester.attempt(runner, roomy, data, answer).result.verdict is not Verdict.MLE:
+            if (
+                self._tester.attempt(runner, with_margin, data, answer).result.verdict
+                is not Verdict.MLE
+            ):
                 return None
         return attempt
 
 
-def _kind(result: TestResult) -> tuple[object, ...]:
-    """Another crash is another fault, or the sign of an input that has lost its form."""
+def _failure_kind(result: TestResult) -> tuple[object, ...]:
+    """What must stay the same while shrinking: the verdict and, for a crash, which crash it is.
+
+    A different crash is a different bug, or a sign that the input is no longer well formed.
+    """
     if result.verdict is not Verdict.RTE:
         return (result.verdict,)
     errors = re.findall(r"\b\w*(?:Error|Exception)\b", result.stderr)

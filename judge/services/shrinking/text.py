@@ -9,21 +9,24 @@ from judge.services.shrinking.moves import Pass, nearer, runs
 from judge.services.shrinking.outline import Cell, Outline, Series
 from judge.services.shrinking.reading import outline_of
 
-Spots = Iterator[Iterator[Outline]]
+CandidatesByPosition = Iterator[Iterator[Outline]]
 
 _INTEGER = re.compile(rb"0|-?[1-9][0-9]{0,37}")
 
 
 def passes(original: Outline, *, validated: bool) -> list[Pass[Outline, Outline]]:
-    """With no validator to stop them, they keep to what is likely to be valid: nothing goes that
-    no count stands for, and positive numbers stay positive if all were."""
+    """The passes that shrink an input as text.
+
+    With no validator to reject bad candidates, they keep to what is likely to be valid: only items
+    of a recognised series are dropped, and numbers stay positive if all of them were.
+    """
     floor = int(not validated and all(value > 0 for value in numbers_in(original).values()))
     lowering = [partial(lower, floor) for lower in (_flatten_runs, _lower_equals, _lower_each)]
     return [_drop_items, *lowering, *([_drop_anything] if validated else [])]
 
 
 def numbers_in(outline: Outline) -> dict[Cell, int]:
-    """All but the counts."""
+    """The integers in the input, by cell, apart from the counts."""
     counts = outline.counts
     return {
         cell: int(text)
@@ -32,7 +35,7 @@ def numbers_in(outline: Outline) -> dict[Cell, int]:
     }
 
 
-def _drop_items(outline: Outline) -> Spots:
+def _drop_items(outline: Outline) -> CandidatesByPosition:
     def dropped(index: int, run: range) -> Iterator[Outline]:
         series = outline.series[index]
         shorter = outline.without(series, run)
@@ -47,7 +50,7 @@ def _drop_items(outline: Outline) -> Spots:
 
 
 def _shifted(after: Outline, series: Series, dropped: range) -> Outline | None:
-    """With the indexes into a series following the items that they point at."""
+    """The outline with each index into the series adjusted for the items that were dropped."""
     changes = {}
     for relation in after.relations:
         if relation.right == series.count and relation.left in after.cells:
@@ -61,7 +64,7 @@ def _shifted(after: Outline, series: Series, dropped: range) -> Outline | None:
 
 
 def _renumbered(before: Outline, series: Series, after: Outline) -> Outline | None:
-    """A permutation, or a tree's edges, with the gaps in its numbers closed."""
+    """The outline with the gaps closed in a permutation's numbers, or in a tree's vertices."""
     words = {cell: before.cells[cell] for item in series.items for cell in item if not cell[2]}
     if series.count is None or not all(map(_INTEGER.fullmatch, words.values())):
         return None
@@ -73,7 +76,7 @@ def _renumbered(before: Outline, series: Series, after: Outline) -> Outline | No
     return after.changed({cell: b"%d" % ranks[value] for cell, value in left.items()})
 
 
-def _flatten_runs(floor: int, outline: Outline) -> Spots:
+def _flatten_runs(floor: int, outline: Outline) -> CandidatesByPosition:
     numbers = list(numbers_in(outline).items())
 
     def flattened(run: range) -> Iterator[Outline]:
@@ -86,7 +89,7 @@ def _flatten_runs(floor: int, outline: Outline) -> Spots:
     return (flattened(run) for run in runs(len(numbers)) if len(run) > 1)
 
 
-def _lower_equals(floor: int, outline: Outline) -> Spots:
+def _lower_equals(floor: int, outline: Outline) -> CandidatesByPosition:
     numbers = numbers_in(outline)
 
     def lowered(old: int) -> Iterator[Outline]:
@@ -97,16 +100,19 @@ def _lower_equals(floor: int, outline: Outline) -> Spots:
     return (lowered(value) for value, times in Counter(numbers.values()).items() if times > 1)
 
 
-def _lower_each(floor: int, outline: Outline) -> Spots:
+def _lower_each(floor: int, outline: Outline) -> CandidatesByPosition:
     def lowered(cell: Cell, old: int) -> Iterator[Outline]:
         return (outline.changed({cell: b"%d" % new}) for new in nearer(old, floor))
 
     return (lowered(cell, value) for cell, value in numbers_in(outline).items())
 
 
-def _drop_anything(outline: Outline) -> Spots:
-    """For a layout that was not understood: lines or words, with or without an earlier number
-    lowered to match. The validator sorts these out."""
+def _drop_anything(outline: Outline) -> CandidatesByPosition:
+    """Drops any lines or words, for an input whose layout was not understood.
+
+    Each is tried with and without an earlier number lowered to match. The validator rejects the
+    candidates that are malformed.
+    """
 
     def dropped(items: list[list[Cell]], run: range) -> Iterator[Outline]:
         first = items[run.start][0]

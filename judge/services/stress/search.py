@@ -18,20 +18,27 @@ from judge.services.inputs.search import Deadline, first_found
 from judge.services.inputs.tester import Attempt, InputTester, is_failure
 from judge.services.shrinking.shrinker import Shrinker
 
-VALIDATED_FIRST = 16
-"""After these, only an input on which something fails is validated: the rest do no harm."""
-MAX_REJECTED = 100
-"""It gives up if not one of the first so many is valid."""
+ALWAYS_VALIDATED_INPUTS = 16
+"""The first this many inputs are all validated.
+
+After them, an input is validated only if something fails on it, since the rest do no harm.
+"""
+MAX_INPUTS_WITH_NONE_VALID = 100
+"""The search gives up if none of the first this many inputs is valid."""
 
 
 class Budget(Struct, frozen=True):
+    """The limits on a stress test's inputs, search time and shrinking time. None is no limit."""
+
     runs: int | None = 10_000
     seconds: float | None = 30.0
     shrink_seconds: float = 60.0
 
 
 class Failure(Struct, frozen=True):
-    made: Generated
+    """An input on which the solution failed, both as it was generated and after shrinking."""
+
+    generated: Generated
     original: Attempt
     smallest: Attempt
     ran_out_of_time: bool
@@ -39,19 +46,24 @@ class Failure(Struct, frozen=True):
 
 
 class Unanswered(Struct, frozen=True):
-    """The reference failed, on an input that is valid as far as anyone can tell."""
+    """An input on which the reference failed, though no validator rejects it."""
 
-    made: Generated
+    generated: Generated
     cause: str
 
 
 class StressSearch:
+    """Tries a solution on generated inputs until it fails, and shrinks that input.
+
+    Call `run` once. `runs`, `different` and `seconds` then say how much was tried.
+    """
+
     def __init__(
         self, tester: InputTester, generators: Generators, plan: JudgePlan[Executable]
     ) -> None:
         self.runs = 0
         self.seconds = 0.0
-        """Spent on searching."""
+        """The time spent on searching, without that spent on shrinking."""
         self._tester = tester
         self._generators = generators
         self._plan = plan
@@ -62,13 +74,15 @@ class StressSearch:
 
     @property
     def different(self) -> int:
+        """The number of distinct inputs that were tried, not counting rejected ones."""
         return len(self._seen) - len(self._rejected)
 
     @property
     def _is_hopeless(self) -> bool:
-        return not self._has_valid and len(self._numbers) >= MAX_REJECTED
+        return not self._has_valid and len(self._numbers) >= MAX_INPUTS_WITH_NONE_VALID
 
     def run(self, budget: Budget) -> Failure | Unanswered | None:
+        """Searches within the budget. Gives None if nothing failed."""
         engine, began = self._tester.prepared.engine, time.monotonic()
         engine.emit(StageStarted("trying inputs", None if budget.seconds else budget.runs))
         numbers = takewhile(lambda _: not self._is_hopeless, islice(count(), budget.runs))
@@ -78,47 +92,54 @@ class StressSearch:
         self._check_inputs(has_failed=found is not None)
         if found is None:
             return None
-        _, made, attempt = found
+        _, generated, attempt = found
         if isinstance(attempt, str):
-            return Unanswered(made, attempt)
+            return Unanswered(generated, attempt)
         shrinker = Shrinker(self._tester, self._plan, attempt, budget.shrink_seconds)
-        smallest = shrinker.shrink(self._generators, made)
-        return Failure(made, attempt, smallest, shrinker.deadline.has_passed)
+        smallest = shrinker.shrink(self._generators, generated)
+        return Failure(generated, attempt, smallest, shrinker.deadline.has_passed)
 
     def _try(self, runner: Runner, number: int) -> tuple[int, Generated, Attempt | str] | None:
-        made = self._generators.make(runner, number)
-        key = sha256(made.data).digest()
+        generated = self._generators.make(runner, number)
+        key = sha256(generated.data).digest()
         self._numbers.append(number)
         if key in self._seen:
             return None
         self._seen.add(key)
-        is_early = len(self._seen) <= VALIDATED_FIRST or bool(self._rejected)
-        if is_early and not self._is_valid(runner, key, made):
+        is_early = len(self._seen) <= ALWAYS_VALIDATED_INPUTS or bool(self._rejected)
+        if is_early and not self._is_valid(runner, key, generated):
             return None
-        found: Attempt | str
+        outcome: Attempt | str
         try:
-            answer = self._tester.answer(runner, made.data)
-            found = self._tester.attempt(runner, self._plan, made.data, answer)
+            answer = self._tester.answer(runner, generated.data)
+            outcome = self._tester.attempt(runner, self._plan, generated.data, answer)
         except NoOutput as failure:
-            found = str(failure)
-        if isinstance(found, Attempt) and not is_failure(found.result):
+            outcome = str(failure)
+        if isinstance(outcome, Attempt) and not is_failure(outcome.result):
             return None
-        return (number, made, found) if is_early or self._is_valid(runner, key, made) else None
+        return (
+            (number, generated, outcome)
+            if is_early or self._is_valid(runner, key, generated)
+            else None
+        )
 
-    def _is_valid(self, runner: Runner, key: bytes, made: Generated) -> bool:
-        if reason := self._tester.objection(runner, made.data):
-            self._rejected[key] = (Generated(b"", made.generation, (), made.is_steered), reason)
+    def _is_valid(self, runner: Runner, key: bytes, generated: Generated) -> bool:
+        if reason := self._tester.objection(runner, generated.data):
+            self._rejected[key] = (
+                Generated(b"", generated.generation, (), generated.is_steered),
+                reason,
+            )
         else:
             self._has_valid = True
         return not reason
 
     def _check_inputs(self, *, has_failed: bool) -> None:
-        """Trying next to nothing must not look like a pass."""
+        """Warns or refuses if inputs were invalid or all the same, so that this is not a pass."""
         emit, rejected = self._tester.prepared.engine.emit, list(self._rejected.values())
-        own_fault = [pair for pair in rejected if not pair[0].is_steered]
-        if own_fault or (rejected and not self.different):
-            made, reason = (own_fault or rejected)[0]
-            cause = f"of `{made.generation.command}`, {reason}"
+        unsteered = [pair for pair in rejected if not pair[0].is_steered]
+        if unsteered or (rejected and not self.different):
+            generated, reason = (unsteered or rejected)[0]
+            cause = f"of `{generated.generation.command}`, {reason}"
             fix = "correct the generator, or else the validator"
             if not self.different:
                 raise BadInput(f"no input was valid; {cause}", fix)

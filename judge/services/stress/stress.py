@@ -62,6 +62,7 @@ class StressResult(Struct, frozen=True):
 
 
 def stress(engine: Engine, loaded: LoadedProblem, request: StressRequest) -> StressResult:
+    """Runs a stress test, and saves the input on which the solution or the reference fails."""
     _check_free(request.save_as)
     problem = with_reference(loaded.problem, request.brute)
     reference, commands = problem.authoring.reference, request.commands or problem.authoring.stress
@@ -77,11 +78,11 @@ def stress(engine: Engine, loaded: LoadedProblem, request: StressRequest) -> Str
     with prepare(engine, replace(loaded, problem=problem), solutions, TestData.NONE) as prepared:
         tester, plan = InputTester(prepared), _built_plan(prepared, request.program)
         search = StressSearch(tester, Generators(prepared, commands, request.first_seed), plan)
-        found = search.run(request.budget)
+        outcome = search.run(request.budget)
         result = StressResult(search.runs, search.different, search.seconds)
-        if isinstance(found, Unanswered):
-            return replace(result, reference_failure=_reference_failure(prepared.loaded, found))
-        return replace(result, counterexample=found and _saved(tester, request, plan, found))
+        if isinstance(outcome, Unanswered):
+            return replace(result, reference_failure=_reference_failure(prepared.loaded, outcome))
+        return replace(result, counterexample=outcome and _saved(tester, request, plan, outcome))
 
 
 def _check_free(target: Path | None) -> None:
@@ -91,7 +92,7 @@ def _check_free(target: Path | None) -> None:
         raise BadInput("this exists already", "give --save a new name", path)
     folder = next(filter(os.path.lexists, target.parents))
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise BadInput("this is no folder that can be written to", "give --save another", folder)
+        raise BadInput("this is not a writable folder", "give --save another path", folder)
 
 
 def _built_plan(prepared: PreparedProblem, program: Program) -> JudgePlan[Executable]:
@@ -102,13 +103,13 @@ def _built_plan(prepared: PreparedProblem, program: Program) -> JudgePlan[Execut
         raise Refusal([error(cause, file=program.path, status=Status.FAILED)]) from None
 
 
-def _reference_failure(loaded: LoadedProblem, found: Unanswered) -> Diagnostic:
+def _reference_failure(loaded: LoadedProblem, unanswered: Unanswered) -> Diagnostic:
     path, reference = (
-        folder_for(loaded, found.made.data) / "original.in",
+        folder_for(loaded, unanswered.generated.data) / "original.in",
         loaded.problem.authoring.reference,
     )
-    save_test(path, found.made.data, None)
-    cause = f"on {shown(path)}, the reference {found.cause}"
+    save_test(path, unanswered.generated.data, None)
+    cause = f"on {shown(path)}, the reference {unanswered.cause}"
     fix = "correct it, or have the generator make smaller inputs"
     return error(cause, fix, reference.path if reference else None, status=Status.JUDGE_ERROR)
 

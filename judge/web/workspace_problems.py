@@ -17,23 +17,28 @@ from judge.parsing.text import normalised
 from judge.parsing.yaml_files import YamlReader
 from judge.store.cache import Cache, default_location
 
-MAX_SAMPLE_LENGTH = 16 * KIB
+MAX_SAMPLE_BYTES = 16 * KIB
 MAX_SAMPLES = 20
 
 
 class NoSuchProblem(BadInput):
-    pass
+    """The workspace has no problem with the requested id."""
 
 
 class Sample(Struct, frozen=True):
+    """A sample test as a problem's page shows it. `is_whole` is False if it was cut short."""
+
     input: str
     answer: str | None
     is_whole: bool
 
 
-class Library:
-    """A problem's id here is the name of its folder, or that of its archive: without the ending,
-    unless that would be another's too."""
+class WorkspaceProblems:
+    """Lists and loads the workspace's problems by id, for the server.
+
+    A problem's id here is the name of its folder, or that of its archive without the ending. The
+    ending stays if two problems would otherwise have the same id.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -62,35 +67,39 @@ class Library:
             cache.close()
 
     def load_all(self) -> dict[str, Problem | Refusal]:
-        found: dict[str, Problem | Refusal] = {}
+        """Every problem by its id or, for one that does not load, the reason."""
+        problems: dict[str, Problem | Refusal] = {}
         for id, path in self.paths().items():
             try:
-                found[id] = self._load(path).problem
+                problems[id] = self._load(path).problem
             except Refusal as refusal:
-                found[id] = refusal
-        return found
+                problems[id] = refusal
+        return problems
 
     def may_read(self, problem: Problem, path: StrPath) -> bool:
-        """An archive's files are in the cache."""
+        """Whether the server may show a file: it must be in the workspace or the problem's folder.
+
+        The second case is for an archive, whose files are unpacked into the cache.
+        """
         return stays_within(path, self.workspace.home) or stays_within(path, problem.files.folder)
 
     def samples(self, problem: Problem) -> list[Sample]:
         cases = [c for g in problem.groups for c in problem.tests_of(g) if is_sample(g, c)]
-        found = []
+        samples = []
         for case in cases[:MAX_SAMPLES]:
             given, answer = (
                 self._start_of(problem, path) for path in (case.input_file, case.answer_file)
             )
-            is_whole = max(len(given or ""), len(answer or "")) < MAX_SAMPLE_LENGTH
+            is_whole = max(len(given or ""), len(answer or "")) < MAX_SAMPLE_BYTES
             if given is not None:
-                found.append(Sample(given, answer or None, is_whole))
-        return found
+                samples.append(Sample(given, answer or None, is_whole))
+        return samples
 
     def _start_of(self, problem: Problem, path: str | None) -> str | None:
         if not (path and Path(path).is_file() and self.may_read(problem, path)):
             return None
         try:
             with open(path, "rb") as file:
-                return printable(normalised(file.read(MAX_SAMPLE_LENGTH)))
+                return printable(normalised(file.read(MAX_SAMPLE_BYTES)))
         except (OSError, UnicodeError):
             return None
