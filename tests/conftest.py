@@ -15,6 +15,9 @@ from judge.languages.language import MissingToolchain
 from judge.languages.toolchains import Toolchains
 from tests.support import Workspace, chromium
 
+SLOW_TO_START = {"chromium", "cpp", "go", "java", "kotlin", "rust"}
+"""A test that needs one of these counts as slow."""
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -36,6 +39,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*names): languages, launcher, containment, chromium")
+    config.addinivalue_line("markers", "slow: left out of the quick run, `-m 'not slow'`")
     if hasattr(config, "workerinput"):
         return
     folder = tempfile.mkdtemp(prefix="judge-tests-")
@@ -65,9 +69,11 @@ def is_available(name):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Go's first build is slow, and two processes would both make it."""
     for item in items:
-        if any("go" in mark.args for mark in item.iter_markers("needs")):
+        needs = {name for mark in item.iter_markers("needs") for name in mark.args}
+        if needs & SLOW_TO_START:
+            item.add_marker(pytest.mark.slow)
+        if "go" in needs:  # its first build is slow, and two processes would both make it
             item.add_marker(pytest.mark.xdist_group("go"))
 
 

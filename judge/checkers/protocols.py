@@ -63,7 +63,7 @@ class JuryExecutable(Struct, frozen=True):
         command = self.executable.command(self.limits, args, reads=reads)
         return replace(command, cwd=str(feedback_dir), writable=(str(feedback_dir),))
 
-    def is_satisfied(self, run: Run) -> bool:
+    def may_have_accepted(self, run: Run) -> bool:
         """Whether the program's exit code may mean that it accepts, in full or in part."""
         if self.protocol == "icpc":
             return run.exit_code == ICPC_OK

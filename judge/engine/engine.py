@@ -21,7 +21,7 @@ from judge.sandbox.command import Mode
 from judge.sandbox.pool import Pool, usable_cores
 from judge.sandbox.runner import Runner
 from judge.store.blobs import Blobs
-from judge.store.cache import DEFAULT_SIZE, Cache, default_location, fingerprint
+from judge.store.cache import DEFAULT_CAPACITY, Cache, default_location, fingerprint
 from judge.store.tables import Tables
 from judge.version import __version__
 
@@ -114,6 +114,6 @@ class Engine:
 
 def _cache_size() -> int:
     try:
-        return values.byte_count(os.environ.get("JUDGE_CACHE_SIZE") or f"{DEFAULT_SIZE}B")
+        return values.byte_count(os.environ.get("JUDGE_CACHE_SIZE") or f"{DEFAULT_CAPACITY}B")
     except values.Invalid as invalid:
         raise BadInput(f"JUDGE_CACHE_SIZE: {invalid.cause}", invalid.fix) from None

@@ -41,7 +41,9 @@ def environment(*folders: Path) -> Environment:
         "ms": lambda value: "" if value is None else duration(value / 1000),
         "kib": lambda value: "" if value is None else size(value * KIB),
         "points": lambda value: "" if value is None else points(round(value, 2)),
-        "most": lambda tests, key: max((t[key] for t in tests if t[key] is not None), default=None),
+        "maximum": lambda tests, key: max(
+            (t[key] for t in tests if t[key] is not None), default=None
+        ),
         "counted": counted,
         "printable": printable,
         "as_image": as_image,

@@ -13,7 +13,7 @@ from judge.core.diagnostics import JudgeError
 from judge.core.limits import GIB
 from judge.store.atomic import unique_name
 
-DEFAULT_SIZE = 2 * GIB
+DEFAULT_CAPACITY = 2 * GIB
 
 Section = Literal["blobs", "builds", "tables"]
 
@@ -42,7 +42,7 @@ class Cache:
     and nothing is removed except under the exclusive one.
     """
 
-    def __init__(self, location: Path, capacity: int = DEFAULT_SIZE) -> None:
+    def __init__(self, location: Path, capacity: int = DEFAULT_CAPACITY) -> None:
         # The location may be a folder that holds other things, so all goes one level down.
         self.root = Path(os.path.realpath(location)) / "store-1"
         self.capacity = capacity

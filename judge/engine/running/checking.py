@@ -91,7 +91,7 @@ def judge_error(test: PreparedTest, failure: Exception) -> TestResult:
 def _compare(comparison: Comparison | None, test: PreparedTest, output: Output) -> Outcome:
     if comparison is None or (not output.path and _digest(output) == test.answer.digest):
         return ACCEPTED
-    from judge.checkers.comparison import compare
+    from judge.checkers.comparison import compare  # 3 ms, which an identical output is spared
 
     return compare(comparison, test.answer, output)
 

@@ -76,7 +76,9 @@ def _attempt(
     output = f"{feedback_dir}/{_INTERACTOR_OUTPUT}"
     theirs = interactor.command(stdin, output, test.answer.path, feedback_dir, settings)
     with runner.machine_lock.alone() if alone else runner.machine_lock:
-        dialogue = converse(runner, command, theirs, lambda run: not interactor.is_satisfied(run))
+        dialogue = converse(
+            runner, command, theirs, lambda run: not interactor.may_have_accepted(run)
+        )
 
     run, borderline = dialogue.solution, is_borderline(dialogue.solution, plan.limits)
     is_final = not jury.checking.checkers and not (feedback_dir / NEXT_PASS).exists()
@@ -99,7 +101,7 @@ def _interactor_decides(interactor: JuryExecutable, dialogue: Dialogue) -> bool:
     """
     if dialogue.solution_ended_first:  # unless it was only waiting for an interactor that hung
         return dialogue.solution.stopped_by is Stop.WALL and bool(dialogue.interactor.stopped_by)
-    return not interactor.is_satisfied(dialogue.interactor)
+    return not interactor.may_have_accepted(dialogue.interactor)
 
 
 def _was_kept_waiting(dialogue: Dialogue) -> bool:

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* Looking at one process is cheap. Looking at all of them, or at a folder, is not. */
-enum { GLANCE_MS = 5, GLANCES_PER_SURVEY = 10 };
+enum { POLL_MS = 5, POLLS_PER_SCAN = 10 };
 
 int64_t now_us(void) {
     struct timespec now;
@@ -42,7 +42,7 @@ static bool has_ended(pid_t pid) {
     return waitid(P_PID, (id_t)pid, &child, WEXITED | WNOHANG | WNOWAIT) != 0 || child.si_pid;
 }
 
-static enum stop glance(struct usage usage, const struct request *request,
+static enum stop check_usage(struct usage usage, const struct request *request,
                         const struct streams *streams, struct report *report) {
     if (usage.resident_bytes / 1024 > report->peak_kib)
         report->peak_kib = usage.resident_bytes / 1024;
@@ -55,12 +55,12 @@ static enum stop glance(struct usage usage, const struct request *request,
     return STOP_NONE;
 }
 
-static enum stop survey(pid_t pid, const struct request *request, const struct streams *streams,
+static enum stop full_scan(pid_t pid, const struct request *request, const struct streams *streams,
                         struct report *report) {
     if (folder_bytes(request->measured) + unlinked_bytes(pid) > request->files_bytes)
         return STOP_FILES;
     if (request->may_fork || !request->seccomp)
-        return glance(group_usage(pid), request, streams, report);
+        return check_usage(group_usage(pid), request, streams, report);
     return STOP_NONE;
 }
 
@@ -95,14 +95,14 @@ bool watch(pid_t pid, const struct request *request, const struct streams *strea
     struct pollfd events[] = {{signals, POLLIN, 0}, {STDIN_FILENO, 0, 0}};
     enum stop stop = STOP_NONE;
     bool abandoned = false;
-    for (int glances = 1; !stop; glances++) {
-        poll(events, COUNT(events), GLANCE_MS);
+    for (int polls = 1; !stop; polls++) {
+        poll(events, COUNT(events), POLL_MS);
         report->wall_us = now_us() - started_us;
         int orders = events[0].revents ? take_signals(signals) : 0;
         abandoned = events[1].revents || (orders & END_LAUNCHER);
         if (abandoned || has_ended(pid)) break;
-        stop = glance(process_usage(pid), request, streams, report);
-        if (!stop && glances % GLANCES_PER_SURVEY == 0) stop = survey(pid, request, streams, report);
+        stop = check_usage(process_usage(pid), request, streams, report);
+        if (!stop && polls % POLLS_PER_SCAN == 0) stop = full_scan(pid, request, streams, report);
         if (!stop && (report->wall_us > request->wall_us || (orders & END_RUN))) {
             stop = STOP_WALL;
             report->queued_us = queued_us(pid);

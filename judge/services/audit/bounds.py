@@ -48,7 +48,7 @@ class _Reading(Struct, frozen=True, array_like=True):
     @property
     def shortfall(self) -> str:
         """The message that says how far the tests are from the bound."""
-        side, extreme = ("lower", "least") if self.side == "low" else ("upper", "most")
+        side, extreme = ("lower", "minimum") if self.side == "low" else ("upper", "maximum")
         cause = f"no test has {self.name} at its {side} bound"
         if self.varies:
             return f"{cause}, which varies; the closest is {self.closest}, against {self.bound}"

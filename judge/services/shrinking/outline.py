@@ -51,7 +51,7 @@ class Outline(Struct, frozen=True):
         return {series.count for series in self.series if series.count}
 
     @property
-    def keeps_its_order(self) -> bool:
+    def satisfies_relations(self) -> bool:
         """Whether every relation between the remaining cells is still true."""
         cells = self.cells
         kept = (r for r in self.relations if r.left in cells and r.right in cells)

@@ -104,7 +104,7 @@ class Shrinker:
     def _try_text(
         self, _before: Outline, runner: Runner, outline: Outline
     ) -> tuple[Outline, Attempt] | None:
-        if not (self._tester.has_validator or outline.keeps_its_order):
+        if not (self._tester.has_validator or outline.satisfies_relations):
             return None
         found = self._try(runner, outline.text(), is_well_formed=False)
         return (outline, found) if found else None

@@ -1,0 +1,31 @@
+"""The commands' help, and completion in the shell."""
+
+import subprocess
+
+import click
+import pytest
+
+from judge.cli.main import COMMANDS, judge
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_an_example(name):
+    help_text = judge.get_command(click.Context(judge), name).help
+    assert f"judge {name}" in help_text.partition("Example")[2]
+
+
+@pytest.mark.parametrize(
+    ("words", "completed"),
+    [("ver", "verify"), ("submit a.py -p s", "sum"), ("test --wa", "--watch")],
+)
+def test_bash_completes(workspace, words, completed):
+    script = f"""
+        eval "$(judge completion bash)"
+        COMP_WORDS=(judge {words}) COMP_CWORD={len(words.split())}
+        _judge_completion judge
+        echo "${{COMPREPLY[@]}}"
+    """
+    output = subprocess.check_output(
+        ["bash", "-c", script], cwd=workspace.problem().root, text=True
+    )
+    assert output.split() == [completed]

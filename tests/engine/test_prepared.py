@@ -1,0 +1,152 @@
+"""The engine by itself: a prepared problem, with sources and tests in memory."""
+
+import gc
+import os
+import signal
+import sys
+from itertools import count, islice
+from pathlib import Path
+
+import psutil
+import pytest
+from msgspec.structs import replace
+
+from judge.core.authoring import Authoring
+from judge.core.problem import Problem, Scoring
+from judge.core.programs import JuryProgram, Program
+from judge.core.tasks import Checking, OutputOnly
+from judge.core.testcases import Group, TestCase, TestSettings, by_name
+from judge.engine.engine import Engine
+from judge.engine.events import TestJudged
+from judge.engine.preparing.prepare import prepare
+from judge.engine.settings import Settings
+from judge.formats.loading import in_current_workspace
+from judge.formats.memory import problem_in_memory
+from judge.store.result_json import with_failure
+from tests.support import SUM
+
+SUMS = problem_in_memory("sums", [(b"1 2\r\n", b"3"), (b"2 2\n", b"4\n")])
+
+
+def python(text):
+    return Program.from_text("a.py", text.encode())
+
+
+def prepared(engine, problem, *solutions):
+    return prepare(engine, in_current_workspace(problem, engine.yaml), solutions)
+
+
+def temporary_files(engine):
+    return sum(len(names) for _, _, names in os.walk(engine.cache.root / "tmp"))
+
+
+def is_supervisor(engine, process):
+    return any(str(engine.cache.root / "tmp") in word for word in process.cmdline())
+
+
+@pytest.fixture
+def engine(workspace, monkeypatch):
+    monkeypatch.chdir(workspace.root)
+    with Engine(Settings(jobs=2)) as engine:
+        yield engine
+
+
+def test_sources_and_tests_in_memory(engine, workspace):
+    workspace.write({"a.py": "print(0)", "lib.py": SUM})
+    texts = [SUM, "print(3)", "print(", "import lib"]
+    with prepared(engine, SUMS) as problem:
+        results = list(problem.judge(map(python, texts)))
+    assert [result.verdict for result in results] == ["AC", "WA", "CE", "RTE"]
+    failure = with_failure(results[1])["failure"]
+    assert (failure["input"], failure["expected"], failure["output"]) == ("2 2", "4", "3")
+
+
+def test_a_checker_in_memory(engine):
+    checker = python("import sys\nsys.exit(int(open(sys.argv[2]).read()) % 2)")
+    even = replace(SUMS, checking=Checking(checkers=(JuryProgram(checker),)))
+    with prepared(engine, even) as problem:
+        results = problem.judge([python("print(8)"), python("print(7)")])
+        assert [result.verdict for result in results] == ["AC", "WA"]
+
+
+def test_an_output_in_memory(engine):
+    one = replace(problem_in_memory("one", [(b"", b"3")]), task=OutputOnly())
+    with prepared(engine, one) as problem:
+        results = problem.judge(Program.from_text("1.out", text) for text in (b"3", b"4"))
+        assert [result.verdict for result in results] == ["AC", "WA"]
+
+
+def test_the_reference_gets_each_tests_arguments_and_files(engine, workspace):
+    workspace.write({"data/word": "file"})
+    reference = python("import sys\nprint(sys.argv[1], open('word').read())")
+    cases = by_name(
+        TestCase(word, b"", os.devnull, False, None, TestSettings((word,), str(workspace / "data")))
+        for word in ("one", "two")
+    )
+    groups, authoring = (Group("all", tuple(cases)),), Authoring(reference=reference)
+    with prepared(engine, Problem("p", cases, groups, authoring=authoring)) as problem:
+        answers = [Path(test.answer.path).read_text() for test in problem.tests]
+    assert answers == ["one file\n", "two file\n"]
+
+
+def test_a_shared_test_runs_once_and_counts_in_each_group(engine):
+    groups = (Group("small", ("1",), 30), Group("large", ("1", "2"), 70))
+    shared = replace(SUMS, groups=groups, scoring=Scoring(is_scored=True, max_score=100))
+    events = []
+    engine.emit = events.append
+    with prepared(engine, shared) as problem:
+        results = list(problem.judge(map(python, [SUM, "print(3)", "print(4)"])))
+        events.clear()
+        list(problem.judge([python(SUM)]))
+    assert [result.score for result in results] == [100, 30, 0]
+    assert [test.name for test in results[0].tests] == ["1", "2"]
+    assert sum(isinstance(event, TestJudged) for event in events) == 2
+
+
+def test_solutions_are_taken_as_needed_and_an_abandoned_run_is_killed(engine):
+    taken = count()
+    endless = (python("while True: pass" if next(taken) else SUM) for _ in count())
+    with prepared(engine, replace(SUMS, limits=replace(SUMS.limits, time=600))) as problem:
+        results = problem.judge(endless)
+        assert [result.verdict for result in islice(results, 1)] == ["AC"]
+        results.close()
+        assert next(taken) < 10
+        supervisors = [one for one in psutil.Process().children() if is_supervisor(engine, one)]
+        assert not any(supervisor.children() for supervisor in supervisors)
+        assert next(problem.judge([python(SUM)])).verdict == "AC"
+
+
+def test_a_supervisor_that_was_killed_is_replaced(engine):
+    with prepared(engine, SUMS) as problem:
+        list(problem.judge([python(SUM)]))
+        for child in psutil.Process().children():
+            if is_supervisor(engine, child):
+                child.send_signal(signal.SIGKILL)
+        verdicts = [result.verdict for result in problem.judge([python(SUM)] * 6)]
+    assert set(verdicts) <= {"JE", "AC"}
+    assert verdicts[-1] == "AC"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("prepares_each", [False, True])
+def test_an_open_engine_does_not_grow(workspace, tmp_path, monkeypatch, prepares_each):
+    """Every source is different. So is every test, where each has a problem of its own."""
+    workspace.write({"judge.yaml": "languages: {shell: {extensions: sh, run: 'sh {source}'}}"})
+    monkeypatch.chdir(workspace.root)
+    monkeypatch.setenv("JUDGE_CACHE_SIZE", "1MiB")
+    numbers = count()
+
+    def judge(engine, how_many):
+        sources = (Program.from_text("a.sh", b"echo 3 # %d" % n) for n in islice(numbers, how_many))
+        for batch in ([source] for source in sources) if prepares_each else [sources]:
+            test = (batch[0].text if prepares_each else b"", b"3")
+            known = batch if prepares_each else ()
+            with prepared(engine, problem_in_memory("p", [test]), *known) as problem:
+                assert all(result.verdict == "AC" for result in problem.judge(batch))
+        gc.collect()
+        return sys.getallocatedblocks(), engine.cache.size(), temporary_files(engine)
+
+    with Engine(Settings(jobs=2, cache=tmp_path / "cache")) as engine:
+        before, after = judge(engine, 200), judge(engine, 600)
+    assert after[0] - before[0] < 400  # one object kept for each would be 600
+    assert after[1:] == before[1:]

@@ -1,0 +1,156 @@
+"""Every route runs a solution in the same way, whichever feature of a problem that takes.
+
+In each problem the jury's solution answers `1 2` with 30, but only if the feature reaches it.
+"""
+
+import json
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import pytest
+
+from tests.cluster.dask_cluster import Cluster
+from tests.web.serving import serving
+
+TIMES = "import sys\nprint(sum(map(int, input().split())) * int({}))\n"
+PACKAGE = {"problem.yaml": "problem_format_version: 2025-09\nlimits: {time_limit: 5}"}
+INTERACTOR = """
+    import sys
+    print(open(sys.argv[1]).read(), end="", flush=True)
+    print(int(input()) * 10, file=open(sys.argv[2], "w"))
+"""
+
+
+@dataclass
+class Feature:
+    files: dict
+    solution: str
+    """The jury's, from the problem's folder."""
+    language: str = "python"
+    upload: str = ""
+    """A right solution for the browser, if not the jury's."""
+
+    @property
+    def is_package(self):
+        return self.solution.startswith("submissions")
+
+    @property
+    def answer(self):
+        return "problems/p/" + ("data" if self.is_package else "testdata") + "/secret/1.ans"
+
+    @property
+    def options(self):
+        return f"problems/p/{self.solution}", "-p", "p", "--language", self.language
+
+
+FEATURES = {
+    "arguments": Feature(
+        PACKAGE
+        | {
+            "data/secret/test_group.yaml": "args: ['10']",
+            "submissions/accepted/a.py": TIMES.format("(sys.argv[1:] or [1])[0]"),
+        },
+        "submissions/accepted/a.py",
+    ),
+    "data files": Feature(
+        PACKAGE
+        | {
+            "data/secret/1.files/factor.txt": "10",
+            "submissions/accepted/a.py": TIMES.format("open('factor.txt').read()"),
+        },
+        "submissions/accepted/a.py",
+    ),
+    "folder program": Feature(
+        {
+            "problem.yaml": "judge: 1\nreference: whole",
+            "solutions/whole/factor.txt": "10",
+            "solutions/whole/main.py": TIMES.format("open('factor.txt').read()"),
+        },
+        "solutions/whole",
+        upload=TIMES.format(10),
+    ),
+    "language": Feature(
+        {
+            "problem.yaml": "judge: 1\nreference: a.py\nsolutions: {a.py: {language: optimised}}",
+            "solutions/a.py": TIMES.format("1 if __debug__ else 10"),
+        },
+        "solutions/a.py",
+        language="optimised",
+    ),
+    "interactor": Feature(
+        {
+            "problem.yaml": "judge: 1\nreference: a.py\ninteractor: talk.py\nchecker: tokens",
+            "talk.py": INTERACTOR,
+            "solutions/a.py": TIMES.format(1),
+        },
+        "solutions/a.py",
+    ),
+}
+
+
+@pytest.fixture(params=FEATURES)
+def feature(request, workspace):
+    feature = FEATURES[request.param]
+    workspace.write({f"problems/p/{name}": text for name, text in feature.files.items()})
+    workspace.write(
+        {
+            feature.answer.replace(".ans", ".in"): "1 2\n",
+            feature.answer: "30\n",
+            "judge.yaml": "languages: {optimised: {like: python, run: 'python3 -O {source}'}}",
+            "wrong.py": "input()\nprint(-1)",
+        }
+    )
+    return feature
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path_factory.mktemp("cluster"), stack)
+        cluster.add_workers(only={})
+        yield cluster
+
+
+def test_submit(workspace, feature):
+    assert workspace.judge("submit", *feature.options).verdict == "AC"
+    assert workspace.judge("submit", "wrong.py", "-p", "p").verdict == "WA"
+
+
+@pytest.mark.parametrize(
+    "feature", [name for name, one in FEATURES.items() if not one.is_package], indirect=True
+)
+def test_lock(workspace, feature):
+    """A package has no lock. test_prepared.py has the reference answer tests such as its own."""
+    (workspace / feature.answer).unlink()
+    assert workspace.judge("lock").code == 0
+    assert (workspace / feature.answer).read_text() == "30\n"
+    verified = workspace.judge("verify", "--strict")
+    assert (verified.code, verified.verdict) == (0, "AC")
+
+
+def test_stress(workspace, feature):
+    workspace.write({"gen.py": "import sys\nprint(sys.argv[1], 2)"})
+    search = ("--gen", "gen.py {seed}", "--runs", 2, "--shrink-seconds", 0, "-j", 1)
+    right = workspace.judge("stress", *feature.options, *search)
+    assert right.code == 0, right.text
+    wrong = workspace.judge("stress", "wrong.py", "-p", "p", *search)
+    assert (wrong.verdict, wrong.report["stress"]["answer"]) == ("WA", "30\n")
+
+
+@pytest.mark.slow
+def test_the_browsers_run(workspace, feature):
+    source = feature.upload or feature.files[feature.solution]
+    fields = {"problem": "p", "language": feature.language, "input": "2 2"}
+    with serving(workspace) as server:
+        right = json.loads(server.post(source, "/api/runs", **fields).body)
+        wrong = json.loads(server.post("input()\nprint(-1)", "/api/runs", **fields).body)
+    assert (right["verdict"], wrong["verdict"]) == ("AC", "WA")
+    assert 'expected "40"' in wrong["message"]
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("routes")
+def test_the_cluster(workspace, feature, cluster):
+    remote = ("--cluster", cluster.address)
+    assert workspace.judge("submit", *feature.options, *remote).verdict == "AC"
+    assert workspace.judge("submit", "wrong.py", "-p", "p", *remote).verdict == "WA"

@@ -1,0 +1,68 @@
+"""What users stored with a release opens whole in this one.
+
+Everything in fixtures/release-1 was written by commit 5d68977: a workspace with its specs and
+locks, a history, and what that release reported of both. None of it may ever be changed.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.web.serving import serving
+
+RELEASE = Path(__file__).with_name("fixtures") / "release-1"
+MEASURED = ("cpu_ms", "wall_ms", "memory_kib", "borderline", "cached")
+
+
+@pytest.fixture
+def released(workspace):
+    shutil.copytree(RELEASE / "workspace", workspace.root, dirs_exist_ok=True)
+    workspace.write({".judge/history.db": (RELEASE / "history.db").read_bytes()})
+    return workspace
+
+
+def reported(name):
+    return json.loads((RELEASE / name).read_text())["submissions"]
+
+
+def assert_extends(new, old, ignoring=()):
+    """Keys may have been added since, but all the old ones must have their old values."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert key in new
+            if key not in ignoring:
+                assert_extends(new[key], value, ignoring)
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            assert_extends(*pair, ignoring)
+    else:
+        assert new == old
+
+
+def test_the_specs_and_locks_verify_with_the_same_report(released):
+    outcome = released.judge("verify", "--strict")
+    assert outcome.code == 0, outcome.text
+    assert_extends(outcome.report["submissions"], reported("verify.json"), MEASURED)
+
+
+def test_locking_again_changes_no_byte(released):
+    locks = {path: path.read_bytes() for path in released.root.glob("testdata/*/lock.json")}
+    assert (len(locks), released.judge("lock", "--fresh").code) == (2, 0)
+    assert {path: path.read_bytes() for path in locks} == locks
+
+
+def test_the_history_opens_whole_and_can_be_added_to(released):
+    right = "problems/scored/solutions/right.py"
+    assert released.judge("submit", right, "--resume").verdict == "AC"
+    newest, *older = released.judge("history").report["submissions"]
+    assert (newest["id"], newest["verdict"]) == (6, "AC")
+    assert_extends(older, reported("history.json"))
+    assert released.run("history", 1, "--source").stdout == (released / right).read_text()
+
+
+@pytest.mark.slow
+def test_a_submission_that_was_left_in_the_queue_is_judged(released):
+    with serving(released) as server:
+        assert server.result(5)["verdict"] == "AC"

@@ -1,0 +1,51 @@
+"""Taking problems from the Competitive Companion extension."""
+
+from tests.support import SUM, port_of, request, running
+
+TASK = {
+    "name": "A. Two Numbers",
+    "group": "Round 1",
+    "url": "https://contest.example/1/A",
+    "timeLimit": 1500,
+    "memoryLimit": 128,
+    "tests": [{"input": "1 2\r\n", "output": "3"}],
+    "input": {"type": "stdin"},
+    "batch": {"id": "1", "size": 2},
+}
+
+
+def test_a_contest_arrives_and_nothing_is_overwritten(workspace):
+    workspace.write({"template.py": "# mine\n"})
+    with running(workspace, "listen", "--port", 0) as judge:
+        port, origin = port_of(judge), {"Origin": "moz-extension://1234"}
+        assert request(port, "POST", "/", TASK, origin).status == 200
+        solution = workspace / "solutions/a-two-numbers/main.py"
+        assert solution.read_text() == "# mine\n"
+        solution.write_text(SUM)
+        hostile = TASK | {"name": "../../$(x)\n: y\x1b[2J", "url": None, "timeLimit": None}
+        for task in (TASK, TASK | {"url": "https://contest.example/2/A"}, hostile):
+            assert request(port, "POST", "/", task).status == 200
+        assert "\x1b" not in judge.log()
+    names = sorted(path.name for path in (workspace / "problems").iterdir())
+    assert names == ["a-two-numbers", "a-two-numbers-2", "x-y-x1b-2j"]
+    submission = workspace.judge("test", solution).submission
+    assert (submission["verdict"], submission["time_limit_ms"]) == ("AC", 1500)
+    assert workspace.judge("test", solution, "-p", names[2]).verdict == "AC"
+
+
+def test_the_listener_refuses_pages_and_nonsense(workspace):
+    with running(workspace, "listen", "--port", 0) as judge:
+        port = port_of(judge)
+        for body, headers, status in [
+            (None, {"Origin": "https://page.example"}, 403),
+            (None, {"Origin": "null"}, 403),
+            (None, {"Host": "page.example"}, 403),
+            (None, {"Content-Type": "text/plain"}, 415),
+            (None, {"Content-Length": str(2**30)}, 413),
+            ("{", {}, 400),
+            ('{"x":' + "[" * 100_000, {}, 400),
+            (TASK | {"tests": "none"}, {}, 400),
+        ]:
+            assert request(port, "POST", "/", body, headers).status == status
+        assert "cannot listen" in workspace.run("listen", "--port", port).stderr
+    assert not list(workspace.root.iterdir())
