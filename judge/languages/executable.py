@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
 from judge.core.run import Run, find_fault
@@ -32,6 +33,8 @@ class Executable(Struct, frozen=True):
     guarded: bool
     """Whether the program starts under its language's `Guard`, as jury programs do."""
     has_data_files: bool
+    commands: dict[tuple[Limits, float], Command] = {}
+    """The commands made so far. Filling one in costs a twentieth of a tiny run."""
 
     def stderr_of(self, run: Run) -> bytes:
         """The run's standard error, with the build's folder in the cache removed from paths.
@@ -57,6 +60,16 @@ class Executable(Struct, frozen=True):
         kill_factor: float = 1.0,
     ) -> Command:
         """The command that runs the program. It is killed at `kill_factor` times the time limit."""
+        command = self.commands.get((limits, kill_factor))
+        if command is None:
+            command = self.commands[limits, kill_factor] = self._plain_command(limits, kill_factor)
+        if args or reads:
+            return replace(
+                command, argv=(*command.argv, *args), readable=(*command.readable, *reads)
+            )
+        return command
+
+    def _plain_command(self, limits: Limits, kill_factor: float) -> Command:
         language, guard = self.language, self.language.guard
         memory = max(limits.memory // MIB, 4)
         stack = min(memory, MAX_STACK_MIB)
@@ -73,9 +86,9 @@ class Executable(Struct, frozen=True):
         template = guard.run if self.guarded and guard.run else language.run
         env = language.env | guard.env if self.guarded else language.env
         return Command(
-            argv=(*self.toolchain.resolve(fill(template, values)), *args),
+            argv=self.toolchain.resolve(fill(template, values)),
             env=environment(self.toolchain, env, values),
-            readable=(*self.readable, self.folder, *reads),
+            readable=(*self.readable, self.folder),
             cpu_time=limits.time * kill_factor,
             wall_time=limits.wall_time + max(kill_factor - KILL_FACTOR, 0) * limits.time,
             memory=limits.memory + language.memory_allowance,

@@ -8,7 +8,6 @@ from judge.core.results import SubmissionResult, TestResult
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, duration, listed, printable, shown, size
 from judge.engine import events
-from judge.reports.failures import describe, indented
 from judge.reports.report import Report
 from judge.reports.screen import Progress, Screen
 from judge.reports.summary import summary
@@ -108,6 +107,8 @@ class Terminal:
         self._failed = []
 
     def _show_failures(self, submission: SubmissionResult) -> None:
+        from judge.reports.failures import describe, indented  # 1 ms, which a pass is spared
+
         name, assessment = printable(submission.name), submission.assessment
         if assessment:
             misses = listed(assessment.misses, "and")

@@ -1,5 +1,6 @@
 """The keys under which results are reused, by `verify`, by `--resume` and for answers."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
@@ -61,6 +62,10 @@ class ResultKey:
 @cache
 def own_code() -> str:
     """A hash of the judge's code, so that a corrected judge never repeats an old one's verdicts."""
-    home = Path(__file__).parents[2]
-    files = [file for file in home.rglob("*") if file.suffix in (".py", ".c", ".h")]
-    return sha256(b"".join(file.read_bytes() for file in sorted([*files, BUILT_IN]))).hexdigest()
+    digest = sha256(BUILT_IN.read_bytes())
+    for parent, folders, names in os.walk(Path(__file__).parents[2]):
+        folders[:] = sorted(set(folders) - {"__pycache__", "templates"})
+        for name in sorted(name for name in names if name.endswith((".py", ".c", ".h"))):
+            with open(f"{parent}/{name}", "rb", buffering=0) as file:
+                digest.update(file.read())
+    return digest.hexdigest()

@@ -1,6 +1,7 @@
 """One pass of an interactive test, and whose fault it is if that goes wrong."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,8 +17,10 @@ from judge.engine.running.checking import NEXT_PASS
 from judge.engine.running.folders import empty_folder
 from judge.engine.running.solution import solution_command
 from judge.languages.executable import Executable
-from judge.sandbox.dialogue import Dialogue, converse
 from judge.sandbox.runner import Runner
+
+if TYPE_CHECKING:
+    from judge.sandbox.dialogue import Dialogue
 
 _INTERACTOR_OUTPUT = "interactor.out"
 
@@ -67,6 +70,8 @@ def _attempt(
     *,
     alone: bool,
 ) -> Interaction:
+    from judge.sandbox.dialogue import converse  # 1 ms, which only interactive tests need
+
     jury, settings = plan.jury, test.settings
     assert jury.task.interactor is not None
     interactor = JuryExecutable.of(jury.task.interactor, jury.limits)
@@ -94,7 +99,7 @@ def _attempt(
     return Interaction(run, _blame(fault, dialogue), dialogue.transcript, borderline, is_doubtful)
 
 
-def _interactor_decides(interactor: JuryExecutable, dialogue: Dialogue) -> bool:
+def _interactor_decides(interactor: JuryExecutable, dialogue: "Dialogue") -> bool:
     """Whether the interactor's word counts, though the solution's run failed.
 
     The failure that came first wins.
@@ -104,14 +109,14 @@ def _interactor_decides(interactor: JuryExecutable, dialogue: Dialogue) -> bool:
     return not interactor.may_have_accepted(dialogue.interactor)
 
 
-def _was_kept_waiting(dialogue: Dialogue) -> bool:
+def _was_kept_waiting(dialogue: "Dialogue") -> bool:
     """Whether a busy machine or a slow interactor used up the solution's wall time."""
     solution = dialogue.solution
     busy = dialogue.interactor.cpu_time + solution.queued_time
     return solution.stopped_by is Stop.WALL and busy > solution.wall_time / 2
 
 
-def _blame(fault: Fault, dialogue: Dialogue) -> Outcome:
+def _blame(fault: Fault, dialogue: "Dialogue") -> Outcome:
     if not fault.is_idle:
         return Outcome(fault.verdict, fault.message)
     return Outcome(
