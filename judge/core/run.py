@@ -28,6 +28,8 @@ class Stop(IntEnum):
     OUTPUT = 4
     FILES = 5
     TASKS = 6
+    STARVED = 7
+    """The machine kept the run waiting for so long that it was given up. This is no verdict."""
 
 
 class Output(Struct, frozen=True):
@@ -56,24 +58,13 @@ class Run(Struct, frozen=True):
     stopped_by: Stop
     cpu_time: float
     wall_time: float
-    queued_time: float
-    """How long the program waited for a core. Known only if it was stopped at the wall limit."""
     memory: int
     stdout: Output
     stderr_size: int
     stderr: bytes
     """All of standard error if it is short, or else its beginning and its end."""
-    was_starved: bool = False
-    """Whether this repeats a run that the machine was too busy for."""
-
-    @property
-    def starved(self) -> bool:
-        """Whether the run reached the wall limit waiting for a core, rather than idling."""
-        return (
-            self.stopped_by is Stop.WALL
-            and self.queued_time > self.wall_time / 4
-            and self.queued_time + self.cpu_time > self.wall_time / 2
-        )
+    refused_calls: tuple[str, ...] = ()
+    """The names of the system calls that the sandbox refused."""
 
 
 class Fault(Struct, frozen=True):
@@ -125,11 +116,11 @@ def find_fault(run: Run, limits: Limits, runtime: Runtime) -> Fault | None:
 
 def is_borderline(run: Run, limits: Limits) -> bool:
     """Whether another run might well fall on the other side of the time limit."""
-    finished = run.stopped_by is Stop.NONE
-    return run.was_starved or (finished and run.cpu_time >= BORDERLINE_FACTOR * limits.time)
+    return run.stopped_by is Stop.NONE and run.cpu_time >= BORDERLINE_FACTOR * limits.time
 
 
 def _broken_limit(limit: Stop, run: Run, limits: Limits, runtime: Runtime) -> Fault:
+    assert limit is not Stop.STARVED, "a starved run is repeated, or is a judge error"
     used = "was stopped at" if run.stopped_by else "used"
     cpu = duration(run.cpu_time)
     time_limit = f"the time limit is {duration(limits.time)}"

@@ -82,12 +82,19 @@ def beginning(data: bytes, lines: int = 40, width: int = 300) -> str:
     return "\n".join(kept + ["..."] * (len(all_lines) > lines))
 
 
-def ending(data: bytes, lines: int = 12, width: int = 300) -> str:
-    """The last lines of the data as printable text, with "..." wherever it was cut."""
-    all_lines = data.rstrip().splitlines()
-    kept = [_clipped(line, width) for line in all_lines[-lines:]]
-    return "\n".join(["..."] * (len(all_lines) > lines) + kept)
+def both_ends(data: bytes, lines: int = 12, width: int = 300) -> str:
+    """The first few and the last `lines` lines of the data, with "..." wherever it was cut.
+
+    Some runtimes print the cause of a crash before its stack trace, and others after.
+    """
+    all_lines, first = data.rstrip().splitlines(), max(lines // 2, 1)
+    if len(all_lines) > first + lines + 1:
+        all_lines[first:-lines] = [b"..."]
+    return "\n".join(_clipped(line, width) for line in all_lines)
 
 
 def _clipped(line: bytes, width: int) -> str:
     return printable(line[:width]) + ("..." if len(line) > width else "")
+
+
+ending = both_ends

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -24,6 +25,7 @@ from judge.store.cache import Cache, fingerprint
 from judge.store.tables import Tables
 
 _MAIN_CLASS = ".main-class"
+_NO_BUILD = "it does not compile"
 
 
 class Builder:
@@ -41,6 +43,7 @@ class Builder:
         self._fast_flags = tables.open("fast-flags", tuple[str, ...])
         self._compilers: dict[str, Compiler] = {}
         self._kept: dict[str, Executable] = {}
+        self._self_tests: dict[str, str | None] = {}
         self._lock = Lock()
 
     def build(self, runner: Runner, source: Source, *, keep: bool = True) -> Executable:
@@ -75,11 +78,33 @@ class Builder:
         try:
             return self._build(runner, self._compiler(runner, language), source, keep)
         except CompileError:
-            can_be_tested = language.is_debugging and language.self_test
-            if can_be_tested and (fault := self.self_test(runner, language)):
+            if language.is_debugging and (fault := self._fault_of(runner, language)):
                 cause = f"--debug does not work for {language.name} here: {fault}"
                 raise MissingToolchain(cause, "install the compiler's sanitizers") from None
+            self._check_toolchain(language, runner, has_built=False)
             raise
+
+    def _check_toolchain(self, language: Language, runner: Runner, has_built: bool = True) -> None:
+        """Raises JudgeError unless the language works, so that no program is blamed for it.
+
+        If a program `has_built` and the self-test does not, the compiler works, but has been set
+        up for another kind of source, such as one without a `main`.
+        """
+        fault = self._fault_of(runner, language)
+        if fault and not (has_built and fault.startswith(_NO_BUILD)):
+            raise JudgeError(
+                f"{language.name} does not work in the sandbox, where a program that only adds "
+                f"two numbers fails too: {fault}\n"
+                f"If it needs files outside its installation, list them in judge.yaml, as in "
+                f"`languages: {{{language.id}: {{read: [/etc/name]}}}}`. Otherwise, reinstall it."
+            )
+
+    def _fault_of(self, runner: Runner, language: Language) -> str | None:
+        """What the language's self-test finds wrong, if it has one. It is run only once."""
+        key = fingerprint(language)
+        if key not in self._self_tests and language.self_test:
+            self._self_tests[key] = self.self_test(runner, language)
+        return self._self_tests.get(key)
 
     def _compiler(self, runner: Runner, language: Language) -> Compiler:
         toolchain, key = self._toolchains.find(language), fingerprint(language)
@@ -120,7 +145,7 @@ class Builder:
             source = Source.of_text(language.self_test, language)
             executable = self._build(runner, compiler, source, keep=True)
         except CompileError as failure:
-            return f"it does not compile:\n{failure}"
+            return f"{_NO_BUILD}:\n{failure}"
         limits = Limits(time=language.build_time_limit)
         run = runner.run(executable.command(limits), str(stdin))
         if complaint := executable.complaint(run, limits):
@@ -152,6 +177,7 @@ class Builder:
             readable=compiler.readable,
             guarded=source.is_jury,
             has_data_files=files.has_data_files,
+            check_toolchain=partial(self._check_toolchain, language),
         )
 
     def _compile(

@@ -1,21 +1,24 @@
 """A program that has been built, and the command that runs it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
+from judge.core.refusals import with_refusals
 from judge.core.run import Run, find_fault
-from judge.core.wording import ending
+from judge.core.wording import both_ends
 from judge.languages.language import Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
+from judge.sandbox.runner import Runner
 
 CRASHED, ASSERTION_FAILED = 70, 71
 """The exit codes that the guards in jury/ give after an uncaught exception."""
 MAX_STACK_MIB = 1024  # the maximum that the JVM accepts
+_FOR_PYTHON_PROCESSES = os.path.join(os.path.dirname(__file__), "python", "processes")
 
 
 class Executable(Struct, frozen=True):
@@ -33,6 +36,8 @@ class Executable(Struct, frozen=True):
     guarded: bool
     """Whether the program starts under its language's `Guard`, as jury programs do."""
     has_data_files: bool
+    check_toolchain: Callable[[Runner], None]
+    """Runs the language's self-test, once, and raises JudgeError if that fails."""
     commands: dict[tuple[Limits, float], Command] = {}
     """The commands made so far. Filling one in costs a twentieth of a tiny run."""
 
@@ -48,8 +53,16 @@ class Executable(Struct, frozen=True):
         if (fault := find_fault(run, limits, self.language.runtime)) is None:
             return None
         has_crashed = self.guarded and run.exit_code in (CRASHED, ASSERTION_FAILED)
-        stderr = ending(self.stderr_of(run))
-        return f"{'crashed' if has_crashed else fault.message}\n{stderr}".strip()
+        message = with_refusals("crashed" if has_crashed else fault.message, run)
+        return f"{message}\n{both_ends(self.stderr_of(run))}".strip()
+
+    def check_toolchain_after(self, runner: Runner, run: Run) -> None:
+        """Raises JudgeError if this failed run may be the fault of a toolchain that is broken.
+
+        Such a toolchain crashes, prints nothing, or complains on standard error.
+        """
+        if run.exit_code or run.stderr or not run.stdout.size:
+            self.check_toolchain(runner)
 
     def command(
         self,
@@ -85,15 +98,20 @@ class Executable(Struct, frozen=True):
         values["options"] = fill(language.options, values)
         template = guard.run if self.guarded and guard.run else language.run
         env = language.env | guard.env if self.guarded else language.env
+        readable, is_python = (*self.readable, self.folder), language.imports == "python"
+        if is_python and language.processes:
+            env = {"PYTHONPATH": _FOR_PYTHON_PROCESSES} | env
+            readable = (*readable, _FOR_PYTHON_PROCESSES)
         return Command(
             argv=self.toolchain.resolve(fill(template, values)),
             env=environment(self.toolchain, env, values),
-            readable=(*self.readable, self.folder),
+            readable=readable,
             cpu_time=limits.time * kill_factor,
             wall_time=limits.wall_time + max(kill_factor - KILL_FACTOR, 0) * limits.time,
             memory=limits.memory + language.memory_allowance,
             output=limits.output,
             may_fork=language.processes,
+            needs_shared_memory=is_python,
         )
 
 

@@ -5,6 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+PATIENCE = 10
+"""How many times its wall limit a run may take on a busy machine, before it is given up."""
+
 
 class Command(Struct, frozen=True):
     """A program to run in the sandbox, with its limits and the files that it may use.
@@ -19,9 +22,12 @@ class Command(Struct, frozen=True):
     readable: tuple[str, ...]
     cpu_time: float
     wall_time: float
+    """The limit on running and idle time together. Waiting for a core or a disk does not count."""
     memory: int
     output: int
     may_fork: bool = False
+    needs_shared_memory: bool = False
+    """Whether to preload the library that keeps POSIX semaphores in the scratch folder."""
     cwd: str | None = None
     """A folder to work in, instead of the scratch folder. It must be readable or writable."""
     writable: tuple[str, ...] = ()

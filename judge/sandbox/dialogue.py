@@ -10,6 +10,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,15 +19,14 @@ from msgspec.structs import replace
 from judge.core.diagnostics import JudgeError
 from judge.core.run import Output, Run, Stop
 from judge.core.wording import beginning
-from judge.sandbox.command import Command
+from judge.sandbox.command import PATIENCE, Command
 from judge.sandbox.runner import Runner
 
-POLL_MS = 50
-MIN_IDLE_SECONDS = 0.01
-"""The shortest wait that counts as idle time, and so against the solution's wall limit.
+if TYPE_CHECKING:
+    from judge.sandbox.activity import Programs
 
-Shorter waits are the cost of passing messages on.
-"""
+SAMPLE_SECONDS = 0.04
+"""How often the relay looks whether both programs are idle."""
 KEPT_PIECES, KEPT_BYTES, KEPT_LINES = 64, 2048, 10
 
 
@@ -35,8 +36,8 @@ class Dialogue(Struct, frozen=True):
     solution: Run
     interactor: Run
     solution_ended_first: bool
-    silence: float
-    """The seconds for which neither program wrote anything, while the solution ran."""
+    idle_time: float
+    """The seconds for which both programs slept or waited for input, while the solution ran."""
     transcript: str
 
 
@@ -44,7 +45,6 @@ class _Side:
     """One program, and the bytes that are on their way to it."""
 
     def __init__(self, runner: Runner, command: Command, prefix: str, stack: ExitStack) -> None:
-        self.runner = runner
         self.prefix = prefix
         self.bytes_written = 0
         self.pending = b""
@@ -55,7 +55,7 @@ class _Side:
         self.from_stdout = stack.enter_context(open(read_end, "rb", buffering=0))  # noqa: SIM115
         os.set_blocking(write_end, False)
         try:
-            runner.start(command, stdin, stdout)
+            self.connection = runner.start(command, stdin, stdout)
         finally:
             os.close(stdin)
             os.close(stdout)
@@ -69,7 +69,7 @@ class _Side:
 
     def collect(self) -> None:
         try:
-            self.result = self.runner.finish()
+            (self.result,) = self.connection.receive()
         except JudgeError as failure:
             self.result = failure
 
@@ -110,11 +110,12 @@ def converse(
 ) -> Dialogue:
     """Runs a solution and an interactor, each reading what the other writes, until both end.
 
-    Only the time in which neither writes counts against the solution's wall limit. The solution is
-    ended early once `has_rejected` is true of the interactor's run. The caller must hold the
-    runner's machine lock.
+    Only the time in which both are idle counts against the solution's wall limit. A dialogue that
+    is too slow in any other way ends as `Stop.STARVED`. The solution is ended early once
+    `has_rejected` is true of the interactor's run. The caller must hold the runner's machine lock.
     """
-    longest = solution.wall_time + interactor.wall_time
+    longest = solution.wall_time * PATIENCE + interactor.wall_time
+    was_ended = False
     with ExitStack() as stack:
         solution_runner, interactor_runner = runner.pair()
         solution_side = _Side(solution_runner, replace(solution, wall_time=longest), ">", stack)
@@ -132,12 +133,14 @@ def converse(
                 interactor_result is not None and has_rejected(interactor_result)
             )
             is_over_limit = (
-                relay.silence > solution.wall_time or solution_side.bytes_written > solution.output
+                relay.idle_time > solution.wall_time
+                or solution_side.bytes_written > solution.output
             )
             if solution_side.result is None and (
                 is_over_limit or (is_decided and relay.ended_first is interactor_side)
             ):
-                solution_runner.end_run()
+                solution_side.connection.end_run()
+                was_ended = True
         relay.drain()
     if isinstance(solution_side.result, JudgeError):
         raise solution_side.result
@@ -146,11 +149,13 @@ def converse(
     run = replace(solution_side.result, stdout=Output(solution_side.bytes_written, b""))
     if solution_side.bytes_written > solution.output and run.stopped_by is Stop.WALL:
         run = replace(run, stopped_by=Stop.OUTPUT)
+    elif run.stopped_by is Stop.WALL and not was_ended:
+        run = replace(run, stopped_by=Stop.STARVED)
     return Dialogue(
         run,
         interactor_side.result,
         relay.ended_first is solution_side,
-        relay.silence,
+        relay.idle_time,
         relay.transcript.text(),
     )
 
@@ -160,8 +165,9 @@ class _Relay:
 
     def __init__(self, solution: _Side, interactor: _Side) -> None:
         self.ended_first: _Side | None = None
-        self.silence = 0.0
+        self.idle_time = 0.0
         self.transcript = _Transcript()
+        self._sampled_at = time.monotonic()
         self._solution = solution
         self._directions = ((solution, interactor), (interactor, solution))
 
@@ -178,12 +184,14 @@ class _Relay:
             if not sender.from_stdout.closed and not (receiver.pending and self.ended_first):
                 poller.register(sender.from_stdout, 0 if receiver.pending else select.POLLIN)
             if sender.result is None:
-                poller.register(sender.runner, select.POLLIN)
-        before = time.monotonic()
-        ready = dict(poller.poll(POLL_MS))
-        waited = time.monotonic() - before
-        if waited > MIN_IDLE_SECONDS and self._solution.result is None:
-            self.silence += waited
+                poller.register(sender.connection, select.POLLIN)
+        until_sample = self._sampled_at + SAMPLE_SECONDS - time.monotonic()
+        ready = dict(poller.poll(max(until_sample * 1000, 0)))
+        if until_sample <= 0 or not ready:
+            # Only the relay can wake a program that waits for input, and it has nothing to pass on.
+            is_idle = not ready and self._programs_are_idle() and not poller.poll(0)
+            before, self._sampled_at = self._sampled_at, time.monotonic()
+            self.idle_time += self._sampled_at - before if is_idle else 0
         for sender, receiver in self._directions:
             self._pass_on(sender, receiver, ready)
 
@@ -194,9 +202,19 @@ class _Relay:
                 os.set_blocking(sender.from_stdout.fileno(), False)
                 self._read_from(sender)
 
+    def _programs_are_idle(self) -> bool:
+        running = [side.connection.pid for side, _ in self._directions if side.result is None]
+        return self._solution.result is None and self._programs.are_idle(running)
+
+    @cached_property
+    def _programs(self) -> "Programs":
+        from judge.sandbox.activity import Programs  # 12 ms, which a brisk dialogue is spared
+
+        return Programs()
+
     def _pass_on(self, sender: _Side, receiver: _Side, ready: dict[int, int]) -> None:
         events = 0 if sender.from_stdout.closed else ready.get(sender.from_stdout.fileno(), 0)
-        if events & select.POLLHUP or sender.runner.fileno() in ready:
+        if events & select.POLLHUP or sender.connection.fileno() in ready:
             self.ended_first = self.ended_first or sender
         if events and not receiver.pending:
             receiver.pending = self._read_from(sender)
@@ -206,7 +224,7 @@ class _Relay:
                 receiver.to_stdin.close()
         if receiver.pending:
             receiver.deliver()
-        if sender.runner.fileno() in ready:
+        if sender.connection.fileno() in ready:
             sender.collect()
 
     def _read_from(self, sender: _Side) -> bytes:

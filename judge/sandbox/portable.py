@@ -19,6 +19,7 @@ from typing import NoReturn
 import psutil
 
 from judge.core.run import Stop
+from judge.sandbox.activity import wants_core
 from judge.sandbox.protocol import EXCERPT, REPLY, read_request
 
 POLL_SECONDS = 0.004
@@ -47,7 +48,7 @@ def serve(folder: str) -> None:
                 reply = _Supervision(request, Path(folder), woken).run()
             except OSError as failure:
                 text = f"cannot run {request['a'][0]}: {failure}".encode(errors="replace")
-                reply = REPLY.pack(*[0] * 8, True, len(text), 0, 0, 0) + text
+                reply = REPLY.pack(*[0] * 7, True, len(text), 0, 0, 0, 0) + text
             _send(reply)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -65,12 +66,13 @@ class _Supervision:
         self._request = request
         self._folder = folder
         self._woken = woken
-        self._cpu_us, self._wall_us, self._memory, self._output, self._tasks = (
-            int(request[tag][0]) for tag in "CWMOT"
+        self._cpu_us, self._wall_us, self._patience_us, self._memory, self._output, self._tasks = (
+            int(request[tag][0]) for tag in "CWSMOT"
         )
         self._stdin, self._stdout, self._stderr = (folder / name for name in ("0", "1", "2"))
         self._processes: set[psutil.Process] = set()
         self._peak = 0
+        self._cpu_time = self._idle_time = self._scanned_at = 0.0
 
     def run(self) -> bytes:
         with ExitStack() as opened:
@@ -78,7 +80,7 @@ class _Supervision:
             started = time.monotonic()
             pid = self._spawn(streams)
         try:
-            stop, status, usage, queued = self._watch(pid, started)
+            stop, status, usage = self._watch(pid, started)
         finally:
             self._kill_all(pid)
         wall_time = time.monotonic() - started
@@ -89,7 +91,7 @@ class _Supervision:
         # The kernel's peak is exact, but includes the copy of this process that fork made.
         if usage.ru_maxrss * MAXRSS_UNIT > psutil.Process().memory_info().rss:
             self._peak = max(self._peak, usage.ru_maxrss * MAXRSS_UNIT)
-        times = [int(t * 1e6) for t in (usage.ru_utime + usage.ru_stime, wall_time, queued)]
+        times = [int(t * 1e6) for t in (usage.ru_utime + usage.ru_stime, wall_time)]
         return self._reply([status, stop, *times, self._peak // 1024])
 
     def _has_too_many_files(self) -> bool:
@@ -144,40 +146,46 @@ class _Supervision:
             _limit(resource.RLIMIT_CPU, self._cpu_us // 10**6 + 2)
             _limit(resource.RLIMIT_CORE, 0)
             with suppress(ValueError):  # macOS has a ceiling of its own
-                _limit(resource.RLIMIT_STACK, int(self._request["K"][0]))
+                _limit(resource.RLIMIT_STACK, int(self._request["K"][0]), may_be_raised=True)
             env = dict(variable.split("=", 1) for variable in self._request["e"])
             os.execve(self._request["a"][0], self._request["a"], env)
         except BaseException as cause:
             os.write(failure, str(cause).encode(errors="replace"))
         os._exit(127)
 
-    def _watch(
-        self, pid: int, started: float
-    ) -> tuple[Stop, int, resource.struct_rusage | None, float]:
+    def _watch(self, pid: int, started: float) -> tuple[Stop, int, resource.struct_rusage | None]:
         """Polls the program until it ends or breaks a limit.
 
-        Returns the limit that it broke, if any; its wait status and resource usage, if it ended;
-        and the time that it waited for a core.
+        Returns the limit that it broke, if any, and its wait status and usage, if it ended.
         """
         with suppress(psutil.Error):
             self._processes.add(psutil.Process(pid))
         polls, told_to_end = 0, False
         while True:
-            stop = self._check_limits(full_scan=polls % POLLS_PER_FULL_SCAN == 1)
+            full_scan = polls % POLLS_PER_FULL_SCAN == 1
+            stop = self._check_usage(full_scan) or self._check_wall_time(started, full_scan)
             ended, status, usage = os.wait4(pid, os.WNOHANG)
             if ended:
-                return Stop.NONE, status, usage, 0
-            if stop:
-                return stop, 0, None, 0
-            if told_to_end or time.monotonic() - started > self._wall_us / 1e6:
-                return Stop.WALL, 0, None, _queued_time(pid)
+                return Stop.NONE, status, usage
+            if stop or told_to_end:
+                return stop or Stop.WALL, 0, None
             ready, _, _ = select.select([0, self._woken], [], [], POLL_SECONDS)
             if 0 in ready:  # the judge sends nothing during a run, so it has gone
                 sys.exit()
             told_to_end = bool(ready) and signal.SIGUSR1 in os.read(self._woken, 64)
             polls += 1
 
-    def _check_limits(self, *, full_scan: bool) -> Stop:
+    def _check_wall_time(self, started: float, full_scan: bool) -> Stop:
+        """Only the time that the program spent running or idle counts against its wall limit."""
+        elapsed = time.monotonic() - started
+        if full_scan:
+            self._idle_time += 0 if wants_core(self._processes) else elapsed - self._scanned_at
+            self._scanned_at = elapsed
+        if min(elapsed, self._idle_time + self._cpu_time) * 1e6 > self._wall_us:
+            return Stop.WALL
+        return Stop.STARVED if elapsed * 1e6 > self._patience_us else Stop.NONE
+
+    def _check_usage(self, full_scan: bool) -> Stop:
         cpu_time = resident = tasks = 0.0
         for process in list(self._processes):
             with suppress(psutil.Error), process.oneshot():
@@ -186,7 +194,7 @@ class _Supervision:
                 cpu_time += sum(process.cpu_times()[:4])
                 resident += process.memory_info().rss
                 tasks += process.num_threads()
-        self._peak = max(self._peak, int(resident))
+        self._peak, self._cpu_time = max(self._peak, int(resident)), cpu_time
         if resident > self._memory:
             return Stop.MEMORY
         if max(self._stdout.stat().st_size, self._stderr.stat().st_size) > self._output:
@@ -212,16 +220,16 @@ class _Supervision:
             start = err.read(EXCERPT)
             err.seek(max(EXCERPT, err_size - EXCERPT))
             path = bytes(self._stdout) if out_size > EXCERPT else b""
-            strings = [b"", path, out.read(EXCERPT), start + err.read(EXCERPT)]
+            strings = [b"", path, out.read(EXCERPT), start + err.read(EXCERPT), b""]
         return REPLY.pack(*measurements, out_size, err_size, True, *map(len, strings)) + b"".join(
             strings
         )
 
 
-def _limit(kind: int, value: int) -> None:
+def _limit(kind: int, value: int, *, may_be_raised: bool = False) -> None:
     _, hard = resource.getrlimit(kind)
     value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-    resource.setrlimit(kind, (value, value))
+    resource.setrlimit(kind, (value, hard if may_be_raised else value))
 
 
 def _folder_bytes(path: str) -> int:
@@ -231,12 +239,3 @@ def _folder_bytes(path: str) -> int:
             with suppress(OSError):
                 total += os.lstat(os.path.join(folder, name)).st_size
     return total
-
-
-def _queued_time(pid: int) -> float:
-    """The longest time that any thread of the process waited for a core, or 0 if not on Linux."""
-    waits = [0]
-    with suppress(OSError):
-        for file in Path(f"/proc/{pid}/task").glob("*/schedstat"):
-            waits.append(int(file.read_text().split()[1]))
-    return max(waits) / 1e9

@@ -6,8 +6,9 @@ each input that it ran the program on. It runs the first, and may go on while th
 quick, successful and short of output. That spares tiny tests a round trip each.
 
 A request is a 32-bit length, then fields of a tag letter, a value and a NUL. A reply is `REPLY`,
-then four strings whose lengths end it: the supervisor's own failure, if any; where to read a
-long standard output; how standard output begins; how standard error begins and ends.
+then five strings whose lengths end it: the supervisor's own failure, if any; where to read a
+long standard output; how standard output begins; how standard error begins and ends; and the
+names of the system calls that were refused.
 """
 
 import os
@@ -17,7 +18,7 @@ from typing import BinaryIO
 
 from judge.core.diagnostics import JudgeError
 from judge.core.run import MAX_TASKS, Output, Run, Stop
-from judge.sandbox.command import Command, Protections
+from judge.sandbox.command import PATIENCE, Command, Protections
 
 EXCERPT = 16384
 """How many bytes a reply has of standard output, and of each end of standard error."""
@@ -25,8 +26,8 @@ REQUEST_HEADER = struct.Struct("=I")
 REPLY = struct.Struct("=13q")
 """The fixed part of a reply.
 
-It has the wait status; a `Stop`; CPU, wall and queued microseconds; the peak memory in KiB; the
-sizes of the two outputs; whether this is the request's last reply; and four lengths.
+It has the wait status; a `Stop`; CPU and wall microseconds; the peak memory in KiB; the sizes of
+the two outputs; whether this is the request's last reply; and five lengths.
 """
 
 _STOPS = list(Stop)
@@ -49,9 +50,8 @@ def encode_command(command: Command, protections: Protections, scratch: str) -> 
         f"K{command.memory}",
         f"O{command.output}",
         f"T{MAX_TASKS}",
-        f"F{command.may_fork:d}",
+        f"S{command.wall_time * PATIENCE * 1e6:.0f}",
         f"L{protections.landlock}",
-        f"S{protections.seccomp:d}",
         "",
     ]
     return os.fsencode("\0".join(fields))
@@ -98,13 +98,14 @@ def read_replies(stream: BinaryIO) -> list[Run]:
         header = stream.read(REPLY.size)
         if len(header) < REPLY.size:
             raise JudgeError("the sandbox's supervisor ended unexpectedly")
-        status, stop, cpu, wall, queued, peak, out, err, is_last, *lengths = REPLY.unpack(header)
-        failure, path, head, ends = map(stream.read, lengths)
+        status, stop, cpu, wall, peak, out, err, is_last, *lengths = REPLY.unpack(header)
+        failure, path, head, ends, refused = map(stream.read, lengths)
         if failure and not runs:
             raise JudgeError(f"the sandbox {failure.decode(errors='replace')}")
         if not failure:
-            times = cpu / 1e6, wall / 1e6, queued / 1e6
+            usage = cpu / 1e6, wall / 1e6, peak * 1024
+            calls = tuple(refused.decode().split()) if refused else ()
             stdout = Output(out, head, os.fsdecode(path) if path else "")
             exit_code = os.waitstatus_to_exitcode(status)
-            runs.append(Run(exit_code, _STOPS[stop], *times, peak * 1024, stdout, err, ends))
+            runs.append(Run(exit_code, _STOPS[stop], *usage, stdout, err, ends, calls))
     return runs

@@ -1,86 +1,70 @@
-"""The judge's end of one supervisor process."""
+"""Running commands in the sandbox, one at a time."""
 
 import os
-import signal
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError
-from judge.core.run import Run
+from judge.core.run import Run, Stop
 from judge.core.wording import duration
 from judge.sandbox import protocol
-from judge.sandbox.command import Command, Protections
+from judge.sandbox.command import Command
+from judge.sandbox.connection import Connection
 from judge.sandbox.machine_lock import MachineLock
-
-RETRY_WALL_FACTOR = 5
-"""How many times its wall limit a run gets when it is repeated after being starved of CPU."""
+from judge.sandbox.supervisors import Supervisor
 
 
 class Runner:
-    """Runs one command at a time in the sandbox, through a supervisor process of its own.
+    """Runs one command at a time in the sandbox, through supervisor processes of its own.
 
-    Borrow one from a `Pool`, and call `run`. The supervisor ends, with all that it started, when
-    the judge does.
+    Borrow one from a `Pool`, and call `run`. Programs inherit the launcher's seccomp filter, so
+    those that may start processes have a second launcher, which is started on first need.
     """
 
     def __init__(
         self,
-        supervisor: Sequence[str],
+        supervisor: Supervisor,
         folder: Path,
         machine_lock: MachineLock,
         *,
         takes_pipes: bool = False,
     ) -> None:
         self.folder = folder
-        """A folder for files that the judge hands to programs. It goes with the supervisor."""
+        """A folder for files that the judge hands to programs. It goes with the supervisors."""
         self.scratch = folder / "scratch"
         """Where a program may write. It is emptied before each run."""
         self.scratch.mkdir(parents=True)
         self.machine_lock = machine_lock
         self._encoded = lru_cache(maxsize=8)(self._encode)
         self._supervisor = supervisor
+        self._takes_pipes = takes_pipes
+        self._connections: dict[tuple[str, ...], Connection] = {}
         self._pair: list[Runner] = []
-        self._has_ended = False
-
-        their_input, requests = _socket_pair() if takes_pipes else os.pipe()
-        replies, their_output = os.pipe()
-        self._requests = open(requests, "wb")  # noqa: SIM115
-        self._replies = open(replies, "rb")  # noqa: SIM115
-        pipes = [(os.POSIX_SPAWN_DUP2, their_input, 0), (os.POSIX_SPAWN_DUP2, their_output, 1)]
-        try:
-            argv = [*supervisor, str(folder)]
-            self._pid = os.posix_spawn(argv[0], argv, os.environ, file_actions=pipes)
-        except OSError as failure:
-            self._close_pipes()
-            raise JudgeError(f"cannot start {supervisor[0]}: {failure.strerror}") from None
-        finally:
-            os.close(their_input)
-            os.close(their_output)
-
-        greeting = self._replies.readline().split()
-        if len(greeting) != 2:
-            self.close()
-            raise JudgeError(f"{supervisor[0]} ended as soon as it started")
-        self.protections = Protections(int(greeting[0]), greeting[1] == b"1")
+        self._is_interrupted = False
+        self.protections = self._connection(may_fork=False).protections
 
     @property
     def is_broken(self) -> bool:
         """Whether a supervisor was interrupted or has failed, so that it cannot be relied on."""
-        return any(runner._has_ended for runner in (self, *self._pair))
+        has_ended = any(connection.has_ended for connection in self._connections.values())
+        return has_ended or any(runner.is_broken for runner in self._pair)
 
     def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
         """Runs the command on the file `stdin`. With `alone`, no other run goes on meanwhile.
 
-        A run that was starved of CPU is repeated. Raises JudgeError if the program could not be
-        given a fair run.
+        A run that was starved of CPU is repeated alone. Raises JudgeError if the program could
+        not be given a fair run.
         """
         with self.machine_lock.alone() if alone else self.machine_lock:
-            (run,) = self._exchange(command, [stdin or ""])
-        return self._repeated(command, stdin or "") if run.starved else run
+            (run,) = self._send(command, [stdin or ""]).receive()
+        if run.stopped_by is not Stop.STARVED:
+            return run
+        if alone:
+            raise too_busy(run)
+        return self.run(command, stdin, alone=True)
 
     def run_several(self, command: Command, inputs: Sequence[str]) -> list[Run]:
         """Runs the command on the first input, and on more as long as the runs are trivial.
@@ -88,23 +72,10 @@ class Runner:
         A trivial run is quick, successful and short of output.
         """
         with self.machine_lock:
-            runs = self._exchange(command, inputs)
-        if runs[-1].starved:
-            runs[-1] = self._repeated(command, inputs[len(runs) - 1])
+            runs = self._send(command, inputs).receive()
+        if runs[-1].stopped_by is Stop.STARVED:
+            runs[-1] = self.run(command, inputs[len(runs) - 1], alone=True)
         return runs
-
-    def _repeated(self, command: Command, stdin: str) -> Run:
-        with self.machine_lock.alone():
-            (run,) = self._exchange(
-                replace(command, wall_time=command.wall_time * RETRY_WALL_FACTOR), [stdin]
-            )
-        if run.starved:
-            raise JudgeError(
-                f"the machine is too busy to time anything: a program got "
-                f"{duration(run.cpu_time)} of CPU time in {duration(run.wall_time)}",
-                "try again when it is quieter",
-            )
-        return replace(run, was_starved=True)
 
     def pair(self) -> tuple["Runner", "Runner"]:
         """Two more runners, for programs that talk to each other. They end with this one."""
@@ -113,65 +84,60 @@ class Runner:
             self._pair.append(Runner(self._supervisor, folder, self.machine_lock, takes_pipes=True))
         return self._pair[0], self._pair[1]
 
-    def start(self, command: Command, stdin: int, stdout: int) -> None:
-        """Starts a run on these pipes. It is over when this runner is readable."""
-        import socket  # 4 ms, which only interactive problems need
-
-        self._send(replace(command, piped=True), [""])
-        with socket.socket(fileno=os.dup(self._requests.fileno())) as channel:
-            socket.send_fds(channel, [b"p"], [stdin, stdout])
-
-    def fileno(self) -> int:
-        return self._replies.fileno()
-
-    def end_run(self) -> None:
-        """Ends the run that was started, as if at its wall limit. Too early, this does nothing."""
-        os.kill(self._pid, signal.SIGUSR1)
-
-    def finish(self) -> Run:
-        """Waits for the run that `start` began, and gives its result."""
-        return self._receive()[0]
+    def start(self, command: Command, stdin: int, stdout: int) -> Connection:
+        """Starts a run on these pipes, and gives the connection that its result will come by."""
+        connection = self._send(replace(command, piped=True), [""])
+        connection.send_pipes(stdin, stdout)
+        return connection
 
     def interrupt(self) -> None:
         """Makes a `run` in another thread end at once."""
-        self._has_ended = True
-        for runner in (self, *self._pair):
-            os.kill(runner._pid, signal.SIGTERM)
+        self._is_interrupted = True
+        for connection in list(self._connections.values()):
+            connection.interrupt()
+        for runner in self._pair:
+            runner.interrupt()
 
     def close(self) -> None:
         while self._pair:
             self._pair.pop().close()
-        self._close_pipes()
-        with suppress(ChildProcessError):  # if the judge was started with SIGCHLD ignored
-            os.waitpid(self._pid, 0)
+        while self._connections:
+            self._connections.popitem()[1].close()
 
-    def _close_pipes(self) -> None:
-        with suppress(BrokenPipeError):
-            self._requests.close()
-        self._replies.close()
+    def _connection(self, *, may_fork: bool) -> Connection:
+        argv = self._supervisor.forking_argv if may_fork else self._supervisor.argv
+        if argv not in self._connections:
+            connection = Connection((*argv, str(self.folder)), takes_pipes=self._takes_pipes)
+            self._connections[argv] = connection
+            if self._is_interrupted:
+                connection.interrupt()
+        return self._connections[argv]
 
-    def _exchange(self, command: Command, inputs: Sequence[str]) -> list[Run]:
-        self._send(command, inputs)
-        return self._receive()
-
-    def _receive(self) -> list[Run]:
-        try:
-            return protocol.read_replies(self._replies)
-        except JudgeError:
-            self._has_ended = True
-            raise
+    def _send(self, command: Command, inputs: Sequence[str]) -> Connection:
+        connection = self._connection(may_fork=command.may_fork)
+        connection.send(protocol.encode_request(self._encoded(command), inputs))
+        return connection
 
     def _encode(self, command: Command) -> bytes:
+        if command.needs_shared_memory and self._supervisor.preload:
+            command = _with_preload(command, self._supervisor.preload)
         return protocol.encode_command(command, self.protections, str(self.scratch))
 
-    def _send(self, command: Command, inputs: Sequence[str]) -> None:
-        with suppress(BrokenPipeError):  # reading then says that the supervisor has gone
-            self._requests.write(protocol.encode_request(self._encoded(command), inputs))
-            self._requests.flush()
+
+def too_busy(run: Run) -> JudgeError:
+    """The error for a run that was starved of CPU even with the judge's other runs stopped."""
+    return JudgeError(
+        f"the machine is too busy to time anything: a program got "
+        f"{duration(run.cpu_time)} of CPU time in {duration(run.wall_time)}",
+        "try again when it is quieter",
+    )
 
 
-def _socket_pair() -> tuple[int, int]:
-    import socket  # 4 ms, which only interactive problems need
-
-    first, second = socket.socketpair()
-    return first.detach(), second.detach()
+def _with_preload(command: Command, library: str) -> Command:
+    variables = [f"LD_PRELOAD={library}"]
+    if " " in library:  # which would split it in two, but may stand in a search path
+        folder, name = os.path.split(library)
+        variables = [f"LD_PRELOAD={name}", f"LD_LIBRARY_PATH={folder}"]
+    if ":" in library:  # which neither variable can hold
+        return command
+    return replace(command, env=(*variables, *command.env), readable=(*command.readable, library))

@@ -1,44 +1,67 @@
-"""The commands that start the two supervisors. The launcher is compiled on first use."""
+"""The two kinds of supervisor, and how to start each. The launcher is compiled on first use."""
 
 import os
 import sys
 from pathlib import Path
+
+from msgspec import Struct
 
 from judge.core.diagnostics import JudgeError
 from judge.core.wording import beginning
 from judge.sandbox.host import ask, which
 from judge.store.cache import Cache, fingerprint
 
-SOURCES = Path(__file__).with_name("launcher")
+LAUNCHER_SOURCES = Path(__file__).with_name("launcher")
+PRELOAD_SOURCES = Path(__file__).with_name("preload")
+_PRELOAD = "judge-preload.so"
 
 
-def portable() -> list[str]:
-    """The command that starts the portable supervisor, which is written in Python."""
+class Supervisor(Struct, frozen=True):
+    """A kind of process that starts programs, and keeps them within their limits."""
+
+    argv: tuple[str, ...]
+    forking_argv: tuple[str, ...]
+    """The command of a supervisor whose programs may start processes."""
+    preload: str = ""
+    """The library that a confined program needs for POSIX semaphores and shared memory."""
+
+
+def portable() -> Supervisor:
+    """The portable supervisor, which is written in Python."""
     package_parent = str(Path(__file__).parents[2])
     start = "import sys; sys.path.append(sys.argv.pop(1)); import judge.sandbox.portable as p"
-    return [sys.executable, "-P", "-c", f"{start}; p.serve(sys.argv[1])", package_parent]
+    argv = (sys.executable, "-P", "-c", f"{start}; p.serve(sys.argv[1])", package_parent)
+    return Supervisor(argv, argv)
 
 
-def launcher(cache: Cache) -> list[str]:
-    """The command that starts the C launcher, which is compiled first unless it is cached.
+def launcher(cache: Cache) -> Supervisor:
+    """The C launcher, which is compiled first unless it is cached.
 
     Raises JudgeError, with the reason, on a machine that cannot have the launcher.
     """
     if sys.platform != "linux":
         raise JudgeError("the launcher needs Linux")
-    sources = sorted(SOURCES.glob("*.[ch]"))
+    sources = sorted([*LAUNCHER_SOURCES.glob("*.[ch]"), *PRELOAD_SOURCES.glob("*.[ch]")])
     key = fingerprint("launcher", os.uname().machine, [file.read_bytes() for file in sources])
-    folder = cache.find("builds", key) or _compile(cache, key, sources)
-    return [str(folder / "launcher")]
+    folder = cache.find("builds", key) or _compile(cache, key)
+    path = str(folder / "launcher")
+    return Supervisor((path,), (path, "--processes"), str(folder / _PRELOAD))
 
 
-def _compile(cache: Cache, key: str, sources: list[Path]) -> Path:
+def _compile(cache: Cache, key: str) -> Path:
     compiler = which("cc") or which("gcc") or which("clang")
     if not compiler:
         raise JudgeError("there is no C compiler to build the launcher; install gcc")
-    units = [str(file) for file in sources if file.suffix == ".c"]
+    # The library is linked against no C library, so that it uses whichever the program has.
+    targets = (
+        ("launcher", LAUNCHER_SOURCES, ()),
+        (_PRELOAD, PRELOAD_SOURCES, ("-shared", "-fPIC", "-nostdlib")),
+    )
     with cache.draft_folder() as draft:
-        answer = ask([compiler, "-std=gnu11", "-O1", "-o", str(draft / "launcher"), *units])
-        if not answer.ok:
-            raise JudgeError(f"{compiler} cannot build the launcher: {beginning(answer.stderr, 3)}")
+        for name, folder, flags in targets:
+            units = map(str, sorted(folder.glob("*.c")))
+            answer = ask([compiler, "-std=gnu11", "-O1", *flags, "-o", str(draft / name), *units])
+            if not answer.ok:
+                cause = beginning(answer.stderr, 3)
+                raise JudgeError(f"{compiler} cannot build the launcher: {cause}")
         return cache.publish(draft, "builds", key)

@@ -214,14 +214,14 @@ def test_busy_cores_do_not_make_a_tle(supervised):
 @pytest.mark.slow
 @pytest.mark.needs("c")
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of starvation")
-def test_runs_that_starve_each_other_are_repeated_alone(supervised):
+def test_waiting_for_a_core_is_not_idling(supervised):
     supervised.write({f"{n}.{ending}": "3\n" for n in range(2, 13) for ending in ("in", "ans")})
     pin = "import os, sys; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "
     prefix = [sys.executable, "-c", pin + "os.execv(sys.argv[1], sys.argv[1:])"]
     source = c('burn((void *)160); puts("3");', BURN)
     outcome = attempt(supervised, "a.c", source, "--time-limit", 0.2, "-j", 12, prefix=prefix)
     assert outcome.verdict == "AC"
-    assert any(test["borderline"] for test in outcome.submission["tests"])
+    assert max(test["wall_ms"] for test in outcome.submission["tests"]) > 1400  # the wall limit
 
 
 @pytest.mark.slow
@@ -277,7 +277,7 @@ def test_a_program_that_cannot_start_is_a_judge_error(supervised):
 
 
 def run(stop=Stop.NONE, code=0, cpu=0.1, memory=1, output=0, stderr=b""):
-    return Run(code, stop, cpu, cpu, 0, memory * MIB, Output(output * MIB, b""), 0, stderr)
+    return Run(code, stop, cpu, cpu, memory * MIB, Output(output * MIB, b""), 0, stderr)
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,8 @@ ATTEMPTS = {
     "fork": "os.fork() or os._exit(0)",
     "spawn": "subprocess.run([sys.executable, '-c', ''])",
     "hide memory": "os.memfd_create('hoard')",
+    "hide open files": "a, b = socket.socketpair(); socket.send_fds(a, [b'x'], [0])",
+    "enlarge a pipe": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETPIPE_SZ, 1 << 17)",
     "outlive its supervisor": "checked(libc.prctl(1, 0))",
 }
 NOT_EVERYWHERE = {"chmod by the new call", "trace"}

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from judge.checkers.protocols import JuryExecutable
 from judge.core.diagnostics import JudgeError
+from judge.core.refusals import with_refusals
 from judge.core.results import Outcome, Picture, TestResult
 from judge.core.run import Fault, Output, Run, find_fault, is_borderline
 from judge.core.tasks import has_single_output
 from judge.core.verdict import Verdict
-from judge.core.wording import beginning, ending
+from judge.core.wording import beginning, both_ends
 from judge.engine.plan import JudgePlan, PreparedTest
 from judge.engine.running.checking import (
     NEXT_PASS,
@@ -67,7 +68,7 @@ class TestJudge:
         try:
             if test.settings.is_static:
                 return TestResult.of(test.name, check_source(runner, self._plan, test))
-            return self._result(test, self._passes(runner, test))
+            return self._result(runner, test, self._passes(runner, test))
         except (JudgeError, OSError) as failure:
             return judge_error(test, failure)
 
@@ -88,7 +89,7 @@ class TestJudge:
         # The last comes first, because a long output lasts only until the runner is used again.
         for test, run in reversed(list(zip(tests, runs, strict=False))):
             try:
-                results.append(self._result(test, [self._checked(runner, test, run)]))
+                results.append(self._result(runner, test, [self._checked(runner, test, run)]))
             except (JudgeError, OSError) as failure:
                 results.append(judge_error(test, failure))
         return results[::-1]
@@ -156,7 +157,7 @@ class TestJudge:
             outcome = check_output(runner, jury, test, interactor_output(feedback_dir))
         return _Pass(outcome, interaction.run, interaction.borderline, interaction.transcript)
 
-    def _result(self, test: PreparedTest, passes: list[_Pass]) -> TestResult:
+    def _result(self, runner: Runner, test: PreparedTest, passes: list[_Pass]) -> TestResult:
         """The limits apply to each pass, so each measurement is the highest of any pass."""
         last, solution = passes[-1], self._plan.solution
         outcome, run = last.outcome, last.run
@@ -176,6 +177,8 @@ class TestJudge:
             return result
         if not self._is_intact(test):
             raise JudgeError("the test or the cache was changed while it was in use; run again")
+        if outcome.verdict is not Verdict.JE:
+            solution.check_toolchain_after(runner, run)
         message, stderr = result.message, solution.stderr_of(run)
         if solution.language.is_debugging and outcome.verdict is Verdict.RTE:
             message, stderr = explain_crash(solution, message, stderr)
@@ -183,9 +186,9 @@ class TestJudge:
             message = f"pass {len(passes)}: {message}"
         return replace(
             result,
-            message=message,
+            message=with_refusals(message, run),
             output=beginning(run.stdout.head, lines=12, width=100),
-            stderr=ending(stderr),
+            stderr=both_ends(stderr),
             picture=last.picture,
             transcript="\n---\n".join(filter(None, (done.transcript for done in passes[-2:]))),
         )

@@ -1,11 +1,10 @@
-/* Measuring and emptying folders that a program has had its way with. */
+/* Measuring and emptying the folders that a program may write to. */
 #include "launcher.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MAX_DEPTH = 64, ENTRY_BYTES = 256 };
@@ -27,7 +26,8 @@ static bool unlock_folder(int parent, const char *name) {
     struct stat facts;
     if (fstatat(parent, name, &facts, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(facts.st_mode))
         return false;
-    return (facts.st_mode & S_IRWXU) == S_IRWXU || fchmodat(parent, name, S_IRWXU, 0) == 0;
+    return (facts.st_mode & S_IRWXU) == S_IRWXU ||
+           own_call(SYS_fchmodat, parent, (long)name, S_IRWXU) == 0;
 }
 
 static int64_t bytes_below(int parent, const char *path, int depth) {
@@ -89,4 +89,13 @@ bool empty_folder(const char *path) {
     } while (progress);
     closedir(folder);
     return !found;
+}
+
+/* Goes by the path's text alone, so nothing may be granted on the strength of it. */
+bool is_writable_path(const struct request *request, const char *path) {
+    for (size_t i = 0; i < request->writable.count; i++) {
+        size_t length = strlen(request->writable.items[i]);
+        if (!strncmp(path, request->writable.items[i], length) && path[length] == '/') return true;
+    }
+    return false;
 }

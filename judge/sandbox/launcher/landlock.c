@@ -66,7 +66,7 @@ static bool allow_all(int rules, const struct list *paths, uint64_t rights,
 }
 
 /* Returns a ruleset that handles every right of the requested version, or -1. */
-int landlock_rules(const struct request *request, struct failure *failure) {
+int landlock_rules(const struct request *request, bool may_fork, struct failure *failure) {
     int64_t version = request->landlock;
     struct ruleset handled = {
         .files = VERSION_1_RIGHTS | (version >= 2 ? REFER : 0) | (version >= 3 ? TRUNCATE : 0) |
@@ -80,8 +80,11 @@ int landlock_rules(const struct request *request, struct failure *failure) {
         failed(failure, "create", "a Landlock ruleset");
         return -1;
     }
+    /* A program that ran a copy of itself which it may not read would vanish from much of /proc.
+     * Build scripts must be able to run what they make, though. */
+    uint64_t write = WRITE & handled.files & (may_fork ? ~0u : ~(unsigned)EXECUTE);
     if (allow_all(rules, &request->readable, READ, failure) &&
-        allow_all(rules, &request->writable, WRITE & handled.files, failure))
+        allow_all(rules, &request->writable, write, failure))
         return rules;
     close(rules);
     return -1;
@@ -93,5 +96,6 @@ int landlock_rules(const struct request *request, struct failure *failure) {
 bool landlock_enter(int rules, struct failure *failure) {
     if (!allow(rules, "/proc/self", READ_FILE | READ_DIR))
         return failed(failure, "grant access to", "/proc/self");
-    return syscall(LANDLOCK_RESTRICT_SELF, rules, 0) == 0 || failed(failure, "enter", "the Landlock domain");
+    return syscall(LANDLOCK_RESTRICT_SELF, rules, 0) == 0 ||
+           failed(failure, "enter", "the Landlock domain");
 }

@@ -4,12 +4,26 @@
 #define JUDGE_LAUNCHER_H
 
 #define _GNU_SOURCE
+#include <dirent.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static inline int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+
+/* What is settled when the launcher starts. */
+struct launcher {
+    const char *scratch;
+    bool may_fork; /* whether its programs may start processes */
+    bool has_seccomp;
+    int signals;  /* readable when a child ends or the judge sends a signal */
+    int listener; /* readable when a system call awaits an answer, or -1; see calls.c */
+};
 
 /* Strings that point into the request's buffer. `items` ends with NULL. */
 struct list {
@@ -22,21 +36,29 @@ struct request {
     struct list readable, writable;
     struct list inputs; /* for each run, a file to copy to standard input; "" for none */
     const char *cwd;
-    const char *measured; /* the folder whose size is held against files_bytes */
-    int64_t cpu_us, wall_us, memory_bytes, output_bytes, files_bytes, stack_bytes, tasks;
-    int64_t landlock; /* the Landlock version to use, or 0 */
-    int64_t seccomp;
-    int64_t may_fork;
-    int64_t piped; /* whether the judge passes standard input and output after the request */
+    const char *measured; /* the folder whose size counts against files_bytes */
+    int64_t cpu_us, memory_bytes, output_bytes, files_bytes, stack_bytes, tasks;
+    int64_t wall_us;     /* leaves out the time spent waiting for a core or a disk */
+    int64_t patience_us; /* includes that time */
+    int64_t landlock;    /* the Landlock version to use, or 0 */
+    int64_t piped;       /* whether the judge passes standard input and output after the request */
 };
 
-enum stop { STOP_NONE, STOP_CPU, STOP_WALL, STOP_MEMORY, STOP_OUTPUT, STOP_FILES, STOP_TASKS };
+enum stop {
+    STOP_NONE,
+    STOP_CPU,
+    STOP_WALL,
+    STOP_MEMORY,
+    STOP_OUTPUT,
+    STOP_FILES,
+    STOP_TASKS,
+    STOP_STARVED,
+};
 
 struct report {
     int64_t status; /* as from wait(2) */
     int64_t stopped_by;
     int64_t cpu_us, wall_us;
-    int64_t queued_us; /* time spent waiting for a core; measured only at the wall limit */
     int64_t peak_kib;
     int64_t stdout_size, stderr_size;
 };
@@ -51,24 +73,39 @@ struct streams {
     int in, out, err;
 };
 
+/* One run of a program, from its start to its report. */
+struct run {
+    const struct launcher *launcher;
+    const struct request *request;
+    const struct streams *streams;
+    pid_t pid; /* also its process group's id */
+    int64_t started_us;
+    char refused[128]; /* the names of the system calls that were refused, each before a space */
+    int64_t shared_total, shared_largest; /* the bytes of shared memory that it has asked for */
+    struct report report;
+};
+
 struct usage {
-    int64_t cpu_us, resident_bytes, tasks;
+    int64_t cpu_us, memory_bytes, tasks;
+    int64_t deleted_bytes; /* in files that it holds, but that no folder lists */
+    bool wants_core;       /* whether a thread is running, or waiting for a core or a disk */
 };
 
 /* wire.c */
 bool read_request(struct request *request);
 bool receive_pipes(struct streams *streams);
-bool send_report(const struct report *report, const struct streams *streams, bool is_last);
+bool send_report(const struct run *run, bool is_last);
 void send_failure(const struct failure *failure);
 
-/* spawn.c */
-bool failed(struct failure *failure, const char *step, const char *subject);
+/* streams.c */
 bool open_streams(const struct request *request, const char *input, struct streams *streams,
                   struct failure *failure);
 void close_pipes(struct streams *streams);
 void close_streams(struct streams *streams);
-pid_t spawn(const struct request *request, const struct streams *streams, int rules,
-            struct failure *failure);
+
+/* spawn.c */
+bool failed(struct failure *failure, const char *step, const char *subject);
+bool spawn(struct run *run, int rules, struct failure *failure);
 
 /* cores.c */
 void hold_core(void);
@@ -78,29 +115,47 @@ void release_core(void);
 /* landlock.c. Its system calls have these numbers on every architecture. */
 enum { LANDLOCK_CREATE_RULESET = 444, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF };
 int landlock_version(void);
-int landlock_rules(const struct request *request, struct failure *failure);
+int landlock_rules(const struct request *request, bool may_fork, struct failure *failure);
 bool landlock_enter(int rules, struct failure *failure);
 
 /* seccomp.c */
-bool seccomp_start(void);
+void seccomp_start(struct launcher *launcher);
 bool seccomp_enter(const struct request *request, struct failure *failure);
+uint64_t password(void);
+long own_call(long number, long first, long second, long third);
+const char *call_name(int number);
+
+/* calls.c */
+void answer_call(struct run *run);
 
 /* watch.c */
-bool watch(pid_t pid, const struct request *request, const struct streams *streams, int signals,
-           int64_t started_us, struct report *report);
+bool watch(struct run *run);
 int64_t now_us(void);
 enum { END_LAUNCHER = 1, END_RUN = 2 };
 int take_signals(int signals);
 
+/* usage.c */
+struct usage quick_usage(pid_t pid);
+struct usage full_usage(const struct run *run);
+
 /* procfs.c */
-struct usage process_usage(pid_t pid);
-struct usage group_usage(pid_t group);
-int64_t queued_us(pid_t pid);
-int64_t unlinked_bytes(pid_t pid);
+struct process {
+    char folder[48]; /* where in /proc its memory and open files are shown */
+    int parent;
+    char state;
+    int64_t cpu_us, resident_bytes, threads, page_faults;
+};
+bool read_process(pid_t pid, struct process *process);
+bool wants_core(pid_t pid);
+FILE *open_proc(const struct process *process, const char *name);
+bool read_proc(const struct process *process, const char *name, char *text, size_t size);
+int64_t number_after(const char *text, const char *label);
+int next_number(DIR *folder);
 void kill_children(void);
 
 /* folders.c */
 bool empty_folder(const char *path);
 int64_t folder_bytes(const char *path);
+bool is_writable_path(const struct request *request, const char *path);
 
 #endif

@@ -1,14 +1,13 @@
-/* Usage: launcher FOLDER
+/* Usage: launcher [--processes] FOLDER
  *
  * Serves requests from standard input until it closes or SIGTERM arrives. FOLDER/scratch is
- * emptied before each run, and FOLDER is removed at the end, even if the judge was killed. */
+ * emptied before each run, and FOLDER is removed at the end, even if the judge was killed.
+ * With --processes, the programs may start processes. */
 #include "launcher.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -23,11 +22,8 @@ static void close_inherited_files(void) {
         perror("launcher: /proc/self/fd");
         exit(1);
     }
-    for (struct dirent *entry; (entry = readdir(open_files));) {
-        int fd = atoi(entry->d_name);
+    for (int fd; (fd = next_number(open_files)) >= 0;)
         if (fd > STDERR_FILENO && fd != dirfd(open_files)) close(fd);
-    }
-    closedir(open_files);
 }
 
 /* Returns a descriptor that becomes readable when a child ends or the judge sends a signal. */
@@ -59,37 +55,38 @@ static bool was_trivial(const struct report *report) {
 }
 
 /* Returns false if the launcher is to stop. `rules` is made on first need, for all of the runs. */
-static bool serve(const struct request *request, struct streams *streams, int *rules, int signals,
-                  const char *scratch) {
+static bool serve(const struct launcher *launcher, const struct request *request,
+                  struct streams *streams, int *rules) {
     for (char **input = request->inputs.items;; input++) {
         struct failure failure = {0};
-        struct report report = {0};
+        struct run run = {.launcher = launcher, .request = request, .streams = streams};
         close_streams(streams); /* kept until now, for the judge to read a long output */
-        if (open_streams(request, *input, streams, &failure) && !empty_folder(scratch))
-            failed(&failure, "empty", scratch);
+        if (open_streams(request, *input, streams, &failure) && !empty_folder(launcher->scratch))
+            failed(&failure, "empty", launcher->scratch);
         if (!failure.step && request->landlock && *rules < 0)
-            *rules = landlock_rules(request, &failure);
-        int64_t started = now_us();
-        pid_t pid = failure.step ? -1 : spawn(request, streams, *rules, &failure);
+            *rules = landlock_rules(request, launcher->may_fork, &failure);
+        bool has_started = !failure.step && spawn(&run, *rules, &failure);
         if (request->piped) close_pipes(streams); /* or the judge would see no end of file */
-        if (pid > 0 && !watch(pid, request, streams, signals, started, &report)) return false;
-        if (failure.step) {
+        if (!has_started) {
             send_failure(&failure);
             return true;
         }
-        bool is_last = !input[1] || !was_trivial(&report);
-        if (!send_report(&report, streams, is_last) || is_last) return true;
+        if (!watch(&run)) return false;
+        bool is_last = !input[1] || !was_trivial(&run.report);
+        if (!send_report(&run, is_last) || is_last) return true;
     }
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) return 2;
+    if (argc != 2 && argc != 3) return 2;
+    const char *folder = argv[argc - 1];
     char scratch[PATH_MAX];
-    snprintf(scratch, sizeof scratch, "%s/scratch", argv[1]);
+    snprintf(scratch, sizeof scratch, "%s/scratch", folder);
 
     close_inherited_files();
-    int signals = take_over_signals();
-    if (signals < 0) {
+    struct launcher launcher = {
+        .scratch = scratch, .may_fork = argc == 3, .signals = take_over_signals(), .listener = -1};
+    if (launcher.signals < 0) {
         perror("launcher: signalfd");
         return 1;
     }
@@ -98,19 +95,21 @@ int main(int argc, char **argv) {
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  /* huge pages would inflate resident memory */
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); /* Landlock and seccomp insist on it */
 
-    dprintf(STDOUT_FILENO, "%d %d\n", landlock_version(), seccomp_start());
+    seccomp_start(&launcher);
+    dprintf(STDOUT_FILENO, "%d %d\n", landlock_version(), launcher.has_seccomp);
     static char replies[1 << 16];
     setvbuf(stdout, replies, _IOFBF, sizeof replies);
     struct request request = {0};
     struct streams streams = {-1, -1, -1};
-    for (bool goes_on = true; goes_on && await_request(signals) && read_request(&request);) {
+    bool goes_on = true;
+    while (goes_on && await_request(launcher.signals) && read_request(&request)) {
         int rules = -1;
         if (request.inputs.count > 1) hold_core();
-        goes_on = serve(&request, &streams, &rules, signals, scratch);
+        goes_on = serve(&launcher, &request, &streams, &rules);
         release_core();
         if (rules >= 0) close(rules);
     }
-    empty_folder(argv[1]);
-    rmdir(argv[1]);
+    empty_folder(folder);
+    rmdir(folder);
     return 0;
 }

@@ -1,21 +1,27 @@
-/* Which system calls a program may not make: those that reach past Landlock.
- * It is a deny list, because an allow list breaks with each new C library.
+/* Which system calls a program may not make: those that reach past Landlock, or past the
+ * measuring of its memory. It is a deny list, because an allow list breaks with each new C library.
  *
- * Compiling a filter is a large part of a tiny test's cost. So the launcher puts most of
- * the list on itself, once, for its children to inherit, and each run adds only the rest. */
-#include "launcher.h"
-
-#if defined(__x86_64__) && !defined(__ILP32__)
-#define ARCHITECTURE AUDIT_ARCH_X86_64
-#elif defined(__aarch64__) && defined(__AARCH64EL__)
-#define ARCHITECTURE AUDIT_ARCH_AARCH64
-#endif
+ * Installing a filter would be a large part of a tiny test's cost. So the launcher installs it
+ * once, on itself, and its children inherit it. The few forbidden calls that the launcher needs
+ * carry a random password in an argument that the kernel ignores. No program can learn it: execve
+ * wipes memory and registers, and reading a filter takes ptrace. */
+#include "filter.h"
 
 #include <errno.h>
+#include <unistd.h>
+
+static uint64_t secret;
+
+uint64_t password(void) { return secret; }
+
+/* Makes a system call that programs may not, with up to three arguments. */
+long own_call(long number, long first, long second, long third) {
+    return syscall(number, first, second, third, 0L, 0L, secret);
+}
 
 #ifndef ARCHITECTURE
 
-bool seccomp_start(void) { return false; }
+void seccomp_start(struct launcher *launcher) { (void)launcher; }
 
 bool seccomp_enter(const struct request *request, struct failure *failure) {
     (void)request;
@@ -27,203 +33,182 @@ bool seccomp_enter(const struct request *request, struct failure *failure) {
 
 #include <asm/ioctls.h>
 #include <fcntl.h>
-#include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sched.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/random.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* From 424 on, every architecture has the same numbers. A program can do without all of those
  * calls (io_uring, pidfd, clone3, openat2, fchmodat2...), since it must also run on kernels that
  * lack them. So all but Landlock's are said not to exist, as are those of the x32 ABI. */
-enum { FIRST_MODERN_CALL = 424, LAST_RULE = LANDLOCK_RESTRICT_SELF + 1 };
+enum { FIRST_MODERN_CALL = 424 };
 enum { TCGETS2_NUMBER = 0x802c542a };
+enum { OWN_CALL_PASSWORD = 5, CLONE_PASSWORD = 2 }; /* which argument has it */
 
-#define ALLOW SECCOMP_RET_ALLOW
-#define FAIL(error) (SECCOMP_RET_ERRNO | (error))
-
-static const int refused[] = {
-    /* The network, and other processes. */
-    SYS_socket, SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_kcmp,
-    SYS_perf_event_open, SYS_migrate_pages, SYS_move_pages, SYS_setpriority, SYS_ioprio_set,
-    SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr,
-    /* What outlives a run, or holds memory that is not counted as resident. */
-    SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_semget,
-    SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_open, SYS_mq_unlink, SYS_add_key,
-    SYS_request_key, SYS_keyctl,
-    /* What Landlock leaves open about files. */
-    SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr,
-    SYS_fremovexattr, SYS_inotify_add_watch, SYS_fanotify_init, SYS_open_by_handle_at,
-    /* Kernel features that no solution needs. */
-    SYS_unshare, SYS_setns, SYS_mount, SYS_bpf, SYS_userfaultfd, SYS_syslog,
+struct call {
+    int number;
+    const char *name;
 };
 
-static const int changing_metadata[] = {
-    SYS_fchmod, SYS_fchown, SYS_fchownat, SYS_utimensat,
+#define CALL(name) {SYS_##name, #name}
+
+static const struct call refused[] = {
+    /* The network, and other processes. */
+    CALL(socket), CALL(ptrace), CALL(process_vm_readv), CALL(process_vm_writev), CALL(kcmp),
+    CALL(perf_event_open), CALL(migrate_pages), CALL(move_pages), CALL(setsid),
+    /* What outlives a run, or holds memory where it cannot be counted. A message can carry open
+     * files, which then show nowhere. */
+    CALL(shmget), CALL(shmat), CALL(shmctl), CALL(msgget), CALL(msgsnd), CALL(msgrcv), CALL(msgctl),
+    CALL(semget), CALL(semop), CALL(semtimedop), CALL(semctl), CALL(mq_open), CALL(mq_unlink),
+    CALL(add_key), CALL(request_key), CALL(keyctl), CALL(memfd_create), CALL(sendmsg),
+    CALL(sendmmsg), CALL(io_setup),
+    /* What Landlock leaves open about files. */
+    CALL(setxattr), CALL(lsetxattr), CALL(fsetxattr), CALL(removexattr), CALL(lremovexattr),
+    CALL(fremovexattr), CALL(inotify_add_watch), CALL(fanotify_init), CALL(open_by_handle_at),
+    /* Kernel features that no solution needs. */
+    CALL(unshare), CALL(setns), CALL(mount), CALL(bpf), CALL(userfaultfd), CALL(syslog),
+};
+
+static const struct call changing_metadata[] = {
+    CALL(fchmod), CALL(fchmodat), CALL(fchown), CALL(fchownat), CALL(utimensat),
 #ifdef SYS_chmod
-    SYS_chmod,  SYS_chown,  SYS_lchown,   SYS_utime,     SYS_utimes, SYS_futimesat,
+    CALL(chmod),  CALL(chown),    CALL(lchown), CALL(utime),    CALL(utimes),    CALL(futimesat),
 #endif
 };
 
-static const int signalling[] = {
-    SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo,
+/* Runtimes tune their own threads, and some give up if they cannot. */
+static const struct call scheduling[] = {
+    CALL(sched_setparam), CALL(sched_setscheduler), CALL(sched_setattr), CALL(ioprio_set),
 };
 
-/* What to answer a call: `listed` if one masked argument is among `values`, else `otherwise`.
- * The kernel reads only the low 32 bits of each argument that is tested here. */
-struct rule {
-    uint32_t listed, otherwise;
-    unsigned argument;
-    uint32_t mask;
-    size_t count;
-    const int *values;
+static const struct call forking[] = {
+    CALL(clone),
+#ifdef SYS_fork
+    CALL(fork),  CALL(vfork),
+#endif
+};
+
+static const struct call signalling[] = {
+    CALL(kill), CALL(tkill), CALL(tgkill), CALL(rt_sigqueueinfo), CALL(rt_tgsigqueueinfo),
+};
+
+static const struct call refused_for_some_arguments[] = {
+    CALL(socketpair), CALL(prlimit64), CALL(setpriority), CALL(setpgid),
 };
 
 #define VALUES(...) COUNT(((const int[]){__VA_ARGS__})), (const int[]){__VA_ARGS__}
-#define ALWAYS(action) (&(const struct rule){.otherwise = action})
-#define ONLY(argument, mask, error, ...) \
-    (&(const struct rule){ALLOW, FAIL(error), argument, mask, VALUES(__VA_ARGS__)})
-#define EXCEPT(argument, mask, error, ...) \
-    (&(const struct rule){FAIL(error), ALLOW, argument, mask, VALUES(__VA_ARGS__)})
+#define ALWAYS(action) (&(struct rule){.otherwise = action})
+#define IF(argument, mask, listed, otherwise, ...) \
+    (&(struct rule){listed, otherwise, argument, mask, VALUES(__VA_ARGS__), 0})
+#define APPLY(rules, calls, rule) apply(rules, COUNT(calls), calls, rule)
 
-static const struct rule refuse = {.otherwise = FAIL(EPERM)}, pretend = {.otherwise = FAIL(0)};
-
-/* The filter is written from its end backwards, so that every jump's target is known. Places in
- * it count instructions from the end. It stays under 256 of them, which any jump can span. */
-struct filter {
-    struct sock_filter code[256];
-    unsigned length;
-    const struct rule *rules[LAST_RULE + 1]; /* NULL allows the call */
-    struct {
-        const struct rule *rule;
-        unsigned place;
-    } written[32];
-};
-
-static unsigned emit(struct filter *f, uint16_t operation, uint32_t value) {
-    if (f->length == COUNT(f->code)) abort();
-    f->code[COUNT(f->code) - ++f->length] = (struct sock_filter){operation, 0, 0, value};
-    return f->length;
+static void apply(const struct rule **rules, size_t count, const struct call *calls,
+                  const struct rule *rule) {
+    for (size_t i = 0; i < count; i++) rules[calls[i].number] = rule;
 }
 
-static unsigned jump(struct filter *f, uint16_t test, uint32_t value, unsigned yes, unsigned no) {
-    unsigned place = emit(f, BPF_JMP | test | BPF_K, value);
-    f->code[COUNT(f->code) - place].jt = (uint8_t)(place - 1 - yes);
-    f->code[COUNT(f->code) - place].jf = (uint8_t)(place - 1 - no);
-    return place;
+static const struct rule *unless_own(struct rule *rule, unsigned password_argument) {
+    rule->password_argument = password_argument;
+    return rule;
 }
 
-static unsigned load(struct filter *f, size_t offset) {
-    return emit(f, BPF_LD | BPF_W | BPF_ABS, (uint32_t)offset);
-}
+/* With a listener, the launcher hears of each refusal, so that a failed run can be explained. */
+static int install_rules(bool may_fork, bool has_listener) {
+    const struct rule *rules[LAST_RULE + 1] = {0};
+    uint32_t refuse = has_listener ? NOTIFY : FAIL(EPERM), oversee = has_listener ? NOTIFY : ALLOW;
 
-static unsigned write_rule(struct filter *f, const struct rule *rule) {
-    unsigned place = emit(f, BPF_RET | BPF_K, rule ? rule->otherwise : ALLOW);
-    if (!rule || !rule->count) return place;
-    unsigned listed = emit(f, BPF_RET | BPF_K, rule->listed);
-    for (size_t i = 0; i < rule->count; i++)
-        place = jump(f, BPF_JEQ, (uint32_t)rule->values[i], listed, place);
-    if (~rule->mask) emit(f, BPF_ALU | BPF_AND | BPF_K, rule->mask);
-    return load(f, offsetof(struct seccomp_data, args) + sizeof(uint64_t) * rule->argument);
-}
-
-static unsigned place_of(struct filter *f, const struct rule *rule) {
-    size_t i = 0;
-    while (f->written[i].place && f->written[i].rule != rule) i++;
-    if (!f->written[i].place) {
-        f->written[i].rule = rule;
-        f->written[i].place = write_rule(f, rule);
-    }
-    return f->written[i].place;
-}
-
-/* A binary search among the calls at which the rule changes. The kernel tries a new filter on
- * every call number, so a plain chain of tests is slow to install. */
-static unsigned search(struct filter *f, const unsigned *starts, size_t count) {
-    if (count == 1) return place_of(f, f->rules[*starts]);
-    unsigned upper = search(f, starts + count / 2, count - count / 2);
-    unsigned lower = search(f, starts, count / 2);
-    return jump(f, BPF_JGE, starts[count / 2], upper, lower);
-}
-
-static void write_filter(struct filter *f) {
-    unsigned starts[LAST_RULE + 1] = {0};
-    size_t count = 1;
-    for (unsigned call = 1; call <= LAST_RULE; call++)
-        if (f->rules[call] != f->rules[call - 1]) starts[count++] = call;
-    unsigned foreign = emit(f, BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
-    search(f, starts, count);
-    jump(f, BPF_JEQ, ARCHITECTURE, load(f, offsetof(struct seccomp_data, nr)), foreign);
-    load(f, offsetof(struct seccomp_data, arch));
-}
-
-static void apply(struct filter *f, size_t count, const int *calls, const struct rule *rule) {
-    for (size_t i = 0; i < count; i++) f->rules[calls[i]] = rule;
-}
-
-/* Call it while the rules, which live in the caller's block, are still there. Without SPEC_ALLOW,
- * kernels before 5.16 slow a filtered program down, which would count against its time. */
-static bool install(struct filter *f) {
-    write_filter(f);
-    struct sock_fprog program = {(unsigned short)f->length, f->code + COUNT(f->code) - f->length};
-    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
-}
-
-/* Refuses all that the launcher does not need itself. Says whether filters work here. */
-bool seccomp_start(void) {
-    struct filter f = {.length = 0};
-    apply(&f, COUNT(refused), refused, &refuse);
-    apply(&f, COUNT(changing_metadata), changing_metadata, &refuse);
+    const struct rule *forbidden = unless_own(ALWAYS(refuse), OWN_CALL_PASSWORD);
+    const struct rule *pretended = unless_own(ALWAYS(PRETEND), OWN_CALL_PASSWORD);
     const struct rule *unknown = ALWAYS(FAIL(ENOSYS));
-    for (int call = FIRST_MODERN_CALL; call < LANDLOCK_CREATE_RULESET; call++) f.rules[call] = unknown;
-    f.rules[LAST_RULE] = unknown; /* the last rule covers all higher numbers */
-    f.rules[SYS_fallocate] = ALWAYS(FAIL(EOPNOTSUPP)); /* it can pass the file size limit */
-    f.rules[SYS_ioctl] = ONLY(1, ~0u, ENOTTY, TCGETS, (int)TCGETS2_NUMBER, TIOCGWINSZ, FIONREAD,
-                              FIONBIO, FIOCLEX, FIONCLEX);
-    /* A datagram pair could be aimed at another socket. */
-    f.rules[SYS_socketpair] = ONLY(1, 0xf, EPERM, SOCK_STREAM, SOCK_SEQPACKET);
-    f.rules[SYS_prlimit64] = f.rules[SYS_sched_setaffinity] = ONLY(0, ~0u, EPERM, 0);
-    f.rules[SYS_fcntl] = EXCEPT(1, ~0u, EPERM, F_SETOWN, F_SETOWN_EX, F_SETLEASE);
-    f.rules[SYS_setsid] = &refuse;
-    return install(&f);
+    APPLY(rules, refused, forbidden);
+    for (int call = FIRST_MODERN_CALL; call < LANDLOCK_CREATE_RULESET; call++)
+        rules[call] = unknown;
+    rules[LAST_RULE] = unknown;
+    rules[SYS_ioctl] = unless_own(IF(1, ~0u, ALLOW, FAIL(ENOTTY), TCGETS, (int)TCGETS2_NUMBER,
+                                     TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX),
+                                  OWN_CALL_PASSWORD);
+
+    /* Other processes. A datagram pair could be aimed at another socket. */
+    rules[SYS_socketpair] = IF(1, 0xf, ALLOW, refuse, SOCK_STREAM, SOCK_SEQPACKET);
+    rules[SYS_prlimit64] = IF(0, ~0u, ALLOW, refuse, 0);
+    rules[SYS_sched_setaffinity] = IF(0, ~0u, ALLOW, PRETEND, 0);
+    rules[SYS_setpriority] = IF(1, ~0u, PRETEND, refuse, 0);
+    APPLY(rules, scheduling, pretended);
+
+    /* New processes. A group is killed as one, so nothing may leave it. A thread must share the
+     * table of open files, which is the only one that is measured. */
+    enum { THREAD = CLONE_THREAD | CLONE_FILES };
+    if (!may_fork) APPLY(rules, forking, forbidden);
+    rules[SYS_clone] =
+        may_fork ? IF(0, THREAD | CLONE_NEWUSER, ALLOW, refuse, THREAD, CLONE_FILES, 0)
+                 : unless_own(IF(0, THREAD, ALLOW, refuse, THREAD), CLONE_PASSWORD);
+    rules[SYS_setpgid] = forbidden;
+    rules[SYS_prctl] = unless_own(
+        IF(0, ~0u, FAIL(EPERM), ALLOW, PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_THP_DISABLE),
+        OWN_CALL_PASSWORD);
+
+    /* Memory. usage.c relies on the size of shared mappings, and on the usual size of buffers. */
+    enum { SHARED = MAP_SHARED | MAP_ANONYMOUS };
+    rules[SYS_mmap] = IF(3, SHARED, oversee, ALLOW, SHARED);
+    rules[SYS_setsockopt] = IF(2, ~0u, PRETEND, ALLOW, SO_SNDBUF);
+    rules[SYS_fcntl] =
+        IF(1, ~0u, FAIL(EPERM), ALLOW, F_SETPIPE_SZ, F_SETOWN, F_SETOWN_EX, F_SETLEASE);
+
+    /* Files. Linkers and build scripts give up when chmod fails, so for them it does nothing. */
+    APPLY(rules, changing_metadata, may_fork ? pretended : forbidden);
+    if (has_listener) rules[SYS_utimensat] = forbidden; /* `touch` may ask if the file exists */
+    rules[SYS_fallocate] = ALWAYS(FAIL(EOPNOTSUPP)); /* it can pass the file size limit */
+    rules[SYS_splice] = unknown;                     /* what it writes is not counted in /proc */
+    rules[SYS_openat] = IF(2, O_TMPFILE, oversee, ALLOW, O_TMPFILE);
+
+    return install_filter(rules, has_listener ? NEW_LISTENER : 0);
 }
 
+/* A process can have only one listener, and some container runtimes have taken it already. Any
+ * kernel that has Landlock has all that calls.c needs. */
+void seccomp_start(struct launcher *launcher) {
+    if (getrandom(&secret, sizeof secret, 0) != sizeof secret) return;
+    if (landlock_version()) launcher->listener = install_rules(launcher->may_fork, true);
+    launcher->has_seccomp =
+        launcher->listener >= 0 || install_rules(launcher->may_fork, false) == 0;
+}
+
+/* Closes the gaps of an older Landlock, with a second filter in the program's own process. */
 bool seccomp_enter(const struct request *request, struct failure *failure) {
-    struct filter f = {.length = 0};
-    f.rules[SYS_memfd_create] = &refuse; /* memory that would not count as resident */
-    f.rules[SYS_setpgid] = &refuse;      /* the group is killed as one */
-    f.rules[SYS_prctl] = EXCEPT(0, ~0u, EPERM, PR_SET_PDEATHSIG, PR_SET_DUMPABLE);
-    f.rules[SYS_clone] = request->may_fork ? ONLY(0, CLONE_NEWUSER, EPERM, 0)
-                                           : ONLY(0, CLONE_THREAD, EPERM, CLONE_THREAD);
-#ifdef SYS_fork
-    f.rules[SYS_fork] = f.rules[SYS_vfork] = request->may_fork ? NULL : &refuse;
-#endif
+    if (request->landlock >= 6) return true;
+    const struct rule *rules[LAST_RULE + 1] = {0};
 
-    /* Linkers and build scripts give up when chmod fails, so for them it does nothing instead.
-     * Of two filters' errors, the newer one's counts. */
-    f.rules[SYS_fchmodat] = request->may_fork ? &pretend : &refuse;
-    if (request->may_fork) apply(&f, COUNT(changing_metadata), changing_metadata, &pretend);
-
-    /* Before version 3, Landlock lets any file be truncated: by name, or by opening it with
-     * O_TRUNC but not for writing. */
-    bool truncates = request->landlock < 3;
-    int mode = O_ACCMODE | O_TRUNC;
-    f.rules[SYS_truncate] = truncates ? &refuse : NULL;
-    f.rules[SYS_openat] = truncates ? EXCEPT(2, (uint32_t)mode, EACCES, O_TRUNC, mode) : NULL;
-#ifdef SYS_open
-    f.rules[SYS_open] = truncates ? EXCEPT(1, (uint32_t)mode, EACCES, O_TRUNC, mode) : NULL;
-#endif
-
-    /* Before version 6, it lets signals out. A program may still signal itself and its group. */
+    /* Before version 6, Landlock lets signals out. A program may signal itself and its group. */
     int self = getpid();
-    const struct rule *signals = request->landlock < 6 ? ONLY(0, ~0u, EPERM, 0, self, -self) : NULL;
-    apply(&f, COUNT(signalling), signalling, signals);
+    APPLY(rules, signalling, IF(0, ~0u, ALLOW, FAIL(EPERM), 0, self, -self));
 
-    return install(&f) || failed(failure, "install", "the seccomp filter");
+    /* Before version 3, it lets any file be truncated: by name, or by opening it with O_TRUNC but
+     * not for writing. */
+    enum { MODE = O_ACCMODE | O_TRUNC };
+    bool truncates = request->landlock < 3;
+    rules[SYS_truncate] = truncates ? ALWAYS(FAIL(EPERM)) : NULL;
+    rules[SYS_openat] = truncates ? IF(2, MODE, FAIL(EACCES), ALLOW, O_TRUNC, MODE) : NULL;
+#ifdef SYS_open
+    rules[SYS_open] = truncates ? IF(1, MODE, FAIL(EACCES), ALLOW, O_TRUNC, MODE) : NULL;
+#endif
+    return install_filter(rules, 0) == 0 || failed(failure, "install", "the seccomp filter");
+}
+
+static const char *name_among(size_t count, const struct call *calls, int number) {
+    for (size_t i = 0; i < count; i++)
+        if (calls[i].number == number) return calls[i].name;
+    return NULL;
+}
+
+#define NAME_AMONG(calls) name_among(COUNT(calls), calls, number)
+
+const char *call_name(int number) {
+    const char *names[] = {NAME_AMONG(refused), NAME_AMONG(changing_metadata), NAME_AMONG(forking),
+                           NAME_AMONG(refused_for_some_arguments)};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (names[i]) return names[i];
+    return "unknown";
 }
 
 #endif

@@ -1,20 +1,24 @@
-/* Starting a program: its standard streams, resource limits and confinement. */
+/* Starting a program, with its resource limits and confinement. */
 #include "launcher.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/capability.h>
+#include <sched.h>
 #include <signal.h>
-#include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/sendfile.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { OPEN_FILES = 1024 };
+
+/* What the child needs, and where it leaves its failure. */
+struct start {
+    const struct run *run;
+    int rules;
+    struct failure *failure;
+};
 
 /* Records errno. Always false, so that callers can `return failed(...)`. */
 bool failed(struct failure *failure, const char *step, const char *subject) {
@@ -22,72 +26,22 @@ bool failed(struct failure *failure, const char *step, const char *subject) {
     return false;
 }
 
-static bool copy_file(const char *path, int target) {
-    int source = open(path, O_RDONLY | O_CLOEXEC);
-    if (source < 0) return false;
-    ssize_t copied;
-    while ((copied = sendfile(target, source, NULL, 1 << 30)) > 0) continue;
-    close(source);
-    return copied == 0;
-}
-
-/* A sealed copy in memory can be opened again as /dev/stdin, which Landlock would refuse for
- * the file itself, and does not give away where the tests are. It is reopened read-only because
- * older kernels will not map a sealed file through a writable descriptor. */
-static int sealed_copy(const char *path) {
-    int copy = memfd_create("stdin", MFD_CLOEXEC | MFD_ALLOW_SEALING), reopened = -1;
-    if (copy < 0) return -1;
-    if ((!*path || copy_file(path, copy)) &&
-        fcntl(copy, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) == 0) {
-        char name[32];
-        snprintf(name, sizeof name, "/proc/self/fd/%d", copy);
-        reopened = open(name, O_RDONLY | O_CLOEXEC);
-    }
-    close(copy);
-    return reopened;
-}
-
-bool open_streams(const struct request *request, const char *input, struct streams *streams,
-                  struct failure *failure) {
-    if (request->piped) {
-        if (!receive_pipes(streams)) return failed(failure, "receive", "the pipes");
-    } else if ((streams->in = sealed_copy(input)) < 0) {
-        return failed(failure, "read", *input ? input : "an empty input");
-    } else if ((streams->out = memfd_create("stdout", MFD_CLOEXEC)) < 0) {
-        return failed(failure, "create", "standard output");
-    }
-    streams->err = memfd_create("stderr", MFD_CLOEXEC);
-    return streams->err >= 0 || failed(failure, "create", "standard error");
-}
-
-void close_pipes(struct streams *streams) {
-    if (streams->in >= 0) close(streams->in);
-    if (streams->out >= 0) close(streams->out);
-    streams->in = streams->out = -1;
-}
-
-void close_streams(struct streams *streams) {
-    close_pipes(streams);
-    if (streams->err >= 0) close(streams->err);
-    streams->err = -1;
-}
-
-/* Sets a limit for good, or to the hard limit that was inherited if that is lower. */
-static bool limit(int resource, int64_t value) {
+/* Sets a limit, or the hard limit that was inherited if that is lower. */
+static bool limit(int resource, int64_t value, bool may_be_raised) {
     struct rlimit bound;
     if (getrlimit(resource, &bound) != 0) return false;
-    if ((rlim_t)value < bound.rlim_max) bound.rlim_max = (rlim_t)value;
-    bound.rlim_cur = bound.rlim_max;
+    bound.rlim_cur = (rlim_t)value < bound.rlim_max ? (rlim_t)value : bound.rlim_max;
+    if (!may_be_raised) bound.rlim_max = bound.rlim_cur;
     return setrlimit(resource, &bound) == 0;
 }
 
 static bool set_limits(const struct request *request) {
-    /* One byte over the output limit tells "too much" from "exactly enough". The CPU limit
-     * only backs up watch(), which is more exact. */
-    return limit(RLIMIT_FSIZE, request->output_bytes + 1) &&
-           limit(RLIMIT_STACK, request->stack_bytes) &&
-           limit(RLIMIT_CPU, request->cpu_us / 1000000 + 2) && limit(RLIMIT_CORE, 0) &&
-           limit(RLIMIT_NOFILE, OPEN_FILES);
+    /* One byte over the output limit tells "too much" from "exactly enough". The CPU limit only
+     * backs up watch(), which is more exact. A larger stack still counts as memory. */
+    return limit(RLIMIT_FSIZE, request->output_bytes + 1, false) &&
+           limit(RLIMIT_STACK, request->stack_bytes, true) &&
+           limit(RLIMIT_CPU, request->cpu_us / 1000000 + 2, false) &&
+           limit(RLIMIT_CORE, 0, false) && limit(RLIMIT_NOFILE, OPEN_FILES, false);
 }
 
 /* With no_new_privs set, not even root gets them back at execve. */
@@ -97,38 +51,43 @@ static bool drop_capabilities(void) {
     return syscall(SYS_capset, &header, none) == 0;
 }
 
-/* Runs in the child of vfork, and returns only on failure. */
-__attribute__((noinline)) static bool become(const struct request *request,
-                                             const struct streams *streams, int rules,
-                                             struct failure *failure) {
+/* Runs in the child, and returns only on failure. */
+static bool become(const struct run *run, int rules, struct failure *failure) {
+    const struct request *request = run->request;
+    const struct streams *streams = run->streams;
     sigset_t none;
     sigemptyset(&none);
     if (dup2(streams->in, STDIN_FILENO) < 0 || dup2(streams->out, STDOUT_FILENO) < 0 ||
         dup2(streams->err, STDERR_FILENO) < 0)
         return failed(failure, "redirect", "the standard streams");
     if (chdir(request->cwd) != 0) return failed(failure, "enter", request->cwd);
-    if (setpgid(0, 0) != 0) return failed(failure, "create", "a process group");
+    if (own_call(SYS_setpgid, 0, 0, 0) != 0) return failed(failure, "create", "a process group");
     if (!set_limits(request)) return failed(failure, "set", "the resource limits");
     if (!drop_capabilities()) return failed(failure, "drop", "capabilities");
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    own_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0);
     if (rules >= 0 && !landlock_enter(rules, failure)) return false;
-    if (request->seccomp && !seccomp_enter(request, failure)) return false;
+    if (run->launcher->has_seccomp && !seccomp_enter(request, failure)) return false;
     if (!use_all_cores()) return failed(failure, "restore", "the choice of cores");
     sigprocmask(SIG_SETMASK, &none, NULL);
     execve(request->argv.items[0], request->argv.items, request->env.items);
     return failed(failure, "start", request->argv.items[0]);
 }
 
-/* Returns the program's process id, which is also its group's, or -1. The child shares this
- * memory until execve, so its failures arrive here and cannot be mistaken for an exit code. */
-pid_t spawn(const struct request *request, const struct streams *streams, int rules,
-            struct failure *failure) {
-    pid_t pid = vfork();
-    if (pid == 0) {
-        become(request, streams, rules, failure);
-        _exit(127);
-    }
-    if (pid < 0) failed(failure, "create", "a process");
-    else if (failure->step) waitpid(pid, NULL, 0);
-    return failure->step ? -1 : pid;
+static int child_main(void *argument) {
+    const struct start *start = argument;
+    become(start->run, start->rules, start->failure);
+    _exit(127);
+}
+
+/* Sets the run's process id. As after vfork, the child shares this memory until execve, so its
+ * failures arrive here and cannot be mistaken for an exit code. */
+bool spawn(struct run *run, int rules, struct failure *failure) {
+    static _Alignas(16) char stack[1 << 16];
+    struct start start = {run, rules, failure};
+    run->started_us = now_us();
+    run->pid = clone(child_main, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &start,
+                     (pid_t *)(uintptr_t)password());
+    if (run->pid < 0) return failed(failure, "create", "a process");
+    if (failure->step) waitpid(run->pid, NULL, 0);
+    return !failure->step;
 }

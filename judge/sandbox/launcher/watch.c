@@ -10,8 +10,14 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Looking at one process is cheap. Looking at all of them, or at a folder, is not. */
-enum { POLL_MS = 5, POLLS_PER_SCAN = 10 };
+/* A quick look at one process is cheap. A full one is not, least of all at a whole group. */
+enum { POLL_MS = 5, SCAN_MS = 20, GROUP_SCAN_MS = 50 };
+
+/* What the watching of one run remembers from poll to poll. */
+struct progress {
+    int64_t polled_us, scanned_us; /* when, since the start */
+    int64_t idle_us, cpu_us;
+};
 
 int64_t now_us(void) {
     struct timespec now;
@@ -42,26 +48,47 @@ static bool has_ended(pid_t pid) {
     return waitid(P_PID, (id_t)pid, &child, WEXITED | WNOHANG | WNOWAIT) != 0 || child.si_pid;
 }
 
-static enum stop check_usage(struct usage usage, const struct request *request,
-                        const struct streams *streams, struct report *report) {
-    if (usage.resident_bytes / 1024 > report->peak_kib)
-        report->peak_kib = usage.resident_bytes / 1024;
-    if (usage.resident_bytes > request->memory_bytes) return STOP_MEMORY;
-    if (size_of(streams->out) > request->output_bytes ||
-        size_of(streams->err) > request->output_bytes)
+static void measure_streams(struct run *run) {
+    run->report.stdout_size = size_of(run->streams->out);
+    run->report.stderr_size = size_of(run->streams->err);
+}
+
+static enum stop check_usage(struct run *run, struct progress *progress, struct usage usage) {
+    const struct request *request = run->request;
+    struct report *report = &run->report;
+    report->peak_kib = larger(report->peak_kib, usage.memory_bytes / 1024);
+    progress->cpu_us = larger(progress->cpu_us, usage.cpu_us);
+    if (usage.memory_bytes > request->memory_bytes) return STOP_MEMORY;
+    if (larger(report->stdout_size, report->stderr_size) > request->output_bytes)
         return STOP_OUTPUT;
     if (usage.cpu_us > request->cpu_us) return STOP_CPU;
     if (usage.tasks > request->tasks) return STOP_TASKS;
     return STOP_NONE;
 }
 
-static enum stop full_scan(pid_t pid, const struct request *request, const struct streams *streams,
-                        struct report *report) {
-    if (folder_bytes(request->measured) + unlinked_bytes(pid) > request->files_bytes)
+static enum stop scan(struct run *run, struct progress *progress) {
+    struct usage usage = full_usage(run);
+    if (!usage.wants_core) progress->idle_us += run->report.wall_us - progress->scanned_us;
+    progress->scanned_us = run->report.wall_us;
+    if (folder_bytes(run->request->measured) + usage.deleted_bytes > run->request->files_bytes)
         return STOP_FILES;
-    if (request->may_fork || !request->seccomp)
-        return check_usage(group_usage(pid), request, streams, report);
-    return STOP_NONE;
+    return check_usage(run, progress, usage);
+}
+
+/* Only the time that the program spent running or idle counts against its wall limit. The rest,
+ * in which it was ready but had no core, is the machine's doing. */
+static enum stop check_limits(struct run *run, struct progress *progress) {
+    int64_t wall_us = run->report.wall_us;
+    if (wall_us - progress->polled_us < POLL_MS * 900) return STOP_NONE; /* woken early by a call */
+    progress->polled_us = wall_us;
+    measure_streams(run);
+    enum stop stop = check_usage(run, progress, quick_usage(run->pid));
+    int scan_ms = run->launcher->may_fork ? GROUP_SCAN_MS : run->shared_total ? 0 : SCAN_MS;
+    if (!stop && wall_us - progress->scanned_us >= scan_ms * 1000) stop = scan(run, progress);
+    if (stop) return stop;
+    if (smaller(wall_us, progress->idle_us + progress->cpu_us) > run->request->wall_us)
+        return STOP_WALL;
+    return wall_us > run->request->patience_us ? STOP_STARVED : STOP_NONE;
 }
 
 static void add_usage(struct report *report, const struct rusage *usage) {
@@ -90,28 +117,27 @@ static void reap(pid_t pid, struct report *report) {
 }
 
 /* Fills in the report. Returns false if the judge has gone or wants the launcher to stop. */
-bool watch(pid_t pid, const struct request *request, const struct streams *streams, int signals,
-           int64_t started_us, struct report *report) {
-    struct pollfd events[] = {{signals, POLLIN, 0}, {STDIN_FILENO, 0, 0}};
+bool watch(struct run *run) {
+    const struct launcher *launcher = run->launcher;
+    struct pollfd events[] = {
+        {launcher->signals, POLLIN, 0}, {STDIN_FILENO, 0, 0}, {launcher->listener, POLLIN, 0}};
+    struct progress progress = {0};
     enum stop stop = STOP_NONE;
     bool abandoned = false;
-    for (int polls = 1; !stop; polls++) {
+    while (!stop) {
         poll(events, COUNT(events), POLL_MS);
-        report->wall_us = now_us() - started_us;
-        int orders = events[0].revents ? take_signals(signals) : 0;
+        run->report.wall_us = now_us() - run->started_us;
+        int orders = events[0].revents ? take_signals(launcher->signals) : 0;
         abandoned = events[1].revents || (orders & END_LAUNCHER);
-        if (abandoned || has_ended(pid)) break;
-        stop = check_usage(process_usage(pid), request, streams, report);
-        if (!stop && polls % POLLS_PER_SCAN == 0) stop = full_scan(pid, request, streams, report);
-        if (!stop && (report->wall_us > request->wall_us || (orders & END_RUN))) {
-            stop = STOP_WALL;
-            report->queued_us = queued_us(pid);
-        }
+        if (abandoned || has_ended(run->pid)) break;
+        if (events[2].revents & POLLIN) answer_call(run);
+        stop = check_limits(run, &progress);
+        if (!stop && (orders & END_RUN)) stop = STOP_WALL;
     }
-    reap(pid, report);
-    report->stdout_size = size_of(streams->out);
-    report->stderr_size = size_of(streams->err);
-    if (!stop && folder_bytes(request->measured) > request->files_bytes) stop = STOP_FILES;
-    report->stopped_by = stop;
+    reap(run->pid, &run->report);
+    measure_streams(run);
+    if (!stop && folder_bytes(run->request->measured) > run->request->files_bytes)
+        stop = STOP_FILES;
+    run->report.stopped_by = stop;
     return !abandoned;
 }

@@ -2,7 +2,6 @@
 #include "launcher.h"
 
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -14,7 +13,7 @@ enum { EXCERPT = 16384 }; /* as in ../protocol.py */
 struct reply {
     struct report report;
     int64_t is_last;
-    int64_t failure_length, path_length, head_length, ends_length;
+    int64_t failure_length, path_length, head_length, ends_length, refused_length;
 };
 
 static void *resized(void *memory, size_t size) {
@@ -59,8 +58,7 @@ static void set_field(struct request *request, char tag, char *value) {
     case 'K': request->stack_bytes = atoll(value); break;
     case 'T': request->tasks = atoll(value); break;
     case 'L': request->landlock = atoll(value); break;
-    case 'S': request->seccomp = atoll(value); break;
-    case 'F': request->may_fork = atoll(value); break;
+    case 'S': request->patience_us = atoll(value); break;
     default: abort();
     }
 }
@@ -90,8 +88,10 @@ bool receive_pipes(struct streams *streams) {
         char bytes[CMSG_SPACE(sizeof pipes)];
     } control;
     struct iovec data = {&byte, 1};
-    struct msghdr message = {
-        .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+    struct msghdr message = {.msg_iov = &data,
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
     if (recvmsg(STDIN_FILENO, &message, MSG_CMSG_CLOEXEC) != 1 || !CMSG_FIRSTHDR(&message) ||
         control.header.cmsg_len != CMSG_LEN(sizeof pipes))
         return false;
@@ -111,15 +111,18 @@ static void send_parts(const struct iovec *parts, size_t count, bool is_last) {
 static ssize_t read_ends(int fd, int64_t size, char buffer[2 * EXCERPT]) {
     ssize_t start = pread(fd, buffer, EXCERPT, 0);
     if (start < EXCERPT) return start;
-    ssize_t end = pread(fd, buffer + EXCERPT, EXCERPT, size > 2 * EXCERPT ? size - EXCERPT : EXCERPT);
+    ssize_t end = pread(fd, buffer + EXCERPT, EXCERPT, larger(size - EXCERPT, EXCERPT));
     return end < 0 ? end : start + end;
 }
 
 /* Returns false if it had to send a failure instead. */
-bool send_report(const struct report *report, const struct streams *streams, bool is_last) {
+bool send_report(const struct run *run, bool is_last) {
+    const struct report *report = &run->report;
+    const struct streams *streams = run->streams;
     static char head[EXCERPT], ends[2 * EXCERPT];
     char path[64];
-    struct reply reply = {.report = *report, .is_last = is_last};
+    struct reply reply = {
+        .report = *report, .is_last = is_last, .refused_length = (int64_t)strlen(run->refused)};
     if (report->stdout_size > EXCERPT)
         reply.path_length = snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), streams->out);
     if (report->stdout_size) reply.head_length = pread(streams->out, head, EXCERPT, 0);
@@ -135,6 +138,7 @@ bool send_report(const struct report *report, const struct streams *streams, boo
         {path, (size_t)reply.path_length},
         {head, (size_t)reply.head_length},
         {ends, (size_t)reply.ends_length},
+        {(char *)run->refused, (size_t)reply.refused_length},
     };
     send_parts(parts, COUNT(parts), is_last);
     return true;

@@ -1,0 +1,89 @@
+"""The judge's end of one supervisor process."""
+
+import os
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+
+from judge.core.diagnostics import JudgeError
+from judge.core.run import Run
+from judge.sandbox import protocol
+from judge.sandbox.command import Protections
+
+
+class Connection:
+    """Starts a supervisor, sends it requests and reads its replies.
+
+    The supervisor ends, with all that it started, when the connection is closed or the judge dies.
+    One that `takes_pipes` can be given a program's standard input and output.
+    """
+
+    def __init__(self, argv: Sequence[str], *, takes_pipes: bool) -> None:
+        self.has_ended = False
+        their_input, requests = _socket_pair() if takes_pipes else os.pipe()
+        replies, their_output = os.pipe()
+        self._requests = open(requests, "wb")  # noqa: SIM115
+        self._replies = open(replies, "rb")  # noqa: SIM115
+        pipes = [(os.POSIX_SPAWN_DUP2, their_input, 0), (os.POSIX_SPAWN_DUP2, their_output, 1)]
+        try:
+            self.pid = os.posix_spawn(argv[0], list(argv), os.environ, file_actions=pipes)
+        except OSError as failure:
+            self._close_pipes()
+            raise JudgeError(f"cannot start {argv[0]}: {failure.strerror}") from None
+        finally:
+            os.close(their_input)
+            os.close(their_output)
+
+        greeting = self._replies.readline().split()
+        if len(greeting) != 2:
+            self.close()
+            raise JudgeError(f"{argv[0]} ended as soon as it started")
+        self.protections = Protections(int(greeting[0]), greeting[1] == b"1")
+
+    def send(self, request: bytes) -> None:
+        with suppress(BrokenPipeError):  # `receive` then says that the supervisor has gone
+            self._requests.write(request)
+            self._requests.flush()
+
+    def send_pipes(self, stdin: int, stdout: int) -> None:
+        import socket  # 4 ms, which only interactive problems need
+
+        with socket.socket(fileno=os.dup(self._requests.fileno())) as channel:
+            socket.send_fds(channel, [b"p"], [stdin, stdout])
+
+    def fileno(self) -> int:
+        """A descriptor that is readable once `receive` would not wait."""
+        return self._replies.fileno()
+
+    def receive(self) -> list[Run]:
+        try:
+            return protocol.read_replies(self._replies)
+        except JudgeError:
+            self.has_ended = True
+            raise
+
+    def end_run(self) -> None:
+        """Ends the current run, as if at its wall limit. Too early, this does nothing."""
+        os.kill(self.pid, signal.SIGUSR1)
+
+    def interrupt(self) -> None:
+        """Ends the supervisor, so that a `receive` in another thread fails at once."""
+        self.has_ended = True
+        os.kill(self.pid, signal.SIGTERM)
+
+    def close(self) -> None:
+        self._close_pipes()
+        with suppress(ChildProcessError):  # if the judge was started with SIGCHLD ignored
+            os.waitpid(self.pid, 0)
+
+    def _close_pipes(self) -> None:
+        with suppress(BrokenPipeError):
+            self._requests.close()
+        self._replies.close()
+
+
+def _socket_pair() -> tuple[int, int]:
+    import socket  # 4 ms, which only interactive problems need
+
+    first, second = socket.socketpair()
+    return first.detach(), second.detach()
