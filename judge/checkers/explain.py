@@ -3,11 +3,12 @@
 import codecs
 import re
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from itertools import islice
 from typing import BinaryIO, Protocol
 
 from judge.checkers import canonical
-from judge.checkers.tolerance import as_number
+from judge.checkers.tolerance import EXACT, as_number
 from judge.core.programs import Compare, Comparison
 from judge.core.wording import counted, quoted
 from judge.parsing.text import MARKS, chunks
@@ -105,9 +106,23 @@ def _numeric_remark(rule: Comparison, wanted: bytes, got: bytes) -> str:
         return "the same number, written differently" if expected == actual else ""
     if actual is None:
         return "that is not a finite decimal number"
-    error = abs(float(expected) - float(actual))
-    relative = f", relative {error / abs(float(expected)):.2g}" if float(expected) else ""
-    return f"absolute error {error:.2g}{relative}"
+    error = EXACT.subtract(expected, actual).copy_abs()
+    text = f"absolute error {_rounded(error, rule.absolute_tolerance)}"
+    if expected:
+        relative = EXACT.divide(error, expected.copy_abs())
+        text += f", relative {_rounded(relative, rule.relative_tolerance)}"
+    return text
+
+
+def _rounded(error: Decimal, tolerance: float | None) -> str:
+    """An error in two digits, or in as many more as it takes to show it above the tolerance."""
+    bound = Decimal(repr(tolerance or 0))
+    for digits in range(2, EXCERPT_BYTES):
+        text = f"{error:.{digits}g}"
+        if Decimal(text) > bound:
+            break
+    fits_a_double = digits <= 15 and abs(error.adjusted()) < 300
+    return f"{float(text):.{digits}g}" if fits_a_double else text
 
 
 def _excerpt(source: Source, start: int | None, offset: int, shape: bytes) -> tuple[bytes, str]:

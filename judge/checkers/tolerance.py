@@ -13,7 +13,7 @@ _NUMBER = re.compile(rb"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)
 _NUMERALS = b"0123456789+-.eE"
 _ROUNDING = 1e-15
 """An upper bound on the relative error of reading two doubles and subtracting them."""
-_EXACT = Context(prec=1000, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
+EXACT = Context(prec=1000, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 
 
 def as_number(token: bytes) -> Decimal | None:
@@ -23,7 +23,7 @@ def as_number(token: bytes) -> Decimal | None:
     """
     if not _NUMBER.fullmatch(token) or abs(float(token)) == inf:
         return None
-    return _EXACT.create_decimal(token.decode())
+    return EXACT.create_decimal(token.decode())
 
 
 def is_close(expected: bytes, actual: bytes, rule: Comparison) -> bool:
@@ -37,8 +37,8 @@ def is_close(expected: bytes, actual: bytes, rule: Comparison) -> bool:
     if wanted is None or got is None:
         return False
     absolute = Decimal(repr(rule.absolute_tolerance or 0))
-    relative = _EXACT.multiply(Decimal(repr(rule.relative_tolerance or 0)), wanted.copy_abs())
-    return _EXACT.subtract(wanted, got).copy_abs() <= max(absolute, relative)
+    relative = EXACT.multiply(Decimal(repr(rule.relative_tolerance or 0)), wanted.copy_abs())
+    return EXACT.subtract(wanted, got).copy_abs() <= max(absolute, relative)
 
 
 def first_mismatch(

@@ -62,7 +62,7 @@ def test_accepted(rule, answer, output):
         (CLOSE, b"1.0\n", b"nan", "not a finite decimal number"),
         (CLOSE, b"1.0\n", b"1e999", "not a finite decimal number"),
         (CLOSE, b"inf\n", b"0", 'expected "inf", got "0"'),
-        (CLOSE, b"0.1\n", b"0.1000010000000000000001", "absolute error 1e-06"),
+        (CLOSE, b"0.1\n", b"0.1000010000000000000001", "absolute error 0.0000010000000000000001"),
         (Comparison(absolute_tolerance=0.5), b"9007199254740992", b"9007199254740993", "error"),
         (TOKENS, b"1.0\n", b"1.00\n", "the same number, written differently"),
         (TOKENS, b"1 2\n3 4\n", b"1 2\n3  5\n", 'line 2, column 4: expected "4", got "5"'),
@@ -162,3 +162,18 @@ def test_tolerance_is_exact(pairs, extra, absolute, relative, chunk_size):
 @given(st.binary(), st.binary())
 def test_tolerance_takes_any_bytes(answer, output):
     assert outcome(CLOSE, answer, output).verdict in ("AC", "WA")
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "answer", "output", "says"),
+    [
+        (1e-30, b"1", b"1.00000000000000000001", "absolute error 1e-20, relative 1e-20"),
+        (0.0, b"9007199254740992", b"9007199254740993", "absolute error 1, relative 1.1e-16"),
+        (0.0, b"1e-400", b"3e-400", "absolute error 2e-400, relative 2"),
+        (1e-6, b"0", b"0.0000010004", "absolute error 1.0004e-06"),
+    ],
+)
+def test_a_tiny_error_is_shown_above_zero_and_above_the_tolerance(tolerance, answer, output, says):
+    rule = Comparison(absolute_tolerance=tolerance)
+    outcome = compare(rule, Output(len(answer), answer), Output(len(output), output))
+    assert outcome.message.endswith(f"({says})")
