@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -15,7 +16,10 @@ from judge.languages.language import MissingToolchain
 from judge.languages.toolchains import Toolchains
 from tests.support import Workspace, chromium
 
-SLOW_TO_START = {"chromium", "cpp", "go", "java", "kotlin", "rust"}
+SLOW_TO_START = {
+    *("chromium", "cpp", "cpp17", "cpp23", "csharp", "go", "haskell", "java", "java25"),
+    *("kotlin", "rust"),
+}
 """A test that needs one of these counts as slow."""
 
 settings.register_profile(
@@ -38,7 +42,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "needs(*names): languages, launcher, containment, chromium")
+    needs = "needs(*names): languages, java25, launcher, containment, chromium"
+    config.addinivalue_line("markers", needs)
     config.addinivalue_line("markers", "slow: left out of the quick run, `-m 'not slow'`")
     if hasattr(config, "workerinput"):
         return
@@ -61,10 +66,12 @@ def is_available(name):
         if name == "containment":
             return engine.pool.protections.level == "full"
         catalog = built_in(engine.yaml)
+        language = catalog.named("java" if name == "java25" else name)
         try:
-            return bool(Toolchains(catalog.tool_spec, engine.tables).find(catalog.named(name)))
+            tools = Toolchains(catalog.tool_spec, engine.tables).find(language).tools
         except MissingToolchain:
             return False
+        return name != "java25" or int(re.search(r"javac (\d+)", tools["javac"].version)[1]) >= 25
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,80 +1,93 @@
 """Naming a Java source's file, and finding the class to start."""
 
-import io
 import re
-import struct
-from collections.abc import Iterator
 from pathlib import Path
 
+from judge.languages.class_files import (
+    ABSTRACT,
+    INTERFACE,
+    PRIVATE,
+    PUBLIC,
+    STATIC,
+    ClassFile,
+    classes_in,
+)
 from judge.languages.imports import without_comments_and_strings
 
-# The Java Virtual Machine Specification, section 4.4: bytes that follow each constant's tag.
-_UTF8, _LONG, _DOUBLE = 1, 5, 6
-_CONSTANT_SIZES = {3: 4, 4: 4, 5: 8, 6: 8, 7: 2, 8: 2, 9: 4, 10: 4, 11: 4, 12: 4, 15: 3, 16: 2}
-_CONSTANT_SIZES |= {17: 4, 18: 4, 19: 2, 20: 2}
-_PUBLIC_STATIC = 0x0009
+_WITH_ARGUMENTS, _WITHOUT_ARGUMENTS = b"main([Ljava/lang/String;)V", b"main()V"
+_CONSTRUCTOR = b"<init>()V"
+_INSTANCE_MAINS_SINCE = 25
 
 
 def public_class(source: str) -> str | None:
-    """The public top-level type, which the file must be named after."""
-    tokens = r"[{};]|\bpublic\b|\b(?:class|interface|enum|record)\s+([\w$]+)"
-    depth, public = 0, False
-    for token in re.finditer(tokens, without_comments_and_strings(source)):
+    """The top-level type that the file must be named after, if there is one.
+
+    A source with `main` outside any class is the body of a class that gets the file's name. That
+    name must then differ from those of the types inside.
+    """
+    code = without_comments_and_strings(source)
+    tokens = r"[{};]|\bpublic\b|\bvoid\s+main\b|\b(?:class|interface|enum|record)\s+([\w$]+)"
+    depth, is_public, found = 0, False, None
+    for token in re.finditer(tokens, code):
         depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if public and token[1]:
-            return token[1]
-        public = depth == 0 and token[0] == "public"
-    return None
+        if depth == 0 and token[0].startswith("void"):
+            taken = re.findall(r"\bMain_*\b", code)
+            return max(taken) + "_" if taken else "Main"
+        found = found or (token[1] if is_public else None)
+        is_public = depth == 0 and token[0] == "public"
+    return found
 
 
 def main_class(folder: Path, preferred: str) -> str | None:
     """The class with a `main` method. Of several, the one named `preferred`, or else Main."""
-    names = [
-        name.removesuffix(".class").replace("/", ".")
-        for name, content in _class_files(folder)
-        if name != "JudgeGuard.class" and _has_main(content)
-    ]
+    classes = classes_in(folder)
+    classes.pop("JudgeGuard", None)
     likely = (preferred, f"{preferred}Kt", "Main")
 
-    def rank(name: str) -> tuple[int, bool, str]:
+    def rank(name: str) -> tuple[object, ...]:
         simple = name if name == preferred else name.rpartition(".")[2]
-        return likely.index(simple) if simple in likely else len(likely), "$" in name, name
+        # A helper class may have a method that just happens to be called `main`.
+        is_meant = _has_classic_main(name, classes) or (
+            simple == preferred and classes[name].flags & PUBLIC
+        )
+        return (
+            "$" in name and simple not in likely,
+            not is_meant,
+            likely.index(simple) if simple in likely else len(likely),
+            _WITH_ARGUMENTS not in classes[name].methods,
+            name,
+        )
 
-    return min(names, key=rank, default=None)
-
-
-def _class_files(folder: Path) -> Iterator[tuple[str, bytes]]:
-    import zipfile  # 5 ms, which only a build for the JVM needs
-
-    for file in folder.rglob("*.class"):
-        yield str(file.relative_to(folder)).removeprefix("classes/"), file.read_bytes()
-    for archive in folder.glob("*.jar"):
-        with zipfile.ZipFile(archive) as jar:
-            for name in jar.namelist():
-                if name.endswith(".class") and not name.startswith(("kotlin/", "META-INF/")):
-                    yield name, jar.read(name)
+    return min((name for name in classes if _can_start(name, classes)), key=rank, default=None)
 
 
-def _has_main(class_file: bytes) -> bool:
-    stream = io.BytesIO(class_file)
+def _has_classic_main(name: str, classes: dict[str, ClassFile]) -> bool:
+    flags = _method(name, _WITH_ARGUMENTS, classes) or 0
+    return bool(flags & PUBLIC and flags & STATIC)
 
-    def take(layout: str) -> tuple[int, ...]:
-        return struct.unpack(f">{layout}", stream.read(struct.calcsize(f">{layout}")))
 
-    texts = {}
-    index, (constants,) = 1, take("8xH")
-    while index < constants:
-        (tag,) = take("B")
-        texts[index] = stream.read(take("H")[0] if tag == _UTF8 else _CONSTANT_SIZES[tag])
-        index += 2 if tag in (_LONG, _DOUBLE) else 1
-    stream.read(2 * take("6xH")[0])  # the interfaces
-
-    for _table in ("fields", "methods"):
-        for _ in range(take("H")[0]):
-            flags, name, signature, attributes = take("4H")
-            is_main = (texts[name], texts[signature]) == (b"main", b"([Ljava/lang/String;)V")
-            if is_main and flags & _PUBLIC_STATIC == _PUBLIC_STATIC:
-                return True
-            for _ in range(attributes):
-                stream.read(take("2xI")[0])
+def _can_start(name: str, classes: dict[str, ClassFile]) -> bool:
+    """Whether `java` can launch the class, by section 12.1.4 of the Java Language Specification."""
+    own = classes[name]
+    if own.release < _INSTANCE_MAINS_SINCE and not own.uses_preview:
+        return _has_classic_main(name, classes)
+    for signature in (_WITH_ARGUMENTS, _WITHOUT_ARGUMENTS):
+        flags = _method(name, signature, classes)
+        if flags is not None and not flags & PRIVATE:
+            constructor = own.methods.get(_CONSTRUCTOR, PRIVATE)
+            return bool(flags & STATIC or not (own.flags & ABSTRACT or constructor & PRIVATE))
     return False
+
+
+def _method(name: str, signature: bytes, classes: dict[str, ClassFile]) -> int | None:
+    """The flags of a method that the class declares, or inherits from the program's own types."""
+    lineage = [name]
+    for ancestor in lineage:
+        own = classes[ancestor]
+        flags = own.methods.get(signature)
+        if flags is not None:
+            is_kept_to_itself = flags & PRIVATE or (flags & STATIC and own.flags & INTERFACE)
+            if ancestor == name or not is_kept_to_itself:
+                return flags
+        lineage += [parent for parent in own.parents if parent in classes and parent not in lineage]
+    return None
