@@ -14,6 +14,8 @@ PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z_]+)\}")
 
 Values = Mapping[str, str | Sequence[str]]
 
+_PACKAGE_CODES = {"python": "python3", "pypy": "python3", "shell": "bash"}
+
 
 class MissingToolchain(BadInput):
     """The refusal for a language that is not known, or not installed."""
@@ -29,6 +31,11 @@ class Guard(Struct, frozen=True):
     files: tuple[str, ...] = ()
     run: tuple[str, ...] = ()
     env: dict[str, str] = {}
+    crash: tuple[str, ...] = ()
+    """Regular expressions for the runtime's report of a crash, where no wrapper can catch one."""
+
+    def reports_crash(self, stderr: bytes) -> bool:
+        return any(re.search(text.encode(), stderr, re.MULTILINE) for text in self.crash)
 
 
 class Debugging(Struct, frozen=True):
@@ -51,7 +58,13 @@ class Language(Struct, frozen=True):
     id: str
     name: str = ""
     extensions: tuple[str, ...] = ()
+    claims_extensions: bool = True
+    """Whether a file is in this language just by its ending, and not only when that is asked."""
     shebang: str = ""
+    standard: str = ""
+    """The value of `-std=` in the build command, for a language such as C++17."""
+    standard_of: str = ""
+    """The id of the language that this is one standard of."""
     build: tuple[str, ...] = ()
     run: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
@@ -92,7 +105,7 @@ class Language(Struct, frozen=True):
     @property
     def package_code(self) -> str:
         """The language's code in ICPC packages."""
-        return "python3" if self.id in ("python", "pypy") else self.id
+        return _PACKAGE_CODES.get(self.id, self.standard_of or self.id)
 
     @property
     def runtime(self) -> Runtime:

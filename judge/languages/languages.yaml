@@ -48,6 +48,14 @@ languages:
         std::thread([&] { try { throw a + b; } catch (int sum) { std::printf("%d\n", sum); } }).join();
       }
 
+  cpp17: {like: cpp, name: C++17, standard: gnu++17}
+
+  cpp23:
+    like: cpp
+    name: C++23
+    standard: gnu++2b  # the name that both older and newer compilers know
+    install: g++ 11 or later (apt install g++)
+
   python: &python
     name: Python
     extensions: [.py, .py3]
@@ -188,6 +196,110 @@ languages:
       const [a, b] = require("fs").readFileSync("/dev/stdin", "utf8").split(" ").map(Number);
       console.log(a + b);
 
+  csharp:
+    name: C#
+    joins_sources: true
+    extensions: [.cs]
+    build: >-
+      mcs -optimize+ -unsafe -langversion:latest -warn:0 -codepage:utf8 -define:ONLINE_JUDGE
+      -r:System.Numerics -out:{binary}.exe {source}
+    run: mono {options} {binary}.exe
+    env:
+      MONO_GC_PARAMS: soft-heap-limit={memory}m
+      MONO_DISABLE_SHARED_AREA: 1  # it would be a file in /dev/shm
+    debug: {checks: with line numbers, build: -debug, options: --debug}
+    memory_allowance: 32MiB
+    out_of_memory: ['^\[ERROR\] FATAL UNHANDLED EXCEPTION: System\.OutOfMemoryException']
+    read: [/etc/mono]
+    guard:
+      crash: ['^\[ERROR\] FATAL UNHANDLED EXCEPTION: ', '^Unhandled Exception:$']
+    install: Mono (apt install mono-mcs libmono-system-numerics4.0-cil)
+    self_test: |
+      class Sum {
+        static void Main() {
+          var words = System.Console.ReadLine().Split();
+          System.Console.WriteLine(int.Parse(words[0]) + int.Parse(words[1]));
+        }
+      }
+
+  ruby:
+    name: Ruby
+    extensions: [.rb]
+    build: ruby --disable-gems -W0 -c {source}
+    run: ruby {options} {source}
+    env: {RUBY_THREAD_VM_STACK_SIZE: "{stack_kib}000"}  # in bytes
+    memory_allowance: 32MiB
+    out_of_memory: ['failed to allocate memory \(NoMemoryError\)$', '^\[FATAL\] failed to allocate memory']
+    read: [/var/lib/gems]
+    guard:
+      files: [judge_guard.rb]
+      run: ruby {options} -r{dir}/judge_guard.rb {source}
+    install: Ruby (apt install ruby)
+    self_test: puts gets.split.sum(&:to_i)
+
+  php:
+    name: PHP
+    extensions: [.php]
+    build: php -d short_open_tag=1 -d display_errors=stderr -d log_errors=0 -l {source}
+    run: php {options} {source}
+    # Only fatal errors are shown: a warning in a loop would soon pass the output limit.
+    options: >-
+      -d memory_limit=-1 -d short_open_tag=1 -d display_errors=stderr -d log_errors=0
+      -d error_reporting=E_ERROR|E_PARSE|E_CORE_ERROR|E_COMPILE_ERROR|E_USER_ERROR|E_RECOVERABLE_ERROR
+    debug: {checks: with warnings and assertions, options: -d error_reporting=E_ALL -d zend.assertions=1}
+    memory_allowance: 32MiB
+    out_of_memory:
+      - '^Fatal error: (Out of memory|Allowed memory size of \d+ bytes exhausted)'
+      - '^mmap\(\) failed: \[12\] '
+    read: [/etc/php*]
+    guard:
+      crash: ['^(Fatal|Parse) error: .* on line \d+$', '^Fatal error: Uncaught ']
+    install: PHP (apt install php-cli)
+    self_test: <?php echo array_sum(explode(" ", trim(fgets(STDIN)))), "\n";
+
+  haskell:
+    name: Haskell
+    extensions: [.hs]
+    build: ghc -O2 -v0 -w -rtsopts=ignoreAll -outputdir .objects -o {binary} {source}
+    build_time_limit: 60s
+    run: "{binary}"
+    debug: {checks: with assertions, build: -fno-ignore-asserts}
+    out_of_memory: ['^main: ([Oo]ut of memory|Heap exhausted|.*Unable to commit \d+ bytes)']
+    guard:
+      crash: ['^main: ']  # the runtime puts the executable's name before its messages
+    install: GHC (apt install ghc)
+    self_test: |
+      main = getLine >>= print . sum . map (read :: String -> Int) . words
+
+  pascal:
+    name: Pascal
+    extensions: [.pas, .pp]
+    build: fpc -O2 -Sgic -dONLINE_JUDGE -l- -v0e -FE. -o{binary} {source}
+    run: "{binary}"
+    rename: main.pas  # or math.pas would take itself for the unit Math
+    debug: {checks: with range and overflow checks, build: -O- -gl -Cr -Co}
+    out_of_memory: ['^Runtime error 203 at \$', '^EOutOfMemory: ']
+    read: [/etc/fpc*]
+    guard:
+      crash: ['Runtime error \d+ at \$', 'An unhandled exception occurred at \$']
+    install: Free Pascal (apt install fp-compiler fp-units-fcl)
+    self_test: |
+      var a, b: longint;
+      begin read(a, b); writeln(a + b) end.
+
+  shell:
+    name: Shell
+    extensions: [.sh, .bash]
+    build: bash -O extglob -n {source}  # a check cannot see a script's own `shopt -s extglob`
+    run: bash {options} {source}
+    processes: true
+    memory_allowance: 16MiB
+    out_of_memory: ['x(m|re)alloc: .*cannot allocate \d+ bytes']
+    guard:
+      crash: ['^/.*: line \d+: ']
+    install: Bash (apt install bash)
+    self_test: read -r a b; echo $((a + b))
+
 # How to ask a command about itself, by a pattern for its name. Any other is asked `--version`.
 # `locate` prints the real executable behind a shim, or the folder that it is installed in.
 tools:
@@ -202,3 +314,8 @@ tools:
   rustc: {locate: --print sysroot}
   go: {version: version, locate: env GOROOT}
   node: {locate: -p process.execPath, otherwise: [nodejs]}
+  mcs: {is_script: true}
+  ruby: {locate: [--disable-gems, -rrbconfig, -e, puts RbConfig.ruby]}
+  php: {locate: [-r, 'echo PHP_BINARY, "\n", ini_get("extension_dir"), "\n", PHP_CONFIG_FILE_SCAN_DIR;']}
+  ghc: {locate: --print-global-package-db, is_script: true}
+  fpc: {version: -iV}

@@ -9,6 +9,7 @@ from threading import Lock
 
 from msgspec import Struct
 
+from judge.core.paths import is_within
 from judge.core.wording import beginning, printable
 from judge.languages.language import Language, MissingToolchain, ToolSpec
 from judge.sandbox.host import ask, which
@@ -28,9 +29,12 @@ _READABLE_PARTS = (
 )
 """What a tool may read of the folder that it is installed in, which may well be a home folder."""
 
-_SHIM_VARIABLES = ("PYENV_", "ASDF_", "MISE_", "RUSTUP_", "NODENV_", "JENV_", "GOENV_", "JAVA_HOME")
+_SHIM_VARIABLES = (
+    *("PYENV_", "NODENV_", "JENV_", "GOENV_", "RBENV_", "PHPENV_"),
+    *("ASDF_", "MISE_", "RUSTUP_", "JAVA_HOME"),
+)
 _SHIM_FILES = (
-    *(f".{tool}-version" for tool in ("python", "node", "java", "go")),
+    *(f".{tool}-version" for tool in ("python", "node", "java", "go", "ruby", "php")),
     *(".tool-versions", "mise.toml", "rust-toolchain", "rust-toolchain.toml"),
 )
 
@@ -86,6 +90,7 @@ class Toolchains:
                 paths = [path for tool in tools.values() for path in tool.readable]
                 for pattern in language.read:
                     paths += map(str, Path("/").glob(pattern.lstrip("/") or "*"))
+                paths += filter(None, map(_conda_prefix, tools.values()))
                 self._found[key] = Toolchain(tools, tuple(paths), _environment(tools))
             return self._found[key]
 
@@ -133,10 +138,21 @@ def _environment(tools: dict[str, Tool]) -> dict[str, str]:
     system = ["/usr/local/bin", "/usr/bin", "/bin"]
     search_path = dict.fromkeys([*sorted(folders, key=system.__contains__), *system])
     env = {"PATH": ":".join(search_path), "LANG": "C.UTF-8"}
-    for prefix in map(os.path.dirname, folders):
-        if os.path.isdir(f"{prefix}/conda-meta"):  # conda's start-up scripts go by it
-            env.setdefault("CONDA_PREFIX", prefix)
+    for prefix in filter(None, map(_conda_prefix, tools.values())):
+        env.setdefault("CONDA_PREFIX", prefix)  # conda's start-up scripts go by it
     return env
+
+
+def _conda_prefix(tool: Tool) -> str | None:
+    """The conda environment that the tool is in, unless that holds the user's home folder.
+
+    A tool may read all of it, because packages spread their settings over etc/, share/ and ssl/.
+    """
+    for folder in (*Path(tool.path).parents, *Path(tool.path).resolve().parents):
+        if os.path.isdir(folder / "conda-meta"):
+            home = os.path.realpath(os.path.expanduser("~"))
+            return None if is_within(home, os.path.realpath(folder)) else str(folder)
+    return None
 
 
 def _probe(path: str, spec: ToolSpec) -> Tool:
@@ -147,7 +163,8 @@ def _probe(path: str, spec: ToolSpec) -> Tool:
             raise OSError(beginning(answer.stderr, 1))
         name = os.path.basename(path)
         for line in os.fsdecode(answer.stdout + answer.stderr).splitlines():
-            place = line.strip().removeprefix(spec.after)
+            # conda pads the paths that it writes into a binary with NULs, which PHP prints.
+            place = line.partition("\0")[0].strip().removeprefix(spec.after)
             if os.path.isabs(place):
                 folders += [place] if os.path.isdir(place) else []
                 path = which(os.path.join(place, "bin", name)) or which(place) or path

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import pytest
@@ -100,13 +101,13 @@ def test_a_precompiled_header_does_not_change_what_compiles(workspace):
 def test_a_user_adds_a_language_with_no_code(workspace):
     config = """
         languages:
-          shell:
+          posix:
             extensions: [.sh]
             run: sh {source}
             processes: true
     """
     outcome = workspace.write({"judge.yaml": config}).attempt("a.sh", "read a b; expr $a + $b")
-    assert (outcome.verdict, outcome.submission["language"]) == ("AC", "shell")
+    assert (outcome.verdict, outcome.submission["language"]) == ("AC", "posix")
 
 
 def test_a_changed_language_keeps_the_rest_and_its_guard(workspace):
@@ -124,7 +125,7 @@ def test_a_changed_language_keeps_the_rest_and_its_guard(workspace):
         ("languages:\n  cpp:\n    biuld: x", "did you mean `build`"),
         ("languages:\n  cpp:\n    build: g++ {sauce}", "did you mean `source`"),
         ("languages:\n  cpp:\n    run: {binary}", "put quotes"),
-        ("languages:\n  ruby: {extensions: .rb}", "needs a `run` command"),
+        ("languages:\n  lua: {extensions: .lua}", "needs a `run` command"),
         ("include: [absent]", "no folder"),
     ],
 )
@@ -132,6 +133,24 @@ def test_a_bad_judge_yaml(workspace, config, says):
     outcome = workspace.write({"judge.yaml": config}).attempt("a.py", SUM)
     assert outcome.code == 2
     assert says in outcome.errors
+
+
+@pytest.mark.needs("c", "containment")
+def test_a_tool_reads_all_of_its_conda_environment_and_nothing_beside_it(workspace):
+    tool = """
+        #include <stdio.h>
+        int main() { printf("%d", !!fopen(PREFIX "/ssl/a.cnf", "r") + 2 * !fopen(BESIDE, "r")); }
+    """
+    prefix, beside = workspace / "env", workspace / "beside"
+    workspace.write({"tool.c": tool, "env/ssl/a.cnf": "", "env/bin/.keep": "", "beside": ""})
+    defines = [f'-DPREFIX="{prefix}"', f'-DBESIDE="{beside}"']
+    subprocess.run(["cc", *defines, "-o", prefix / "bin/tool", workspace / "tool.c"], check=True)
+    workspace.write({"x/judge.yaml": "languages: {x: {extensions: .x, run: ../env/bin/tool}}"})
+    workspace.write({"x/a.x": "", "x/1.in": "", "x/1.ans": "3"})
+    assert workspace.judge("test", "a.x", cwd="x").verdict == "WA"
+    (prefix / "conda-meta").mkdir()
+    assert workspace.judge("test", "a.x", cwd="x").verdict == "AC"
+    assert workspace.judge("test", "a.x", cwd="x", env={"HOME": str(prefix)}).verdict == "WA"
 
 
 def test_a_missing_toolchain(workspace):

@@ -45,7 +45,7 @@ _LEGACY_FOLDERS = FOLDERS | {
 _TIMED_IN_LEGACY = ("accepted", "time_limit_exceeded")
 _DEMAND_KEYS = ("permitted", "required", "score", "message", "use_for_time_limit")
 _KEYS = (*_DEMAND_KEYS, "language", "entrypoint", "authors", "model_solution")
-LANGUAGES = {"python3": "python", "python3numpy": "python"}
+LANGUAGES = {"python3": "python", "python3numpy": "python", "bash": "shell"}
 
 
 class _Demand(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """problem.xml, read with complaints collected, and the files that it names."""
 
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
@@ -17,19 +18,25 @@ MAX_XML_BYTES = 16 * MIB
 T = TypeVar("T")
 
 _LANGUAGES = (
-    ("python.pypy3", "pypy"),
-    ("python.pypy2", "python2"),
-    ("python.2", "python2"),
-    ("python", "python"),
-    ("cpp", "cpp"),
-    ("c.", "c"),
-    ("javascript", "javascript"),
-    ("java", "java"),
-    ("kotlin", "kotlin"),
-    ("rust", "rust"),
-    ("go", "go"),
+    ("python.pypy3*", "pypy"),
+    ("python.pypy2*", "python2"),
+    ("python.2*", "python2"),
+    ("python*", "python"),
+    ("cpp*++23*", "cpp23"),
+    ("cpp*++1[147]*", "cpp17"),
+    ("cpp.ms2017*", "cpp17"),
+    ("cpp*", "cpp"),
+    ("c.*", "c"),
+    ("javascript*", "javascript"),
+    ("java*", "java"),
+    ("kotlin*", "kotlin"),
+    ("rust*", "rust"),
+    ("go*", "go"),
 )
-"""The judge's language for each prefix of Polygon's compiler names. The first match counts."""
+"""The judge's language for each pattern of Polygon's compiler names. The first match counts.
+
+Any other source goes by its ending, as those in C#, Pascal, Haskell, Ruby and PHP do.
+"""
 
 
 class _WithoutEntities(TreeBuilder):
@@ -89,4 +96,4 @@ class Descriptor:
         path, kind = self.path(source.get("path", "")), source.get("type", "")
         if not path.is_file():
             self.error(f"`{source.get('path')}` is named, but is not in the package")
-        return Program(path, next((id for start, id in _LANGUAGES if kind.startswith(start)), None))
+        return Program(path, next((id for glob, id in _LANGUAGES if fnmatchcase(kind, glob)), None))

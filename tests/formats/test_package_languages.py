@@ -1,0 +1,41 @@
+"""The judge's language for each of a package's names for one."""
+
+from xml.etree.ElementTree import fromstring
+
+import pytest
+
+from judge.formats.polygon.descriptor import Descriptor
+from judge.languages.catalog import built_in
+from judge.parsing.yaml_files import YamlReader
+from tests.formats import test_icpc
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "id"),
+    [
+        ("cpp.g++17", "a.cpp", "cpp17"),
+        ("cpp.msys2-mingw64-9-g++17", "a.cpp", "cpp17"),
+        ("cpp.gcc11-64-winlibs-g++20", "a.cpp", "cpp"),
+        ("cpp.gcc14-64-msys2-g++23", "a.cpp", "cpp23"),
+        ("csharp.mono", "a.cs", "csharp"),
+        ("pas.fpc", "a.pas", "pascal"),
+        ("python.pypy3-64", "a.py", "pypy"),
+    ],
+)
+def test_polygon(tmp_path, kind, name, id):
+    (tmp_path / "problem.xml").write_text("<problem/>")
+    (tmp_path / name).touch()
+    solution = fromstring(f'<solution><source path="{name}" type="{kind}"/></solution>')
+    program = Descriptor(tmp_path / "problem.xml", []).program(solution)
+    assert built_in(YamlReader()).language_of(program).id == id
+
+
+@pytest.mark.needs("shell")
+def test_icpc_calls_the_shell_bash(workspace):
+    files = {
+        "submissions/accepted/sum.bash": "read a b; echo $((a + b))",
+        "submissions/submissions.yaml": "accepted/sum.bash: {language: bash}",
+    }
+    package = test_icpc.package(workspace, test_icpc.TIMED + "\nlanguages: [bash]", files)
+    submission = package.judge("verify", "pkg").of("sum.bash")
+    assert (submission["verdict"], submission["language"]) == ("AC", "shell")
