@@ -8,6 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.checkers.misuse import is_usage_error
+from judge.checkers.report_file import with_report
 from judge.checkers.scores import Score, scored
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
@@ -79,7 +81,8 @@ class JuryExecutable(Struct, frozen=True):
         settings = settings if is_final else replace(settings, scale=ScoreScale.IGNORED)
         result: Outcome | str | None = _own_failure(self, run)
         if result is None and self.protocol == "testlib":
-            result = _testlib_outcome(self, run, settings)
+            whole = with_report(self.executable, run, feedback_dir, settings.checker_args)
+            result = whole if isinstance(whole, str) else _testlib_outcome(self, whole, settings)
         elif result is None:
             result = _icpc_outcome(run, feedback_dir, settings)
         return self.judge_error(result, run) if isinstance(result, str) else result
@@ -91,6 +94,7 @@ class JuryExecutable(Struct, frozen=True):
         """
         asserted = run.exit_code in (ASSERTION_FAILED, -signal.SIGABRT)
         may_be_rejection = (asserted or self.protocol == "icpc") and not run.stopped_by
+        may_be_rejection = may_be_rejection and not is_usage_error(self.executable, run)
         if not may_be_rejection and (cause := _own_failure(self, run)):
             raise JudgeError(self.judge_error(cause, run).message)
         if run.exit_code == (TESTLIB_OK if self.protocol == "testlib" else ICPC_OK):
@@ -109,8 +113,15 @@ def _own_failure(program: JuryExecutable, run: Run) -> str | None:
     fault = find_fault(run, program.limits, program.executable.language.runtime)
     if fault and (fault.verdict is not Verdict.RTE or run.exit_code < 0):
         return fault.message
-    crashed = run.exit_code in (CRASHED, ASSERTION_FAILED) and _partly_correct(run) is None
-    return "crashed" if crashed else None
+    is_deliberate = run.exit_code in (TESTLIB_OK, TESTLIB_POINTS, ICPC_OK, ICPC_WRONG)
+    if is_deliberate or _partly_correct(run) is not None:
+        return None
+    guard = program.executable.language.guard
+    if run.exit_code in (CRASHED, ASSERTION_FAILED) or guard.reports_crash(run.stderr):
+        return "crashed"
+    if is_usage_error(program.executable, run):
+        return "did not understand its arguments; check its `protocol`, and the spec's arguments"
+    return None
 
 
 def _partly_correct(run: Run) -> int | None:

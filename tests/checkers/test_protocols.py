@@ -64,6 +64,24 @@ def test_icpc(workspace, source, verdict, says):
     assert says in outcome.test["message"]
 
 
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("import argparse; argparse.ArgumentParser().parse_args()", "JE"),
+        ("import argparse; argparse.ArgumentParser(prog='x').parse_args()", "JE"),
+        ("sys.exit(f'too many arguments\\nUsage: {sys.argv[0]} FILE')", "JE"),
+        ("print('usage: python3 check.py A B'); sys.exit(2)", "JE"),
+        ("sys.exit('usage: x <input> <answer> <output_dir>')", "JE"),
+        ("sys.exit('usage: 5 coins in the output, but the limit is 3')", "WA"),
+        ("sys.exit('memory usage: check failed')", "WA"),
+        ("sys.exit('expected 3, got:\\nusage: a.py [-h]\\na.py: error: no')", "WA"),
+        ("sys.exit('wrong answer got:\\nusage: check.py')", "WA"),
+    ],
+)
+def test_a_usage_error_is_no_verdict(workspace, source, verdict):
+    assert check(workspace, ARGS + source).verdict == verdict
+
+
 JAVA = "public class Check { public static void main(String[] a) throws Exception { %s } }"
 CRASHES = {
     "java": ("check.java", JAVA, 'Integer.parseInt("x");', "System.exit(a.length - 2);"),
@@ -78,6 +96,22 @@ CRASHES = {
     "cpp": ("check.cpp", "int main() { %s }", "throw 1;", "return 1;"),
     "pypy": ("check.py", "#!/usr/bin/env pypy3\nfrom judge import kit\n%s", "1 / 0", "exit(1)"),
     "kotlin": ("check.kt", "fun main() { %s }", 'error("x")', None),
+    "csharp": (
+        "check.cs",
+        "class C { static int Main(string[] a) { %s } }",
+        'return int.Parse("x");',
+        "return a.Length - 2;",
+    ),
+    "ruby": ("check.rb", "%s", "Thread.new { nil.x }; sleep", "abort 'no' if ARGV.size == 3"),
+    "php": ("check.php", "<?php %s", "f();", "exit($argc - 3);"),
+    "haskell": ("check.hs", "import System.Exit\nmain = %s", 'readFile "absent"', 'die "no"'),
+    "pascal": (
+        "check.pas",
+        "var t: text; begin %s end.",
+        "assign(t, 'absent'); reset(t)",
+        "halt(paramcount - 2)",
+    ),
+    "shell": ("check.sh", "%s", "echo $((1 / 0))", "exit $(($# - 2))"),
 }
 
 
@@ -109,6 +143,8 @@ def test_the_checker_is_not_asked_about_a_failed_run(workspace):
         ("exit('too large')", "testlib", 2, "too large"),
         ("assert input() == '2 2'", "testlib", 2, "AssertionError"),
         ("undefined", "testlib", 3, "NameError"),
+        ("exit('usage: v.py N')", "testlib", 3, "did not understand its arguments"),
+        ("exit('usage: v.py N')", "icpc", 3, "did not understand its arguments"),
     ],
 )
 def test_validators(workspace, source, protocol, code, says):
