@@ -207,6 +207,7 @@ languages:
     env:
       MONO_GC_PARAMS: soft-heap-limit={memory}m
       MONO_DISABLE_SHARED_AREA: 1  # it would be a file in /dev/shm
+      MONO_LOG_DEST: /dev/null  # the runtime would print its warnings to standard output
     debug: {checks: with line numbers, build: -debug, options: --debug}
     memory_allowance: 32MiB
     out_of_memory: ['^\[ERROR\] FATAL UNHANDLED EXCEPTION: System\.OutOfMemoryException']
