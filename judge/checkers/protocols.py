@@ -14,11 +14,12 @@ from judge.checkers.scores import Score, scored
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
 from judge.core.programs import JuryProgram, Protocol
+from judge.core.refusals import with_refusals
 from judge.core.results import Outcome
 from judge.core.run import Run, describe_exit, find_fault
 from judge.core.testcases import ScoreScale, TestSettings
 from judge.core.verdict import Verdict
-from judge.core.wording import beginning, ending, printable, quoted
+from judge.core.wording import beginning, both_ends, printable, quoted
 from judge.languages.executable import ASSERTION_FAILED, CRASHED, Executable
 from judge.sandbox.command import Command
 
@@ -99,13 +100,14 @@ class JuryExecutable(Struct, frozen=True):
             raise JudgeError(self.judge_error(cause, run).message)
         if run.exit_code == (TESTLIB_OK if self.protocol == "testlib" else ICPC_OK):
             return None
-        message = ending(run.stderr) or beginning(run.stdout.head, 12)
+        message = both_ends(run.stderr) or beginning(run.stdout.head, 12)
         return (
             re.sub(_TESTLIB_PREFIX, "", message) or f"the validator {describe_exit(run.exit_code)}"
         )
 
     def judge_error(self, cause: str, run: Run) -> Outcome:
-        return Outcome(Verdict.JE, f"{self.executable.name} {cause}\n{ending(run.stderr)}".strip())
+        message = with_refusals(f"{self.executable.name} {cause}", run)
+        return Outcome(Verdict.JE, f"{message}\n{both_ends(run.stderr)}".strip())
 
 
 def _own_failure(program: JuryExecutable, run: Run) -> str | None:

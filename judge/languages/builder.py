@@ -207,6 +207,8 @@ class Builder:
                 if not draft.exists() or "No space left on device" in str(failure):
                     raise JudgeError("the cache was deleted, or is full, during a build") from None
                 raise
+            if compiler.language.run[0] == "{binary}" and not (draft / "main").exists():
+                raise CompileError("the build made no executable; is the source only a library?")
             for built in draft.rglob("*"):  # the sandbox lets no linker do this
                 built.chmod(0o755)
             if "{main}" in compiler.language.run:

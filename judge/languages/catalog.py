@@ -99,7 +99,7 @@ class Catalog(Struct, frozen=True):
                 by_id[language.id] = self._by_shebang(Program(path), language)
                 with_main |= {language.id} if path.stem in MAIN_STEMS else set()
         # Scripts that build or test a program are no part of it, whatever they are called.
-        by_id = _without(by_id, {"shell"})
+        by_id = _without(by_id, {id for id in by_id if by_id[id].is_used_for_tools})
         by_id = _without(by_id, set(ADDED_LATER) - with_main)
         if len(by_id) > 1:
             cause = f"this program has files in {listed(by_id, 'and')}"

@@ -84,6 +84,8 @@ def _changed(base: Language, field: Field) -> Language:
     for key in given.keys() & _MERGERS:
         language = replace(language, **{key: _MERGERS[key](given[key], getattr(language, key))})
     if "extensions" in given:
+        if "self_test" not in given and not set(language.extensions) & set(base.extensions):
+            language = replace(language, self_test="")  # the base's is in another language
         language = replace(language, claims_extensions=True)
     return _with_standard(language) if "standard" in given else language
 
@@ -208,8 +210,9 @@ _READERS: dict[str, Callable[[Field], Any]] = {
     "processes": lambda field: field.read(values.boolean, False),
     "read": lambda field: tuple(_path(field, text) for text in field.texts()),
     "joins_sources": lambda field: field.read(values.boolean, False),
+    "is_used_for_tools": lambda field: field.read(values.boolean, False),
     "install": Field.text,
-    "self_test": Field.text,
+    "self_test": lambda field: "" if field.is_empty else field.text(),
 }
 
 _MERGERS: dict[str, Callable[[Field, Any], Any]] = {

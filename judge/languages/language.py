@@ -87,6 +87,8 @@ class Language(Struct, frozen=True):
     self_test: str = ""
     joins_sources: bool = False
     """Whether a folder's sources are all passed to the compiler, and not just the main one."""
+    is_used_for_tools: bool = False
+    """Whether a file in this language may well be a script that builds or tests a solution."""
     companions: tuple[str, ...] = ()
     """More commands to have on PATH, if they are installed."""
     takes_args: bool = True

@@ -39,13 +39,20 @@ languages:
     out_of_memory: ["(instance of '|exception of type )std::bad_alloc"]
     install: g++ 10 or later (apt install g++)
     # Before glibc 2.34, static linking breaks threads. The self-test finds that out.
+    # It also suits a build command that has been changed to an older standard.
     self_test: |
       #include <cstdio>
+      #if __cplusplus >= 201103L
       #include <thread>
+      #endif
       int main() {
         int a, b;
         if (std::scanf("%d %d", &a, &b) != 2) return 1;
+      #if __cplusplus >= 201103L
         std::thread([&] { try { throw a + b; } catch (int sum) { std::printf("%d\n", sum); } }).join();
+      #else
+        std::printf("%d\n", a + b);
+      #endif
       }
 
   cpp17: {like: cpp, name: C++17, standard: gnu++17}
@@ -291,6 +298,7 @@ languages:
   shell:
     name: Shell
     extensions: [.sh, .bash]
+    is_used_for_tools: true
     build: bash -O extglob -n {source}  # a check cannot see a script's own `shopt -s extglob`
     run: bash {options} {source}
     processes: true

@@ -92,7 +92,7 @@ def test_importing_polygon(workspace):
 def test_importing_says_what_is_lost(workspace):
     files = {
         "data/secret/1.yaml": "args: [x]",
-        "submissions/accepted/a.hs": "",
+        "submissions/accepted/a.ml": "",
         "submissions/rejected/sum.py": "",
     }
     outcome = test_icpc.package(workspace, test_icpc.TIMED, files).judge("import", "pkg")

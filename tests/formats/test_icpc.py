@@ -365,10 +365,10 @@ def test_a_multi_pass_interactive_package(workspace):
 
 
 def test_extras_are_warnings(workspace):
-    files = {"submissions/accepted/a.hs": "", "data/secret/testdata.yaml": "colour: red"}
+    files = {"submissions/accepted/a.ml": "", "data/secret/testdata.yaml": "colour: red"}
     files["input_validators/v.scala"] = ""
     outcome = verify(workspace, "tool: x", files | {"generators/generators.yaml": "{"})
-    assert (outcome.code, outcome.of("a.hs")["verdict"]) == (0, "SKIPPED")
+    assert (outcome.code, outcome.of("a.ml")["verdict"]) == (0, "SKIPPED")
     assert "`tool`" in outcome.warnings
     assert "this validator is not run" in outcome.warnings
     assert "`colour`" in outcome.warnings

@@ -8,6 +8,7 @@ from judge.formats.polygon.descriptor import Descriptor
 from judge.languages.catalog import built_in
 from judge.parsing.yaml_files import YamlReader
 from tests.formats import test_icpc
+from tests.support import SUM_C
 
 
 @pytest.mark.parametrize(
@@ -39,3 +40,28 @@ def test_icpc_calls_the_shell_bash(workspace):
     package = test_icpc.package(workspace, test_icpc.TIMED + "\nlanguages: [bash]", files)
     submission = package.judge("verify", "pkg").of("sum.bash")
     assert (submission["verdict"], submission["language"]) == ("AC", "shell")
+
+
+@pytest.mark.needs("cpp17")
+def test_a_standard_of_cpp_has_its_time_multiplier(workspace):
+    workspace.problem("time_limit: 1\ntime_multipliers: {cpp: 3}").write({"a.cpp": SUM_C})
+    outcome = workspace.judge("submit", "a.cpp", "-p", "sum", "--language", "cpp17")
+    assert outcome.submission["time_limit_ms"] == 3000
+
+
+@pytest.mark.needs("pascal")
+def test_a_pascal_unit_is_no_program(workspace):
+    assert workspace.attempt("a.pas", "unit main; interface implementation end.").verdict == "CE"
+
+
+def test_a_build_script_is_part_of_a_folder_that_is_one_program(workspace):
+    workspace.problem().write({"a/main.py": "import b", "a/b.py": "print(3)", "a/run.sh": ""})
+    assert workspace.judge("submit", "a", "-p", "sum").verdict == "AC"
+
+
+def test_a_script_among_the_solutions_is_judged_only_if_it_is_listed(workspace):
+    outcome = workspace.problem(files={"solutions/run.sh": "echo 3"}).judge("verify")
+    assert outcome.verdict == "AC"
+    assert "may be a tool" in outcome.warnings
+    outcome = workspace.problem("solutions: {run.sh: AC}").judge("verify")
+    assert outcome.of("run.sh")["verdict"] == "AC"

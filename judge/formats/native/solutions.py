@@ -35,7 +35,11 @@ def read_solutions(
     for entry in entries(folder):
         if section[entry.name] or not entry.is_file():
             continue
-        if programs.is_source(entry.name):
+        language = programs.catalog.by_ending(entry.name)
+        if language and language.is_used_for_tools:
+            cause = "this script is not judged, because it may be a tool and not a solution"
+            diagnostics.append(warning(cause, "to judge it, list it under `solutions`", entry.path))
+        elif language:
             solutions.append(Solution(Program(folder / entry.name)))
         elif "." in entry.name and not entry.name.endswith(_NOT_SOURCES):
             cause = "this file is not judged, because no language has its ending"

@@ -1,6 +1,5 @@
 """Reading problem.yaml."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from judge.core.authoring import Authoring, Solution
@@ -14,6 +13,7 @@ from judge.formats.native.programs import Programs, read_checker
 from judge.formats.native.solutions import read_reference, read_solutions
 from judge.formats.workspace import Workspace
 from judge.languages.catalog import Catalog
+from judge.languages.language import Language
 from judge.parsing import values
 from judge.parsing.fields import Field
 
@@ -125,6 +125,9 @@ def _check_version(spec: Field) -> None:
         spec["judge"].error(f"version {version} of the format is not known", fix)
 
 
-def _multipliers(field: Field, languages: Collection[str]) -> dict[str, float]:
+def _multipliers(field: Field, languages: dict[str, Language]) -> dict[str, float]:
+    """The factor for each language. One such as C++17 has its parent's, unless it is listed."""
     field.allow(languages)
-    return {name: value.read(values.factor, 1.0) for name, value in field.entries().items()}
+    given = {name: value.read(values.factor, 1.0) for name, value in field.entries().items()}
+    parents = {id: language.standard_of for id, language in languages.items()}
+    return {id: given[parent] for id, parent in parents.items() if parent in given} | given

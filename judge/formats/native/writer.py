@@ -60,7 +60,8 @@ class _Import:
     def _jury_program(self, declared: JuryProgram[Program], folder: str) -> dict[str, str]:
         name, files = self._bundle.files_of(declared.program, declared.program.path.name, {})
         self.tree.add(folder, files)
-        return {"program": f"{folder}/{name}", "protocol": declared.protocol}
+        entry = {"program": f"{folder}/{name}", "protocol": declared.protocol}
+        return entry | _language_key(declared.program)
 
     def _checker(self) -> dict[str, Any] | None:
         problem = self._problem
@@ -133,7 +134,7 @@ class _Import:
                 self.tree.lose("solutions in unknown languages: they are in solutions/unjudged/")
                 continue
             entry = self._expectation(solution.expectation)
-            entry |= {"language": program.language} if program.language == "pypy" else {}
+            entry |= _language_key(program)
             listed[os.path.join(folder, name)] = (
                 entry["verdict"] if list(entry) == ["verdict"] else entry
             )
@@ -245,3 +246,8 @@ def _is_normal(path: str) -> bool:
 
 def _size(count: int) -> str:
     return f"{count}B" if count % MIB else f"{count // MIB}MiB"
+
+
+def _language_key(program: Program) -> dict[str, str]:
+    """The spec's `language` for a program, if its file's ending does not imply it."""
+    return {"language": program.language} if program.language in ("pypy", "cpp17", "cpp23") else {}

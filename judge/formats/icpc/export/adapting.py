@@ -46,6 +46,7 @@ class Adapter:
             "run": fill(language.guard.run or language.run, running),
             "env": dict(zip(env, fill(env.values(), running), strict=True)),
             "protocol": declared.protocol,
+            "crash": language.guard.crash,
         }
 
     def _add_file(self, path: str, content: bytes) -> None:

@@ -48,7 +48,8 @@ def ask(program: dict[str, Any], files: list[str], args: list[str], **options: A
         file.write(message)
     if is_testlib and (percent := re.search(r"^partially correct \((\d+)\)", message, re.M)):
         return int(percent[1]) / 100
-    if code in ((1, 2) if is_testlib else (WRONG,)):
+    crashed = is_testlib and any(re.search(p, message, re.M) for p in program.get("crash", ()))
+    if code in ((1, 2) if is_testlib else (WRONG,)) and not crashed:
         return None
     if is_testlib and code == 7 and (points := re.search(r"^points\s+(\S+)", message, re.M)):
         return float(points[1])
