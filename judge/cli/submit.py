@@ -51,4 +51,4 @@ def _submit(invocation: Invocation) -> None:
         invocation.add(refused)
     for folder, programs in sorter.solutions.items():
         with invocation.reporting():
-            invocation.show(submit(engine, sorter.load(folder), list(programs), judge))
+            invocation.show(submit(engine, sorter.load(folder), list(programs.values()), judge))

@@ -19,6 +19,15 @@ P = TypeVar("P")
 Q = TypeVar("Q")
 
 
+class Submitted(Struct, frozen=True):
+    """Where a solution lies among other people's, whose files it may not use. Paths are real."""
+
+    folder: Path
+    """The folder that the user named, in which the solution was found."""
+    root: Path
+    """The solution's own part of that: a subfolder, or just its file."""
+
+
 class Program(Struct, frozen=True):
     """The source of a solution or of a jury program: a file, a folder, or a text in memory."""
 
@@ -30,15 +39,15 @@ class Program(Struct, frozen=True):
     """The file or class to start, where there are several."""
     debug: bool = False
     """Whether to build and run it with the language's run-time checks."""
-    is_alone: bool = False
-    """Whether it is one file by itself, which may use no file that lies near it."""
+    submitted: Submitted | None = None
+    """Its place in a folder of submissions, if it was found in one."""
     text: bytes | None = None
-    """The source itself, if it is held in memory."""
+    """The source itself, if it is held in memory. It then has no files beside it."""
 
     @classmethod
     def from_text(cls, filename: str, text: bytes, language: str | None = None) -> "Program":
         check_filename(filename)
-        return cls(Path(filename), language, is_alone=True, text=text)
+        return cls(Path(filename), language, text=text)
 
     @property
     def is_folder(self) -> bool:

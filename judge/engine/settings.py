@@ -19,6 +19,8 @@ class Settings(Struct, frozen=True):
     time_scale: float = 1.0
     skip_nothing: bool = False
     debug: bool = False
+    allow_processes: bool = False
+    """Whether solutions may start processes, whatever their language says."""
     draws: bool = False
     """Whether the problem's visualizer draws a wrong output."""
     cluster: str | None = None

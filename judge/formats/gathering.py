@@ -2,19 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-from judge.core.diagnostics import Diagnostic, Refusal, error, note
-from judge.core.programs import Program
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, error, note
+from judge.core.paths import is_within
+from judge.core.programs import Program, Submitted
 from judge.core.wording import counted, shown
-from judge.formats.listing import MAX_DEPTH, entries
+from judge.formats.listing import MAX_DEPTH, entries, files_below
 from judge.languages.catalog import Catalog
 from judge.languages.folders import MAIN_STEMS
 from judge.languages.imports import SCANNERS, without_comments_and_strings
 from judge.languages.language import Language
-from judge.languages.staging import read_source, stage
+from judge.languages.reading import read_source
+from judge.languages.scope import Scope
+from judge.languages.staging import stage
 
 MAX_PROGRAM_SOURCES = 100
 """The maximum number of sources in a folder that may still be taken for one program."""
@@ -64,6 +69,34 @@ def gather(folder: Path, catalog: Catalog, diagnostics: list[Diagnostic]) -> lis
     return paths
 
 
+def places_in(folder: Path, solutions: Sequence[Path]) -> dict[Path, Submitted]:
+    """The part of the folder that is each solution's own.
+
+    A source has the folder that it lies in, and each one above that holds no other solution, but
+    never `folder` itself. So class/ann/src/a.cpp has class/ann/, and class/week1/ann/a.cpp has
+    class/week1/ann/ if there is a class/week1/bob/a.cpp.
+    """
+    real = Path(os.path.realpath(folder))
+    relative = {path: path.relative_to(folder) for path in solutions}
+    below = Counter(parent for path in relative.values() for parent in path.parents)
+
+    def root_of(path: Path) -> Path:
+        subfolders = path.parents[:-1]
+        if not subfolders or os.path.isdir(folder / path):
+            return path
+        return [above for above in subfolders if below[above] == below[path.parent]][-1]
+
+    return {path: Submitted(real, real / root_of(relative[path])) for path in solutions}
+
+
+def check_links(path: Path, place: Submitted) -> None:
+    """Refuses a solution that is a link, or a folder with a link, to what is not its own."""
+    for link in chain([str(path)], (file for _, file in files_below(path))):
+        if not is_within(os.path.realpath(link), str(place.root)):
+            cause = "this links to something outside its own submission"
+            raise BadInput(cause, "put a copy in its place, if it is the author's own", link)
+
+
 def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
     """Whether a folder is one program, and not a collection of solutions.
 
@@ -94,13 +127,14 @@ def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
 def _has_one_entry_point(folder: Path, sources: list[Path], language: Language) -> bool:
     if not language.joins_sources:
         mains = [path for path in sources if path.parent == folder and path.stem in MAIN_STEMS]
-        used = stage(Program(mains[0]), language, (), (), jury=False).files if mains else {}
+        used = stage(Program(mains[0]), language, Scope(), jury=False).files if mains else {}
         return all(str(path.relative_to(folder)) in used for path in sources)
     texts = {
         path: without_comments_and_strings(read_source(path).decode(errors="replace"))
         for path in sources
     }
-    starts = [path for path, text in texts.items() if re.search(r"\bmain\s*\(", text)]
+    main = "Main" if language.id == "csharp" else "main"
+    starts = [path for path, text in texts.items() if re.search(rf"\b{main}\s*\(", text)]
     if len(starts) != 1 or starts[0].parent != folder:
         return False
     # A broken solution also lacks a main function, but unlike a part, no other file refers to it.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,8 +11,12 @@ from judge.core.diagnostics import BadInput
 from judge.core.paths import stays_within
 from judge.core.programs import BuildRules, Program
 from judge.core.wording import listed, size
+from judge.languages.imports import SCANNERS, always_included
 from judge.languages.language import CompileError, Language
-from judge.languages.staging import MAX_FILES, StagedFiles, guard_files, read_source
+from judge.languages.reading import read_source
+from judge.languages.scope import Scope
+from judge.languages.search import MAX_FILES, Search
+from judge.languages.staging import StagedFiles, guard_files, laid_out
 
 MAIN_STEMS = ("__main__", "main", "Main")
 
@@ -36,28 +40,26 @@ def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
 
 
 def stage_folder(
-    program: Program,
-    language: Language,
-    home: Path,
-    jury: bool,
-    stage_file: Callable[[Program], StagedFiles],
+    program: Program, language: Language, scope: Scope, home: Path, jury: bool
 ) -> StagedFiles:
-    """The files for building a program that is a folder.
-
-    `stage_file` finds what one source needs from the include folders.
-    """
+    """The files for building a program that is a folder. Its links must stay within `home`."""
     files = _read(files_of(program.path, home), language)
     guard = guard_files(language) if jury else {}
-    alone = [
-        stage_file(replace(program, path=program.path / n))
-        for n in _sources(files, language)
-        if language.imports == "c"
-    ]
-    headers = {
-        n: text for one in alone for n, text in one.files.items() if n.startswith(".include/")
-    }
-    include = (".", *sorted({folder for one in alone for folder in one.include}))
-    staged = StagedFiles(guard | files | headers, "", include, tuple(guard), has_data_files=True)
+    folder = os.path.realpath(program.path)
+    paths = {name: os.path.join(folder, name) for name in files}
+    found = Search(os.path.join(folder, MAIN_STEMS[0]), language, scope, set(paths.values()))
+    scanner = SCANNERS.get(language.imports)
+    endings = (*language.extensions, *(scanner.endings if scanner else ()))
+    found.run({paths[name]: text for name, text in files.items() if name.endswith(endings)})
+    named, include = laid_out(found, scope, folder)
+    staged = StagedFiles(
+        guard | named | files,
+        "",
+        (".", *include),
+        tuple(guard),
+        has_data_files=True,
+        left_out=found.left_out,
+    )
     return _with_entry(staged, language, program.entry, files)
 
 
@@ -118,6 +120,9 @@ def _with_entry(
         return replace(staged, main="run" if "run" in own else "build")
     sources = _sources(own, language)
     named = [name for name in sources if entry in (name, Path(name).stem)]
+    if language.imports == "c":  # compiling an included source again would define all of it twice
+        included = _included_sources({name: own[name] for name in sources})
+        sources = [name for name in sources if name not in included] or sources
     usual = [name for stem in MAIN_STEMS for name in sources if os.path.splitext(name)[0] == stem]
     candidates = named or usual or (sources if language.joins_sources or len(sources) == 1 else [])
     if not candidates or (entry and not named and "{main}" not in language.run):
@@ -125,3 +130,11 @@ def _with_entry(
         raise CompileError(f"there is no {wanted} to start, among {listed(sources, 'and')}")
     others = [name for name in sources if name != candidates[0] and language.joins_sources]
     return replace(staged, main=candidates[0], others=tuple(others), entry=entry or "")
+
+
+def _included_sources(sources: Mapping[str, bytes]) -> set[str]:
+    return {
+        os.path.normpath(os.path.join(os.path.dirname(name), included))
+        for name, text in sources.items()
+        for included in always_included(text.decode(errors="replace"))
+    }

@@ -1,7 +1,5 @@
 """A program's source as a self-contained value, and reading one from where the program lies."""
 
-import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,8 +8,11 @@ from msgspec.structs import replace
 from judge.core.programs import BuildRules, Program
 from judge.languages import folders, special
 from judge.languages.catalog import Catalog
-from judge.languages.language import Language
-from judge.languages.staging import StagedFiles, read_source, stage
+from judge.languages.language import CompileError, Language
+from judge.languages.reading import read_source
+from judge.languages.scope import Scope
+from judge.languages.search import notes_on
+from judge.languages.staging import StagedFiles, stage
 from judge.store.cache import fingerprint
 
 
@@ -36,7 +37,7 @@ class Source(Struct, frozen=True):
     def of_text(cls, text: str, language: Language, *, is_jury: bool = False) -> "Source":
         """A small program of the judge's own, which needs no other file."""
         name = "main" + (language.extensions[0] if language.extensions else "")
-        files = stage(Program.from_text(name, text.encode()), language, (), (), is_jury)
+        files = stage(Program.from_text(name, text.encode()), language, Scope(), is_jury)
         return cls.of(name, language, files, is_jury=is_jury)
 
     @property
@@ -47,12 +48,17 @@ class Source(Struct, frozen=True):
         files = replace(self.files, files=self.files.files | {self.files.main: text})
         return Source.of(self.name, self.language, files, is_jury=self.is_jury)
 
+    def explained(self, failure: CompileError) -> CompileError:
+        """A build's failure, with a note on each left-out file that it may be about."""
+        notes = (f"note: {note}" for note in notes_on(self.files.left_out, str(failure)))
+        return CompileError("\n".join((str(failure), *notes)))
+
 
 class SourceReader:
     """Reads the programs of one problem, and the solutions submitted to it, into `Source`s.
 
-    `build_rules` are those of the problem in the folder `home`. A program gets no file from a
-    `protected` path, unless the program lies there itself.
+    `build_rules` are those of the problem in the folder `home`. The `scope` says which other files
+    its programs may have.
     """
 
     def __init__(
@@ -60,13 +66,13 @@ class SourceReader:
         catalog: Catalog,
         build_rules: BuildRules,
         home: Path,
-        protected: Sequence[Path],
+        scope: Scope,
         time_scale: float = 1.0,
     ) -> None:
         self._catalog = catalog
         self._build_rules = build_rules
         self._home = home
-        self._protected = list(map(os.path.realpath, protected))
+        self._scope = scope
         self._time_scale = max(time_scale, 1.0)
 
     def read(self, program: Program, *, is_jury: bool) -> Source:
@@ -85,18 +91,18 @@ class SourceReader:
         return Source.of(program.path.name, language, files, is_jury=is_jury)
 
     def _stage(self, program: Program, language: Language, is_jury: bool) -> StagedFiles:
-        rules, is_own = self._build_rules, program.path.is_relative_to(self._home)
-        include = (*rules.headers, *self._catalog.include)
-
-        def stage_file(file: Program) -> StagedFiles:
-            return stage(file, language, include, self._protected, is_jury)
-
+        rules, scope = self._build_rules, self._scope
+        is_own = program.path.is_relative_to(self._home) and not program.submitted
+        if program.submitted:
+            scope = replace(scope, root=str(program.submitted.root))
+        elif is_own or is_jury:
+            scope = replace(scope, submissions=frozenset())
         if language is special.BINARY:
             return StagedFiles({"run": read_source(program.path, raw=True)}, "run")
         if program.is_folder:
             home = self._home if is_own else program.path
-            files = folders.stage_folder(program, language, home, is_jury, stage_file)
+            files = folders.stage_folder(program, language, scope, home, is_jury)
         else:
-            files = stage_file(program)
+            files = stage(program, language, scope, is_jury)
         files = folders.with_constants(files, dict(rules.constants)) if is_own else files
         return files if is_jury else folders.as_solution(files, language, rules, program.entry)

@@ -1,27 +1,24 @@
-"""Collecting what a build may see: the source, and the headers or modules that it names."""
+"""Laying out what a build may see: the source, and the headers or modules that it names."""
 
 import os
-import stat
 import sys
-from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from judge.core.diagnostics import BadInput
-from judge.core.limits import MIB
 from judge.core.paths import is_within
 from judge.core.programs import Program
-from judge.core.wording import size
 from judge.languages import jvm
-from judge.languages.imports import SCANNERS
+from judge.languages.imports import java_package
 from judge.languages.language import Language
-from judge.parsing.text import normalised
+from judge.languages.reading import read_source
+from judge.languages.reading import start_of as start_of
+from judge.languages.reading import text_of as text_of
+from judge.languages.scope import Scope
+from judge.languages.search import LeftOut, Search
 from judge.store.cache import fingerprint
-
-MAX_SOURCE_BYTES = 16 * MIB
-MAX_FILES = 1000
 
 GUARDS = Path(__file__).with_name("jury")
 _KIT = Path(__file__).parents[1] / "kit.py"
@@ -42,6 +39,8 @@ class StagedFiles(Struct, frozen=True):
     """The class to start, if one was named."""
     has_data_files: bool = False
     """Whether the program may have files that it expects to find in its working folder."""
+    left_out: tuple[LeftOut, ...] = ()
+    """The files that the sources name but may not have. They only serve to explain a failure."""
 
     @property
     def identity(self) -> str:
@@ -57,73 +56,76 @@ class StagedFiles(Struct, frozen=True):
                 (folder / name).chmod(0o755)
 
 
-def start_of(path: str | Path, count: int) -> bytes:
-    """The first `count` bytes of a file. Raises BadInput unless it is a readable regular file."""
-    try:
-        if not stat.S_ISREG(os.stat(path).st_mode):  # a named pipe would never open
-            raise BadInput("cannot read the file: it is not a regular file", file=path)
-        with open(path, "rb") as source:
-            return source.read(count)
-    except OSError as failure:
-        raise BadInput(f"cannot read the file: {failure.strerror}", file=path) from None
-
-
-def read_source(path: str | Path, *, raw: bool = False) -> bytes:
-    """The content of a source file, normalised unless `raw`. Refuses one that is too large."""
-    return _as_source(start_of(path, MAX_SOURCE_BYTES + 1), path, raw)
-
-
-def text_of(program: Program) -> bytes:
-    """The normalised text of a program that is not a folder."""
-    if program.text is None:
-        return read_source(program.path)
-    return _as_source(program.text, program.path, raw=False)
-
-
-def _as_source(content: bytes, path: str | Path, raw: bool) -> bytes:
-    if len(content) > MAX_SOURCE_BYTES:
-        raise BadInput(f"the source is over the limit of {size(MAX_SOURCE_BYTES)}", file=path)
-    try:
-        return content if raw else normalised(content)
-    except UnicodeError:
-        raise BadInput("the file is not valid UTF-16 or UTF-32", "save it as UTF-8", path) from None
-
-
-def stage(
-    program: Program,
-    language: Language,
-    include: Sequence[str],
-    protected: Sequence[str],
-    jury: bool,
-) -> StagedFiles:
-    """The files for building a one-file program: its text, and the headers or modules it names.
-
-    `protected` has the real paths that only a source within them may take files from.
-    """
-    source = program.path
+def stage(program: Program, language: Language, scope: Scope, jury: bool) -> StagedFiles:
+    """The files for building a one-file program: its text, and the headers or modules it names."""
+    source, text, is_in_memory = program.path, text_of(program), program.text is not None
     # A text in memory lies in no folder, and so must not count as lying in a protected one.
-    folder = os.path.realpath(source.parent) if program.text is None else os.sep
+    folder = os.sep if is_in_memory else os.path.realpath(source.parent)
     main = os.path.join(folder, source.name)
-    found = _Search(main, language, include, protected, program.is_alone).run(text_of(program))
-    local = [path for path, (root, _) in found.items() if root is None]
-    top = os.path.commonpath([os.path.dirname(path) for path in local])
-
-    def place(path: str, root: str | None) -> str:
-        if root is None:
-            return os.path.relpath(path, top)
-        return f".include/{include.index(root)}/{os.path.relpath(path, root)}"
-
-    files = {place(path, root): content for path, (root, content) in found.items()}
-    content = files.pop(place(main, None))
-    name = place(os.path.join(os.path.dirname(main), _file_name(source, language, content)), None)
-    files[name] = content
+    found = Search(main, language, replace(scope, root=main) if is_in_memory else scope)
+    found.run({main: text})
+    local = [
+        path for path, way in (*found.include_folder_of.items(), *found.second_ways) if not way
+    ]
+    top = os.path.commonpath([*map(os.path.dirname, local), *found.passed])
+    files, include = laid_out(found, scope, top)
+    del files[os.path.relpath(main, top)]
+    name = _file_name(source, language, text)
+    if language.imports == "java":
+        files = dict(map(_by_package, files.items()))
+    else:
+        name = os.path.relpath(os.path.join(folder, name), top)
+        files |= _fillers(found.passed, local, top)
     guard = guard_files(language) if jury else {}
-    files = guard | files
+    files = guard | files | {name: text}
     if language.imports == "javascript":
         files["package.json"] = b"{}\n"  # or Node looks for one further up
-    roots = {root for root, _ in found.values()}
-    folders = tuple(f".include/{index}" for index, root in enumerate(include) if root in roots)
-    return StagedFiles(files, name, folders, tuple(guard))
+    return StagedFiles(
+        files,
+        name,
+        include,
+        tuple(guard),
+        has_data_files=found.needs_working_folder,
+        # Whoever sends a text to the server is not to learn which files exist there.
+        left_out=() if is_in_memory else found.left_out,
+    )
+
+
+def laid_out(found: Search, scope: Scope, top: str) -> tuple[dict[str, bytes], tuple[str, ...]]:
+    """The files of a search by their paths in the build's folder, and the include folders there.
+
+    `top` is the folder that becomes the build's.
+    """
+    places = {path: f".include/{index}" for index, path in enumerate(scope.include_folders)}
+
+    def place(path: str, include_folder: str | None) -> str:
+        if include_folder is None:
+            return os.path.relpath(path, top)
+        return f"{places[include_folder]}/{os.path.relpath(path, include_folder)}"
+
+    files = {}
+    for path, way in found.second_ways:  # a second copy would get past `#pragma once`
+        first, second = place(path, found.include_folder_of[path]), place(path, way)
+        way_back = os.path.relpath(first, os.path.dirname(second) or ".")
+        files[second] = os.fsencode(f'#include "{way_back}"\n')
+    files |= {
+        place(path, way): found.contents[path] for path, way in found.include_folder_of.items()
+    }
+    used = {*found.include_folder_of.values(), *(way for _, way in found.second_ways)}
+    return files, tuple(name for path, name in places.items() if path in used)
+
+
+def _by_package(file: tuple[str, bytes]) -> tuple[str, bytes]:
+    """A Java file, moved to where the compiler looks for it, wherever the user keeps it."""
+    path, content = file
+    package = java_package(content.decode(errors="replace"))
+    return os.path.join(package, os.path.basename(path)), content
+
+
+def _fillers(folders: set[str], paths: list[str], top: str) -> dict[str, bytes]:
+    """An empty file for each of the folders that none of the paths would bring into being."""
+    empty = (folder for folder in folders if not any(is_within(path, folder) for path in paths))
+    return {os.path.relpath(f"{folder}/.keep", top): b"" for folder in sorted(empty)}
 
 
 def _file_name(source: Path, language: Language, content: bytes) -> str:
@@ -149,63 +151,3 @@ def _guard_file(name: str) -> bytes:
     if name == "judge/__init__.py":
         return b""
     return read_source(_KIT if name == "judge/kit.py" else GUARDS / name)
-
-
-class _Search:
-    """A search for the files that a source includes or imports, directly or not."""
-
-    def __init__(
-        self,
-        main: str,
-        language: Language,
-        include: Sequence[str],
-        protected: Sequence[str],
-        is_alone: bool,
-    ) -> None:
-        self._is_alone = is_alone
-        self._main = main
-        self._scanner = SCANNERS.get(language.imports)
-        self._include = include if language.imports == "c" else ()
-        self._protected = protected
-
-    def run(self, text: bytes) -> dict[str, tuple[str | None, bytes]]:
-        """Maps the path of each file found to its include folder, if any, and its content."""
-        found: dict[str, tuple[str | None, bytes]] = {self._main: (None, text)}
-        queue = [self._main]
-        for path in queue:
-            for named, root in self._named_by(path, *found[path]):
-                if named not in found:
-                    found[named] = (root, read_source(named))
-                    queue.append(named)
-                if len(found) > MAX_FILES:
-                    cause = f"the source names more than the limit of {MAX_FILES:,} files"
-                    raise BadInput(cause, file=self._main)
-        return found
-
-    def _named_by(
-        self, path: str, root: str | None, content: bytes
-    ) -> Iterator[tuple[str, str | None]]:
-        if self._scanner is None:
-            return
-        names = self._scanner.scan(content.decode(errors="replace"), path, self._main)
-        for name, look_beside in sorted(set(names)):
-            has_neighbours = root is not None or not self._is_alone
-            places = [(os.path.dirname(path), root)] if look_beside and has_neighbours else []
-            for folder, folder_root in places + [(other, other) for other in self._include]:
-                candidate = os.path.normpath(os.path.join(folder, name))
-                if not os.path.isabs(name) and self._may_take(candidate, folder_root):
-                    yield candidate, folder_root
-                    break
-
-    def _may_take(self, path: str, root: str | None) -> bool:
-        if self._scanner is None or not os.path.isfile(path):
-            return False
-        real = os.path.realpath(path)
-        off_limits = [place for place in self._protected if is_within(real, place)]
-        if root is not None and not is_within(path, root):
-            return False
-        if root is not None and not off_limits:
-            return True
-        return real.endswith(self._scanner.endings) and all(
-            is_within(self._main, place) for place in off_limits
-        )

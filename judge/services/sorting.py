@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal, as_refusal
-from judge.core.programs import Program
+from judge.core.programs import Program, Submitted
 from judge.core.results import RefusedSource
 from judge.engine.engine import Engine
-from judge.formats.gathering import gather
+from judge.formats.gathering import check_links, gather, places_in
 from judge.formats.loading import LoadedProblem
 from judge.formats.outputs import output_submissions
 from judge.formats.workspace import find_workspace
@@ -23,15 +23,15 @@ from judge.services.lookup import load, problem_for, source_program
 class SourceSorter:
     """Finds the solutions that each name stands for, and the problem that each of them solves.
 
-    Call `add` with every name. `solutions` then has the programs for each problem's folder, which
-    `load` reads, and `refused` has the sources that could not be placed. One bad source does not
-    stop the others.
+    Call `add` with every name. `solutions` then has the programs, by path, for each problem's
+    folder, which `load` reads. `refused` has the sources that could not be placed. One bad source
+    does not stop the others.
     """
 
     def __init__(
         self, engine: Engine, problem: str | None, language: str | None, *, multi_file: bool
     ) -> None:
-        self.solutions: dict[Path, dict[Program, None]] = {}
+        self.solutions: dict[Path, dict[Path, Program]] = {}
         self.refused: list[RefusedSource] = []
         self.load = cache(partial(load, engine))
         self._engine = engine
@@ -41,21 +41,45 @@ class SourceSorter:
 
     def add(self, name: str) -> None:
         with self._refusing(named := Path(os.path.abspath(name))):
-            for path in self._solutions_at(source_program(name).path):
+            if not source_program(name).is_folder:
+                self._keep(Program(named, self._language), self._problem_of(named))
+                return
+            for path, place in places_in(named, self._solutions_at(named)).items():
                 with self._refusing(path):
-                    self._place(source_program(str(path), self._language), named)
+                    self._add_found(source_program(str(path), self._language), named, place)
 
-    def _place(self, program: Program, named: Path) -> None:
-        if (folder := self._problem_near(program.path.parent)) is None:
+    def _add_found(self, program: Program, named: Path, place: Submitted) -> None:
+        """Adds a solution from the named folder. Unless it is the jury's, it keeps to its place."""
+        # A problem that a student hands in is not the one to judge by.
+        near = named.parent if program.path == named else named
+        folder = self._problem_near(near) or self._problem_below(named, program.path)
+        problem = self.load(folder).problem
+        listed = (solution.program.path for solution in problem.authoring.solutions)
+        if not (program.path.is_relative_to(problem.files.solutions) or program.path in listed):
+            check_links(program.path, place)
+            program = replace(program, submitted=place)
+        self._keep(program, folder)
+
+    def _keep(self, program: Program, problem: Path) -> None:
+        self.solutions.setdefault(problem, {}).setdefault(program.path, program)
+
+    def _problem_of(self, path: Path) -> Path:
+        if (folder := self._problem_near(path.parent)) is None:
             fix = "add -p PROBLEM, or keep it under solutions/<problem>/"
-            raise BadInput("cannot tell which problem this solves", fix, program.path)
-        # Sources side by side in a submitted folder may not import each other. The jury's may.
-        if program.path.parent == named and not (named.is_relative_to(folder) or program.is_folder):
-            program = replace(program, is_alone=True)
-        self.solutions.setdefault(folder, {})[program] = None
+            raise BadInput("cannot tell which problem this solves", fix, path)
+        return folder
+
+    def _problem_below(self, named: Path, path: Path) -> Path:
+        """The problem of a source in a folder that spans several problems."""
+        folder = self._problem_of(path)
+        workspace = find_workspace(folder)
+        if workspace.root and named in workspace.root.parents and workspace.config:
+            cause = "this belongs to a workspace in the submitted folder, with its own judge.yaml"
+            raise BadInput(cause, "add -p PROBLEM, or name that workspace itself", path)
+        return folder
 
     def _solutions_at(self, path: Path) -> list[Path]:
-        if not path.is_dir() or self._multi_file:
+        if self._multi_file:
             return [path]
         folder = self._problem_near(path)
         loaded: LoadedProblem | None = self.load(folder) if folder else None

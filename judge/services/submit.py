@@ -1,9 +1,9 @@
 """Judging a user's solutions."""
 
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
-from judge.core.diagnostics import Refusal
+from judge.core.diagnostics import Refusal, note
 from judge.core.programs import Program
 from judge.core.results import RefusedSource, SubmissionResult
 from judge.core.verdict import Verdict
@@ -11,6 +11,8 @@ from judge.engine.engine import Engine
 from judge.engine.preparing.prepare import prepare
 from judge.engine.preparing.prepared import PreparedProblem
 from judge.formats.loading import LoadedProblem
+from judge.languages.language import CompileError
+from judge.languages.search import notes_on
 
 Results = Generator[SubmissionResult, None, None]
 Judging = Callable[[PreparedProblem, Sequence[Program]], Results]
@@ -36,7 +38,17 @@ def submit(
                     result.program.path, result.refusal.diagnostics, result.problem.id
                 )
             else:
+                _note_files_left_out(prepared, result)
                 yield result
+
+
+def _note_files_left_out(prepared: PreparedProblem, result: SubmissionResult) -> None:
+    """Explains the failure of a script, which misses a module only once it runs."""
+    if result.verdict.failed and (failed := next((t for t in result.tests if t.stderr), None)):
+        with suppress(CompileError, Refusal):
+            left_out = prepared.programs.source(result.program).files.left_out
+            for text in notes_on(left_out, failed.stderr):
+                prepared.engine.emit(note(f"for {result.name}, {text}"))
 
 
 def submit_one(engine: Engine, loaded: LoadedProblem, program: Program) -> SubmissionResult:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,6 +21,7 @@ from judge.formats.loading import LoadedProblem
 from judge.languages.builder import Builder
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError
+from judge.languages.scope import Scope
 from judge.languages.source import Source, SourceReader
 from judge.languages.toolchains import Toolchains
 from judge.sandbox.runner import Runner
@@ -44,15 +45,26 @@ class ProblemPrograms:
         self._sources: dict[tuple[Program, bool], Source] = {}
         self._failures: dict[tuple[Program, bool], CompileError | Refusal] = {}
         protected = [engine.cache.root, *_protected_paths(problem)]
+        on_disk = [program for program in solutions if program.text is None]
+        submissions = {p.submitted.folder if p.submitted else p.path for p in on_disk}
+        test_files = cache(lambda: _test_files(problem))
+        scope = Scope(
+            headers=problem.policy.build_rules.headers,
+            include=loaded.catalog.include,
+            protected=frozenset(map(os.path.realpath, protected)),
+            submissions=frozenset(map(os.path.realpath, submissions)),
+            is_test=lambda path: path in test_files(),
+        )
         self._reader = SourceReader(
             loaded.catalog,
             problem.policy.build_rules,
             problem.files.folder,
-            protected,
+            scope,
             engine.settings.time_scale,
         )
         hidden = {*protected, *_test_places(problem), *loaded.workspace.folders}
-        hidden |= {program.path.parent for program in solutions if program.text is None}
+        hidden |= {program.path.parent for program in on_disk}
+        hidden |= {program.submitted.folder for program in on_disk if program.submitted}
         self.builder = Builder(self._toolchains, engine.cache, engine.tables, hidden)
         self.keys = ResultKey(engine, self._toolchains)
         self.jury_limits = engine.settings.jury_limits(problem)
@@ -66,10 +78,14 @@ class ProblemPrograms:
 
     def source(self, program: Program, *, is_jury: bool = False) -> Source:
         """The program's source. Raises CompileError or BadInput if it cannot be gathered."""
-        source = self._sources.get((program, is_jury))
-        source = source or self._reader.read(program, is_jury=is_jury)
+        if source := self._sources.get((program, is_jury)):
+            return source
+        source = self._reader.read(program, is_jury=is_jury)
         if is_jury:
             self._sources[program, True] = source
+        elif self._engine.settings.allow_processes:
+            language = replace(source.language, processes=True)
+            source = Source.of(source.name, language, source.files, is_jury=False)
         return source
 
     def jury_source(self, program: Program) -> Source:
@@ -199,6 +215,13 @@ def _protected_paths(problem: Problem) -> list[Path]:
     return [
         path for path in (files.folder, files.testdata, files.solutions, *jury) if path != NOWHERE
     ]
+
+
+def _test_files(problem: Problem) -> set[str]:
+    """The real paths of the inputs and answers, with those of tests that were not chosen."""
+    cases = (*problem.tests.values(), *problem.whole.tests.values())
+    paths = {path for case in cases for path in (case.input_file, case.answer_file) if path}
+    return set(map(os.path.realpath, paths))
 
 
 def _test_places(problem: Problem) -> set[Path]:
