@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from judge.core.diagnostics import BadInput
 from judge.formats.archives import is_archive
 from judge.formats.listing import entries
 
@@ -22,10 +23,10 @@ class Workspace(Struct, frozen=True):
     def config(self) -> Path | None:
         """The workspace's judge.yaml, if it has one.
 
-        Outside a workspace, this is the nearest one upwards from the current folder.
+        Outside a workspace, this is the nearest one upwards from the current folder. Raises
+        BadInput if that is no regular file.
         """
-        folders = [self.root] if self.root else upwards(Path.cwd())
-        return next((folder / CONFIG for folder in folders if (folder / CONFIG).is_file()), None)
+        return nearest_config(self.root or Path.cwd())
 
     @property
     def home(self) -> Path:
@@ -65,6 +66,20 @@ def find_workspace(near: Path | None = None) -> Workspace:
             if os.path.isdir(folder / "problems"):
                 return Workspace(folder)
     return Workspace(None)
+
+
+def nearest_config(start: Path) -> Path | None:
+    """The nearest judge.yaml upwards from a folder, but none above the top of a workspace."""
+    for folder in upwards(start):
+        path = folder / CONFIG
+        if os.path.isfile(path):
+            return path
+        if os.path.lexists(path):
+            cause = "it is not a regular file" if os.path.exists(path) else "it is a broken link"
+            raise BadInput(f"cannot read the file: {cause}", "repair or remove it", path)
+        if os.path.isdir(folder / "problems"):
+            break
+    return None
 
 
 def upwards(start: Path) -> list[Path]:

@@ -1,22 +1,28 @@
 """Resolving the names that a user gives for problems, programs and generator commands."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from judge.core.diagnostics import BadInput
+from judge.core.diagnostics import BadInput, note
 from judge.core.programs import Generation, Program
-from judge.core.wording import suggestion
+from judge.core.wording import shown, suggestion
 from judge.engine.engine import Engine
 from judge.formats.finding import find_problem, problem_around
 from judge.formats.listing import entries
 from judge.formats.loading import LoadedProblem, in_current_workspace, load_problem
 from judge.formats.loose import bare_problem
+from judge.formats.nearby_config import with_nearby_config
+from judge.formats.workspace import nearest_config
 from judge.parsing import values
 
 
 def load(engine: Engine, path: Path) -> LoadedProblem:
     """The problem in a folder or an archive. Its warnings go to the engine's listener."""
-    loaded = load_problem(path, engine.yaml, engine.cache)
+    return _with_warnings_emitted(engine, load_problem(path, engine.yaml, engine.cache))
+
+
+def _with_warnings_emitted(engine: Engine, loaded: LoadedProblem) -> LoadedProblem:
     for diagnostic in loaded.warnings:
         engine.emit(diagnostic)
     return loaded
@@ -33,10 +39,19 @@ def load_for(
     """Loads the problem that the program solves.
 
     If there is none, gives a problem with no tests, in `folder` or else in the program's folder.
+    Only in that last case does the judge.yaml near the program count, because a program that is
+    tried on other tests may be someone else's. The inputs that `stress` has saved are its own.
     """
     if path := problem_for(program.path.parent, name):
-        return load(engine, path)
-    return in_current_workspace(bare_problem(folder or program.path.parent), engine.yaml)
+        loaded = load(engine, path)
+    else:
+        loaded = in_current_workspace(bare_problem(folder or program.path.parent), engine.yaml)
+        if folder is None or folder.is_relative_to(loaded.workspace.private):
+            return _with_warnings_emitted(engine, with_nearby_config(loaded, program, engine.yaml))
+    with suppress(BadInput):
+        if (nearby := nearest_config(program.path.parent)) and nearby != loaded.workspace.config:
+            engine.emit(note(f"{shown(nearby)} is not used with a problem, or with --tests"))
+    return loaded
 
 
 def source_program(name: str, language: str | None = None) -> Program:
