@@ -41,6 +41,7 @@ class Options(TypedDict, total=False):
     output_limit: int | str
     time_scale: float
     all_tests: bool
+    allow_processes: bool
     jobs: int
     sandbox: Literal["auto", "strict", "portable"]
     cluster: str
@@ -207,6 +208,7 @@ def _settings(options: Options) -> Settings:
             output_limit=values.byte_count(output) if output else None,
             time_scale=values.factor(given["time_scale"]),
             skip_nothing=options.get("all_tests", False),
+            allow_processes=options.get("allow_processes", False),
             sandbox=Mode(given.get("sandbox", Mode.AUTO)),
             cluster=options.get("cluster"),
         )

@@ -28,6 +28,13 @@ def test_judging(problem):
     assert problem.judge_all([]) == []
 
 
+@pytest.mark.needs("containment")
+def test_allowing_processes(problem):
+    source = "import os\nos.wait() if os.fork() else print(3)"
+    assert problem.judge_text(source, "a.py", allow_processes=True).accepted
+    assert problem.judge_text(source, "a.py").verdict == "RTE"
+
+
 def test_errors(problem, workspace):
     with pytest.raises(judge.BadInput, match="did you mean `sum`"):
         judge.load_problem("sun")

@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from judge.cli.destinations import FORMATS, Destinations, uses_stdout
-from judge.cli.options import Options, settings
+from judge.cli.options import NOTES, Options, settings
 from judge.cli.repeat import repeat_command
 from judge.core.diagnostics import Diagnostic, Refusal, Status, as_refusal, error
 from judge.core.results import RefusedSource, SubmissionResult
@@ -53,6 +53,8 @@ class Invocation:
         try:
             with self.reporting(), self._resources:
                 destinations.choose(self.options)
+                if context := click.get_current_context(silent=True):
+                    self.emit_all(context.meta.get(NOTES, ()))
                 work(self)
             with self.reporting():
                 destinations.write(self.report)

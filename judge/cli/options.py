@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from judge.core.diagnostics import note
+from judge.core.wording import listed
 from judge.engine.settings import Settings
 from judge.formats.workspace import find_workspace
 from judge.parsing import values
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 MAX_JOBS = 256
+NOTES = "judge.notes"
+"""The key in click's `Context.meta` for notes on the command line, which `Invocation` shows."""
 
 F = TypeVar("F", bound=Callable[..., Any])
 Options = dict[str, Any]
@@ -65,7 +69,33 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
-problem = click.option("-p", "--problem", type=PROBLEM, help="A problem's id or path.")
+def only_one(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str | None:
+    """The callback for a `multiple` option that refuses two different values."""
+    if len(set(given)) > 1 and not ctx.resilient_parsing:
+        named = listed(dict.fromkeys(given), "and")
+        raise click.UsageError(f"{param.opts[0]} takes one {param.name}, but was given {named}")
+    return given[0] if given else None
+
+
+def last_one(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> str | None:
+    """The callback for a `multiple` option whose values might be thought to add up.
+
+    The last one counts, because scripts override an option in that way, and a note says so.
+    """
+    if len(set(given)) > 1:
+        text = f"{param.opts[0]} was given more than once, and only the last counts: {given[-1]}"
+        ctx.meta.setdefault(NOTES, []).append(note(text))
+    return given[-1] if given else None
+
+
+problem = click.option(
+    "-p",
+    "--problem",
+    type=PROBLEM,
+    multiple=True,
+    callback=only_one,
+    help="A problem's id or path.",
+)
 language = click.option("--language", metavar="ID", help="Instead of going by the file's ending.")
 only = click.option(
     "--only", metavar="NAME", multiple=True, help="Only this group or test; a glob works too."
@@ -84,7 +114,11 @@ json = click.option(
 
 checker = _together(
     click.option(
-        "--checker", metavar="NAME", help="tokens, lines, unordered-lines, exact, or a program."
+        "--checker",
+        metavar="NAME",
+        multiple=True,
+        callback=last_one,
+        help="tokens, lines, unordered-lines, exact, or a program.",
     ),
     click.option(
         "--tolerance",
@@ -110,6 +144,11 @@ running = _together(
         help="Multiply time limits, for a slow machine.",
     ),
     sandbox,
+    click.option(
+        "--allow-processes",
+        is_flag=True,
+        help="Solutions may start processes, still confined and counted.",
+    ),
 )
 judging = _together(
     running,
@@ -139,6 +178,7 @@ def settings(options: Options) -> Settings:
         time_scale=options.get("time_scale") or 1.0,
         skip_nothing=options.get("skip_nothing", False),
         debug=options.get("debug", False),
+        allow_processes=options.get("allow_processes", False),
         fresh=options.get("fresh", False),
         sandbox=Mode(options.get("sandbox", Mode.AUTO)),
         draws=options.get("html") is not None,

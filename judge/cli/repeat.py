@@ -36,7 +36,8 @@ def repeat_command(submission: SubmissionResult, result: TestResult, options: Op
     }
     for name, value in carried.items():
         words += [] if value is None else [f"--{name}", str(value)]
-    return own_command(*words, *(["--debug"] if program.debug else []))
+    flags = {"--allow-processes": options.get("allow_processes"), "--debug": program.debug}
+    return own_command(*words, *(flag for flag, is_set in flags.items() if is_set))
 
 
 def own_command(*words: str) -> str:

@@ -24,7 +24,12 @@ from judge.services.stress.stress import StressRequest, stress
 @click.argument("source", type=options.PATH)
 @options.problem
 @click.option(
-    "--brute", metavar="SOURCE", type=options.PATH, help="A right solution to compare with."
+    "--brute",
+    metavar="SOURCE",
+    type=options.PATH,
+    multiple=True,
+    callback=options.last_one,
+    help="A right solution to compare with.",
 )
 @click.option(
     "--gen",

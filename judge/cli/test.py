@@ -20,6 +20,8 @@ from judge.services.try_out import TestChoice, try_out
     "--tests",
     metavar="DIR",
     type=options.PATH,
+    multiple=True,
+    callback=options.last_one,
     help="A folder of test files, instead of the samples.",
 )
 @click.option("--watch", is_flag=True, help="Judge again whenever a file is saved.")
