@@ -19,7 +19,15 @@ from judge.store.record_json import record_json
 
 @click.command("history", cls=JudgingCommand)
 @click.argument("id", type=int, required=False)
-@click.option("-p", "--problem", metavar="ID", type=options.PROBLEM, help="Only this problem's.")
+@click.option(
+    "-p",
+    "--problem",
+    metavar="ID",
+    type=options.PROBLEM,
+    multiple=True,
+    callback=options.only_one,
+    help="Only this problem's.",
+)
 @click.option(
     "--verdict",
     type=click.Choice([verdict.value for verdict in Verdict], case_sensitive=False),

@@ -95,6 +95,3 @@ def both_ends(data: bytes, lines: int = 12, width: int = 300) -> str:
 
 def _clipped(line: bytes, width: int) -> str:
     return printable(line[:width]) + ("..." if len(line) > width else "")
-
-
-ending = both_ends

@@ -114,6 +114,9 @@ def _is_one_program(folder: Path, catalog: Catalog, *, is_named: bool) -> bool:
             has_data = has_data or language is None
             if len(sources) > MAX_PROGRAM_SOURCES:
                 return False
+    # A shell script may be what builds or runs the program. It is not data, as it may also be
+    # another solution.
+    sources = {path: one for path, one in sources.items() if not one.is_used_for_tools} or sources
     if len({language.id for language in sources.values()}) != 1:
         return False
     (first, language), *_ = sources.items()

@@ -53,7 +53,10 @@ class Builder:
         """
         if built := self.kept(source):
             return built
-        built = self._build_or_explain(runner, source, keep)
+        try:
+            built = self._build_or_explain(runner, source, keep)
+        except CompileError as failure:
+            raise source.explained(failure) from None
         if keep:
             self._kept[source.key] = built
         return built
@@ -157,7 +160,7 @@ class Builder:
     def _build(self, runner: Runner, compiler: Compiler, source: Source, keep: bool) -> Executable:
         language, files = compiler.language, source.files
         key = fingerprint(
-            replace(language, build_time_limit=0),
+            replace(language, build_time_limit=0, processes=False),
             compiler.fast_flags,
             compiler.toolchain.tools,
             files.identity,
@@ -167,7 +170,7 @@ class Builder:
         folder = folder or self._compile(runner, compiler, files, key if keep else None)
         main_class = (folder / _MAIN_CLASS).read_text() if "{main}" in language.run else ""
         return Executable(
-            key=key,
+            key=fingerprint(key, language.processes),
             name=source.name,
             language=language,
             toolchain=compiler.toolchain,

@@ -24,7 +24,7 @@ from judge.languages.language import (
     MissingToolchain,
     ToolSpec,
 )
-from judge.languages.staging import start_of
+from judge.languages.reading import start_of
 from judge.parsing.yaml_files import YamlReader
 
 BUILT_IN = Path(__file__).with_name("languages.yaml")

@@ -233,6 +233,7 @@ languages:
   ruby:
     name: Ruby
     extensions: [.rb]
+    imports: ruby
     build: ruby --disable-gems -W0 -c {source}
     run: ruby {options} {source}
     env: {RUBY_THREAD_VM_STACK_SIZE: "{stack_kib}000"}  # in bytes
@@ -248,6 +249,7 @@ languages:
   php:
     name: PHP
     extensions: [.php]
+    imports: php
     build: php -d short_open_tag=1 -d display_errors=stderr -d log_errors=0 -l {source}
     run: php {options} {source}
     # Only fatal errors are shown: a warning in a loop would soon pass the output limit.
@@ -268,6 +270,7 @@ languages:
   haskell:
     name: Haskell
     extensions: [.hs]
+    imports: haskell
     build: ghc -O2 -v0 -w -rtsopts=ignoreAll -outputdir .objects -o {binary} {source}
     build_time_limit: 60s
     run: "{binary}"
@@ -282,6 +285,7 @@ languages:
   pascal:
     name: Pascal
     extensions: [.pas, .pp]
+    imports: pascal
     build: fpc -O2 -Sgic -dONLINE_JUDGE -l- -v0e -FE. -o{binary} {source}
     run: "{binary}"
     rename: main.pas  # or math.pas would take itself for the unit Math
@@ -298,6 +302,7 @@ languages:
   shell:
     name: Shell
     extensions: [.sh, .bash]
+    imports: shell
     is_used_for_tools: true
     build: bash -O extglob -n {source}  # a check cannot see a script's own `shopt -s extglob`
     run: bash {options} {source}

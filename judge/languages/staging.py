@@ -13,9 +13,7 @@ from judge.core.programs import Program
 from judge.languages import jvm
 from judge.languages.imports import java_package
 from judge.languages.language import Language
-from judge.languages.reading import read_source
-from judge.languages.reading import start_of as start_of
-from judge.languages.reading import text_of as text_of
+from judge.languages.reading import read_source, text_of
 from judge.languages.scope import Scope
 from judge.languages.search import LeftOut, Search
 from judge.store.cache import fingerprint

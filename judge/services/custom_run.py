@@ -11,7 +11,7 @@ from judge.core.results import TestResult
 from judge.core.run import Output, find_fault
 from judge.core.tasks import has_single_output
 from judge.core.verdict import Verdict
-from judge.core.wording import ending, printable
+from judge.core.wording import both_ends, printable
 from judge.engine.engine import Engine
 from judge.engine.plan import JudgePlan, PreparedTest
 from judge.engine.preparing.prepare import prepare
@@ -90,7 +90,7 @@ def _run(
     output = Output.of_file(saved(runner, run.stdout))
     with output.open() as stream:
         text = _excerpt(stream.read(MAX_SHOWN_BYTES + 1))
-    stderr = ending(plan.solution.stderr_of(run), lines=40)
+    stderr = both_ends(plan.solution.stderr_of(run), lines=40)
     result = TestResult(
         "", Verdict.SKIPPED, 0, run.cpu_time, run.wall_time, run.memory, "", text, stderr
     )

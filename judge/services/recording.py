@@ -13,7 +13,7 @@ from judge.engine.plan import OutputPlan
 from judge.engine.preparing.prepared import PreparedProblem
 from judge.engine.scheduling.submission import SubmissionState
 from judge.languages.language import CompileError
-from judge.languages.staging import text_of
+from judge.languages.reading import text_of
 from judge.store.history import KEY_FIELD, History
 from judge.store.result_json import restored, with_failure
 

@@ -61,3 +61,15 @@ def test_a_repeated_option_overrides_the_earlier_one(workspace):
     outcome = workspace.judge("test", "a.py", *repeated, "--strict")
     assert (outcome.code, outcome.verdicts) == (0, {"2": "AC"})
     assert "--tests was given more than once, and only the last counts: t" in outcome.text
+
+
+def test_allowing_processes_builds_nothing_again(workspace, tmp_path):
+    env, counts = {"JUDGE_CACHE_DIR": str(tmp_path / "cache")}, []
+    for options in ([], ["--allow-processes"]):
+        assert workspace.attempt("a.py", SUM, *options, env=env).verdict == "AC"
+        counts.append(len(list((tmp_path / "cache").rglob("a.py"))))
+    assert counts == [1, 1]
+
+
+def test_two_problems_are_refused_by_history(workspace):
+    assert workspace.problem().judge("history", "-p", "sum", "-p", "q").code == 2

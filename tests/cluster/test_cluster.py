@@ -42,6 +42,14 @@ def test_the_same_results_as_here(workspace, cluster):
     assert cluster.builds("second")
 
 
+@pytest.mark.needs("containment")
+def test_allowing_processes_reaches_the_workers(workspace, cluster):
+    workspace.problem().write({"a.py": "import os\nos.wait() if os.fork() else print(3)"})
+    args = ("submit", "a.py", "-p", "sum", "--cluster", cluster.address)
+    assert workspace.judge(*args, "--allow-processes").verdict == "AC"
+    assert workspace.judge(*args).verdict == "RTE"
+
+
 def test_a_large_test_travels_once(workspace, cluster):
     workspace.problem(tests={"a/1": ("1 2\n" + "9 " * 5_000_000, "3")})
     workspace.write({f"class/{n}.py": f"{SUM}# {n}" for n in range(6)})

@@ -204,3 +204,21 @@ def test_a_script_that_fails_is_told_what_was_left_out(workspace):
     workspace.write({"class/b.py": "if False: import right\n1 / 0"})
     (note,) = workspace.judge("submit", "class", "-p", "sum").messages("note")[-1:]
     assert note.startswith("for class/a.py, class/right.py was left out of the build")
+
+
+@pytest.mark.needs("c")
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("other.c", "other.c was left out of the build: it has a main function"),
+        ("table.txt", "it does not end like a header"),
+        ("1.ans", "it is a test or an answer"),
+        ("{root}/n.h", "it is named by an absolute path"),
+    ],
+)
+def test_a_failed_build_says_what_was_left_out(workspace, name, says):
+    workspace.write({"other.c": N + PRINT_N, "table.txt": N, "n.h": N})
+    source = f'#include "{name.format(root=workspace.root)}"\n#error\n'
+    if "root" in name and workspace.sandbox == "portable":
+        pytest.skip("needs containment")
+    assert says in workspace.attempt("a.c", source).submission["message"]
