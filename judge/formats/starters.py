@@ -10,6 +10,7 @@ from judge.formats.listing import files_below
 from judge.formats.tree import Tree, check_free
 from judge.formats.workspace import Workspace
 from judge.languages.folders import substituted
+from judge.store.drafts import sweep
 
 TEMPLATES = Path(__file__).with_name("templates")
 SPEC_SCHEMA = Path(__file__).with_name("native") / "problem.schema.json"
@@ -47,9 +48,12 @@ def places_of(workspace: Workspace, id: str) -> tuple[Path, Path]:
 def write_problem(workspace: Workspace, id: str, problem: Tree, tests: Tree) -> Path:
     """Writes a new problem and its tests into the workspace, and returns the problem's folder."""
     folder, testdata = places_of(workspace, id)
-    for place in (folder, testdata):
-        check_free(place, "choose another id")
-    if tests.files:
-        tests.write(testdata)
+    check_free(folder, "choose another id")
+    if tests.is_at(testdata):  # a judge was killed between the two writes
+        sweep(testdata.parent)
+    else:
+        check_free(testdata, "choose another id")
+        if tests.files:
+            tests.write(testdata)
     problem.write(folder)
     return folder

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,10 @@ import yaml
 
 from judge.core.diagnostics import BadInput
 from judge.formats.archives import is_archive
-from judge.store.atomic import replacing, unique_name
+from judge.formats.listing import files_below
+from judge.store.atomic import creating_folder, replacing
+from judge.store.drafts import sweep
+from judge.store.files import read_regular
 
 
 class Tree:
@@ -43,15 +45,19 @@ class Tree:
         if is_archive(target.name):
             self._write_zip(target)
             return
-        draft = target.with_name(f".{unique_name()}.tmp")
-        try:
+        with creating_folder(target) as draft:
             for name, content in self.files.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 (draft / name).write_bytes(_bytes(content))
                 (draft / name).chmod(_mode(name))
-            draft.rename(target)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+
+    def is_at(self, folder: Path) -> bool:
+        """Whether the folder has these files and no others, leaving hidden ones aside."""
+        found = dict(files_below(folder))
+        wanted = {name: text for name, text in self.files.items() if not name.startswith(".")}
+        if not found or found.keys() != wanted.keys():
+            return False
+        return all(_bytes(found[name]) == _bytes(wanted[name]) for name in found)
 
     def _write_zip(self, target: Path) -> None:
         with replacing(target) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -67,13 +73,17 @@ def plain_name(name: str) -> str:
 
 
 def check_free(target: Path, fix: str = "remove it, or choose another place with -o") -> None:
-    """Raises BadInput if anything exists at the target, even a broken link."""
+    """Raises BadInput if anything exists at the target, even a broken link.
+
+    A judge that was killed just after it made the target has left a draft, which is removed now.
+    """
+    sweep(target.parent)
     if os.path.lexists(target):
         raise BadInput("this exists already", fix, target)
 
 
 def _bytes(content: bytes | str) -> bytes:
-    return content if isinstance(content, bytes) else Path(content).read_bytes()
+    return content if isinstance(content, bytes) else read_regular(content)
 
 
 def _mode(name: str) -> int:

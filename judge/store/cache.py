@@ -5,13 +5,15 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, get_args
 
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import GIB
-from judge.store.atomic import unique_name
+from judge.store.drafts import draft_area, sweep, unique_name
+from judge.store.files import claim_file, claim_folder, remove, remove_folder, try_exclusive
+from judge.store.manifests import CheckedFolder
 
 DEFAULT_CAPACITY = 2 * GIB
 
@@ -40,6 +42,9 @@ class Cache:
 
     Entries appear by renaming, and never change. A judge at work holds a shared lock on the cache,
     and nothing is removed except under the exclusive one.
+
+    No entry is trusted. `find` checks a build against its manifest, `Blobs` checks a file against
+    its hash, and `Tables` checks a table against its checksum. A damaged entry is as good as none.
     """
 
     def __init__(self, location: Path, capacity: int = DEFAULT_CAPACITY) -> None:
@@ -48,22 +53,25 @@ class Cache:
         self.capacity = capacity
         self._ledger = self.root / "ledger"
         self._added = 0
-        try:
-            for folder in (*get_args(Section), "tmp"):
-                (self.root / folder).mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._lock = os.open(self.root / "lock", os.O_RDWR | os.O_CREAT, 0o600)
-            fcntl.flock(self._lock, fcntl.LOCK_SH)
-        except OSError as failure:
-            raise JudgeError(
-                f"cannot use the cache folder {location}: {failure.strerror}",
-                "set JUDGE_CACHE_DIR to a folder that you can write to",
-            ) from None
+        with ExitStack() as stack:
+            try:
+                self._make_folders()
+                self._lock = claim_file(self.root / "lock")
+                stack.callback(os.close, self._lock)
+                fcntl.flock(self._lock, fcntl.LOCK_SH)
+                sweep(self.root / "tmp")
+                self._own = stack.enter_context(draft_area(self.root / "tmp"))
+            except OSError as failure:
+                raise JudgeError(
+                    f"cannot use the cache folder {location}: {failure.strerror}",
+                    "set JUDGE_CACHE_DIR to a folder that you can write to",
+                ) from None
+            self._resources = stack.pop_all()
 
     def close(self) -> None:
-        with suppress(OSError):  # the cache may have been deleted
+        with self._resources, suppress(OSError):  # the cache may have been deleted
             if self._added:
                 self._settle_ledger()
-        os.close(self._lock)
 
     @property
     def has_room(self) -> bool:
@@ -77,17 +85,29 @@ class Cache:
         return self.root / section / key
 
     def find(self, section: Section, key: str) -> Path | None:
-        """The path of an entry, or None if it does not exist. Finding it marks it as used."""
+        """The path of an entry, or None if there is none to use. Finding it marks it as used."""
+        if section == "builds":
+            build, exists = self._first_undamaged(key)
+            return build.files if exists and _mark_as_used(build.entry) else None
         path = self.path(section, key)
-        try:
-            os.utime(path)
-        except OSError:
-            return None
-        return path
+        return path if os.path.isfile(path) and _mark_as_used(path) else None
+
+    def shared_folder(self, key: str) -> AbstractContextManager[Path]:
+        """A folder for a compiler's own cache, without any damaged file, to use in the block."""
+        folder = CheckedFolder(self.path("builds", f"{key}.shared"), key)
+        _mark_as_used(folder.entry)
+        return folder.in_use()
 
     def temporary(self) -> Path:
-        """A path that is not in use, on the cache's file system."""
-        return self.root / "tmp" / unique_name()
+        """A path that is not in use, on the cache's file system.
+
+        It is in this judge's own folder. That goes when the cache is closed or, if the judge is
+        killed, when it is next opened.
+        """
+        if not self._own.is_dir():  # the cache has been deleted since it was opened
+            self._make_folders()
+            self._own = self._resources.enter_context(draft_area(self.root / "tmp"))
+        return self._own / unique_name()
 
     @contextmanager
     def draft_folder(self) -> Iterator[Path]:
@@ -100,20 +120,17 @@ class Cache:
             remove(folder)
 
     def publish(self, draft: Path, section: Section, key: str) -> Path:
-        """Makes a draft file or folder the entry for this key, and gives its new path."""
+        """Makes a draft the entry for this key, and gives its new path. Only builds are folders."""
+        self._added += _disk_usage(draft)
+        if section == "builds":
+            return self._publish_build(draft, key)
         path = self.path(section, key)
-        size = _disk_usage(draft)
-        self._added += size
-        try:
-            draft.replace(path)
-        except OSError:
-            if not path.is_dir():  # otherwise someone else built the same thing first
-                raise
-        return path
+        remove_folder(path)
+        return draft.replace(path)
 
     def discard(self, path: Path) -> None:
         """Removes a temporary file or folder. One that has been published stays."""
-        if path.parent == self.root / "tmp":
+        if path.parent.parent == self.root / "tmp":
             remove(path)
 
     def size(self) -> int:
@@ -124,11 +141,7 @@ class Cache:
 
         If so, no other judge can start until this one closes.
         """
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        return True
+        return try_exclusive(self._lock)
 
     def clear(self) -> int:
         """Waits until no other judge is at work, removes everything, and returns its size."""
@@ -137,15 +150,51 @@ class Cache:
         self._shrink_to(0)
         return before
 
+    def _make_folders(self) -> None:
+        self.root.parent.mkdir(parents=True, exist_ok=True)
+        for name in ("", *get_args(Section), "tmp"):
+            claim_folder(self.root / name)
+
+    def _first_undamaged(self, key: str) -> tuple[CheckedFolder, bool]:
+        """The key's intact build and True or, if it has none, the free place for one and False.
+
+        Another judge may be running a build that has since been damaged. So that one stays until
+        the cache is shrunk, and the new one takes the next number.
+        """
+        number = 0
+        while os.path.lexists(entry := self.path("builds", f"{key}.{number}")):
+            if (build := CheckedFolder(entry, key)).is_intact():
+                return build, True
+            number += 1
+        return CheckedFolder(entry, key), False
+
+    def _publish_build(self, draft: Path, key: str) -> Path:
+        with self.draft_folder() as entry:
+            made = CheckedFolder(entry, key)
+            draft.rename(made.files)
+            made.record()
+            while True:
+                build, exists = self._first_undamaged(key)
+                try:
+                    if not exists:
+                        entry.rename(build.entry)
+                    return build.files
+                except OSError:
+                    if not os.path.lexists(build.entry):  # otherwise another judge came first
+                        raise
+
     def _settle_ledger(self) -> None:
         """Adds this judge's bytes to the ledger, and shrinks the cache if it is over capacity.
 
         The ledger lists sizes that add up to at least the cache's, which saves a walk.
         """
-        with self._ledger.open("a+b") as ledger:
+        with open(claim_file(self._ledger, os.O_APPEND), "r+b") as ledger:
             ledger.write(b"%d\n" % self._added)
             ledger.seek(0)
-            total = sum(int(line) for line in ledger.read().split() if line.isdigit())
+            try:
+                total = sum(abs(int(line)) for line in ledger)
+            except ValueError:  # it is damaged, and shrinking writes it again
+                total = self.capacity + 1
         if total > self.capacity and self.try_exclusive():
             self._shrink_to(self.capacity * 3 // 4)
 
@@ -154,26 +203,33 @@ class Cache:
 
     def _shrink_to(self, target: int) -> None:
         for leftover in (self.root / "tmp").iterdir():
-            remove(leftover)
+            if leftover != self._own:
+                remove(leftover)
         kept = total = 0
-        for entry in sorted(self._entries(), key=os.path.getmtime, reverse=True):
+        for entry in sorted(self._entries(), key=lambda path: path.lstat().st_mtime, reverse=True):
             total += _disk_usage(entry)
             if total <= target:
                 kept = total
-            else:  # renamed first, so that an interruption leaves no half of a build
-                remove(entry.replace(self.temporary()))
-        self._ledger.write_text(f"{kept}\n")
+            else:
+                remove(entry)
+        with open(claim_file(self._ledger, os.O_TRUNC), "wb") as ledger:
+            ledger.write(b"%d\n" % kept)
+
+
+def _mark_as_used(path: Path) -> bool:
+    """Puts off the removal of an entry, and says whether it exists."""
+    try:
+        os.utime(path, follow_symlinks=False)
+    except OSError:
+        return False
+    return True
 
 
 def _disk_usage(path: Path) -> int:
-    inside = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return sum(max(os.lstat(file).st_size, 4096) for file in (str(path), *inside))
-
-
-def remove(path: Path) -> None:
-    if path.is_dir():
-        import shutil  # 3 ms, which a run with everything cached may not need
-
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)
+    folders = () if path.is_symlink() else os.walk(path)
+    inside = (os.path.join(folder, name) for folder, _, names in folders for name in names)
+    total = 0
+    for file in (str(path), *inside):
+        with suppress(OSError):
+            total += max(os.lstat(file).st_size, 4096)
+    return total

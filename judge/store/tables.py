@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from judge.store.cache import Cache
+from judge.store.checksums import checked, with_checksum
+from judge.store.files import read_regular
 
 MAX_OPEN_TABLES = 512
 
@@ -41,19 +43,30 @@ class Tables:
             for key in self._open:
                 self._save(key)
 
+    def read(self, key: str, kind: type[T]) -> dict[str, T]:
+        """A table that `write` stored, without keeping it open. A damaged one is empty."""
+        return self._load(key, kind)[0]
+
+    def write(self, key: str, table: dict[str, Any]) -> None:
+        """Stores a table that is not open at once, so that it outlasts a judge that is killed."""
+        self._store(key, msgspec.msgpack.encode(table))
+
     def _save(self, key: str) -> None:
         table, saved = self._open[key]
         encoded = msgspec.msgpack.encode(table)
         if table and encoded != saved:
-            with suppress(OSError):  # the cache may have been deleted
-                draft = self._cache.temporary()
-                draft.write_bytes(encoded)
-                self._cache.publish(draft, "tables", key)
+            self._store(key, encoded)
             self._open[key] = (table, encoded)
+
+    def _store(self, key: str, encoded: bytes) -> None:
+        with suppress(OSError):  # the cache may have been deleted
+            draft = self._cache.temporary()
+            draft.write_bytes(with_checksum(key, encoded))
+            self._cache.publish(draft, "tables", key)
 
     def _load(self, key: str, kind: Any) -> tuple[dict[str, Any], bytes]:
         with suppress(OSError, ValueError, msgspec.DecodeError):
             if path := self._cache.find("tables", key):
-                saved = path.read_bytes()
+                saved = checked(key, read_regular(path))
                 return msgspec.msgpack.decode(saved, type=dict[str, kind]), saved
         return {}, b""

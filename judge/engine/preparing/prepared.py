@@ -35,8 +35,9 @@ from judge.formats.lockfile import read_lock
 from judge.formats.outputs import output_files
 from judge.languages.language import CompileError
 from judge.languages.source import Source
-from judge.store.atomic import unique_name
-from judge.store.cache import fingerprint, remove
+from judge.store.cache import fingerprint
+from judge.store.drafts import unique_name
+from judge.store.files import remove
 
 MAX_KEPT_BUILDS = 16
 """Up to this many submitted solutions are built beforehand, and their builds kept in the cache."""
