@@ -14,8 +14,9 @@ from judge.engine.preparing.prepared import PreparedProblem
 from judge.engine.scheduling.submission import SubmissionState
 from judge.languages.language import CompileError
 from judge.languages.reading import text_of
-from judge.store.history import KEY_FIELD, History
-from judge.store.result_json import restored, with_failure
+from judge.store.cache import fingerprint
+from judge.store.history import KEY_FIELD, DamagedResult, History
+from judge.store.result_json import Json, restored, with_failure
 
 _SKIPPING = Skipping.AFTER_FAILURE
 
@@ -43,14 +44,16 @@ def judge_and_record(
                     left = counted(len(programs) - number, "solution")
                     prepared.engine.emit(note(f"{left} got no result here; --resume continues"))
                 raise
-            if number in recorded:
-                yield recorder.restore(recorded[number], program)
-            else:
+            if number not in recorded:
                 yield waiting.pop(number)
+            elif earlier := recorder.restore(recorded[number], program):
+                yield earlier
+            else:  # it was there when the work began
+                yield from prepared.judge([program])
 
 
 class _Recorder:
-    """Records results in the workspace's history or, outside a workspace, in a cached journal.
+    """Records results in the workspace's history or, outside a workspace, in the cache.
 
     If the history cannot be written to, that is a warning, and the verdict is still given.
     """
@@ -58,8 +61,8 @@ class _Recorder:
     def __init__(self, prepared: PreparedProblem) -> None:
         history = prepared.loaded.workspace.history
         self._prepared = prepared
-        self._keeps_sources = history is not None
-        self._history = History(history or prepared.engine.cache.path("tables", "journal"))
+        self._history = History(history) if history else None
+        self._ids: dict[str, int] = {}
         self._has_failed = False
 
     def keep(self, submission: SubmissionState, result: SubmissionResult) -> None:
@@ -68,9 +71,12 @@ class _Recorder:
         key, is_reusable = "", not (result.has_judge_error or submission.was_less_confined)
         if submission.plan and is_reusable:
             key = self._prepared.submission_key(submission.program, submission.plan, _SKIPPING)
-        text = _text_of(submission) if self._keeps_sources else b""
+        if self._history is None:
+            if key:
+                self._prepared.engine.tables.write(_table_for(key), with_failure(result))
+            return
         try:
-            self._history.add(text, with_failure(result) | {KEY_FIELD: key})
+            self._history.add(_text_of(submission), with_failure(result) | {KEY_FIELD: key})
         except BadInput as refusal:
             self._has_failed = True
             for diagnostic in refusal.diagnostics:
@@ -78,22 +84,37 @@ class _Recorder:
                     warning(diagnostic.message, diagnostic.fix, diagnostic.file)
                 )
 
-    def find_all(self, programs: Sequence[Program]) -> dict[int, int]:
-        """For each program's position, the id of a recorded result that still applies."""
+    def find_all(self, programs: Sequence[Program]) -> dict[int, str]:
+        """For each program's position, the key of a recorded result that still applies."""
         prepared, recorded = self._prepared, {}
-        ids = self._history.ids_by_key(printable(prepared.problem.id))
-        for number, program in enumerate(programs if ids else ()):
+        if self._history:
+            self._ids = self._history.ids_by_key(printable(prepared.problem.id))
+            if not self._ids:
+                return {}
+        for number, program in enumerate(programs):
             with suppress(CompileError, Refusal):
                 plan = prepared.plan(program)
-                if id := ids.get(prepared.submission_key(program, plan, _SKIPPING)):
-                    recorded[number] = id
+                key = prepared.submission_key(program, plan, _SKIPPING)
                 prepared.release(plan)
+                if self.restore(key, program):
+                    recorded[number] = key
         return recorded
 
-    def restore(self, id: int, program: Program) -> SubmissionResult:
-        stored = self._history.result(id)
-        assert stored is not None  # its key was read from it
-        return restored(stored, self._prepared.problem, program)
+    def restore(self, key: str, program: Program) -> SubmissionResult | None:
+        """The result that is recorded under the key, or None if there is none that is whole."""
+        with suppress(DamagedResult, ValueError):
+            if stored := self._stored(key):
+                return restored(stored, self._prepared.problem, program)
+        return None
+
+    def _stored(self, key: str) -> Json:
+        if self._history is None:
+            return self._prepared.engine.tables.read(_table_for(key), object)
+        return self._history.result(self._ids[key]) if key in self._ids else {}
+
+
+def _table_for(key: str) -> str:
+    return fingerprint("submission", key)
 
 
 def _text_of(submission: SubmissionState) -> bytes:

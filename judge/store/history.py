@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from math import isfinite
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,8 +12,10 @@ import msgspec
 from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
+from judge.core.verdict import Verdict
 from judge.store.private import private_folder
 from judge.store.result_json import Json
+from judge.store.stored_results import decode_result
 
 VERSION = 1
 MAX_ID = 2**63 - 1
@@ -62,7 +65,12 @@ class Filter(Struct, frozen=True):
     """An id that every listed submission must be below, for paging."""
 
 
+class DamagedResult(BadInput):
+    """A refusal because one submission's stored result cannot be read. The others still can."""
+
+
 _COLUMNS = ", ".join(Record.__struct_fields__)
+_UNKNOWN_TIME = "1970-01-01T00:00:00.000+00:00"
 
 
 class History:
@@ -105,7 +113,7 @@ class History:
             query = f"SELECT {_COLUMNS} FROM submissions WHERE status != 'done' ORDER BY id LIMIT 1"
             if row := database.execute(query).fetchone():
                 database.execute("UPDATE submissions SET status = 'running' WHERE id = ?", row[:1])
-            return Record(*row) if row else None
+            return _record(*row) if row else None
 
     def finish(self, id: int, result: Json) -> None:
         with self._writing() as database:
@@ -113,17 +121,19 @@ class History:
 
     def get(self, id: int) -> Record | None:
         rows = self._by_id(_COLUMNS, id)
-        return Record(*rows[0]) if rows else None
+        return _record(*rows[0]) if rows else None
 
     def source(self, id: int) -> bytes:
-        return b"".join(source for (source,) in self._by_id("source", id))
+        return b"".join(source or b"" for (source,) in self._by_id("CAST(source AS BLOB)", id))
 
-    def result(self, id: int) -> Json | None:
-        rows = self._by_id("result", id)
+    def result(self, id: int) -> Json:
+        """The result of a submission that is done. Raises DamagedResult."""
+        text = b"".join(text or b"" for (text,) in self._by_id("CAST(result AS BLOB)", id))
         try:
-            return msgspec.json.decode(rows[0][0], type=Json) if rows and rows[0][0] else None
-        except msgspec.DecodeError as failure:
-            raise BadInput(f"submission {id} is damaged: {failure}", file=self.path) from None
+            return decode_result(text)
+        except ValueError as failure:
+            cause = f"the result of submission {id} is damaged: {failure}"
+            raise DamagedResult(cause, file=self.path) from None
 
     def latest(self, wanted: Filter, count: int) -> list[Record]:
         """Up to `count` submissions that match the filter, the newest first."""
@@ -133,21 +143,22 @@ class History:
         where = " AND ".join(["id < ?", *given])
         query = f"SELECT {_COLUMNS} FROM submissions WHERE {where} ORDER BY id DESC LIMIT ?"
         before = min(wanted.before or MAX_ID, MAX_ID)
-        return [Record(*row) for row in self._read(query, before, *given.values(), count)]
+        return [_record(*row) for row in self._read(query, before, *given.values(), count)]
 
     def best(self, problem: str, *, lower_is_better: bool = False) -> Record | None:
         """The best submission to a problem: accepted first, then by score, then the latest."""
         order = f"verdict = 'AC' DESC, score IS NULL, score {'ASC' if lower_is_better else 'DESC'}"
         query = f"SELECT {_COLUMNS} FROM submissions WHERE problem = ? AND status = 'done'"
         rows = self._read(f"{query} ORDER BY {order}, id DESC LIMIT 1", problem)
-        return Record(*rows[0]) if rows else None
+        return _record(*rows[0]) if rows else None
 
     def ids_by_key(self, problem: str) -> dict[str, int]:
         """The id of the latest submission to the problem under each result key."""
         query = (
-            f"SELECT json_extract(result, '$.{KEY_FIELD}'), id FROM submissions WHERE problem = ?"
+            f"SELECT json_extract(result, '$.{KEY_FIELD}'), id FROM submissions"
+            " WHERE problem = ? AND typeof(result) = 'text' AND json_valid(result) ORDER BY id"
         )
-        return {key: id for key, id in self._read(f"{query} ORDER BY id", problem) if key}
+        return {key: id for key, id in self._read(query, problem) if key}
 
     def _by_id(self, columns: str, id: int) -> list[Any]:
         query = f"SELECT {columns} FROM submissions WHERE id = ?"
@@ -173,7 +184,11 @@ class History:
     def _connected(self, purpose: str) -> Iterator[sqlite3.Connection]:
         try:
             private_folder(self.path.parent)
+            for path in (self.path, Path(f"{self.path}-journal")):
+                if path.is_fifo():  # SQLite would wait for a writer
+                    raise OSError(f"{path.name} is not a regular file")
             with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
+                database.text_factory = _text
                 yield database
         except (OSError, sqlite3.Error) as failure:
             raise BadInput(f"cannot {purpose} the history: {failure}", file=self.path) from None
@@ -185,6 +200,32 @@ class History:
             cause = f"version {version} of the history is not known"
             raise BadInput(cause, "upgrade the judge", self.path)
         return version
+
+
+def _record(id: int, *values: Any) -> Record:
+    """A row as a record. SQLite lets a column hold any value, so one that is wrong is left out."""
+    moment, problem, filename, language, status, verdict, score, max_score = values
+    return Record(
+        id,
+        _time(moment),
+        _text(problem),
+        _text(filename),
+        None if language is None else _text(language),
+        status if status in ("queued", "running") else "done",
+        verdict if verdict in list(Verdict) else None,
+        *(n if isinstance(n, int | float) and isfinite(n) else None for n in (score, max_score)),
+    )
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _time(value: Any) -> str:
+    with suppress(TypeError, ValueError, OverflowError, OSError):
+        datetime.fromisoformat(value).astimezone()
+        return str(value)
+    return _UNKNOWN_TIME
 
 
 def _insert(

@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from judge.core.verdict import Verdict
 from judge.core.wording import printable
-from judge.store.history import KEY_FIELD, History, Record
+from judge.store.history import KEY_FIELD, DamagedResult, History, Record
 from judge.store.result_json import Json
 
 
@@ -17,11 +17,18 @@ def without_result(record: Record, verdict: Verdict | None = None, message: str 
 
 
 def record_json(history: History, record: Record) -> Json:
-    """A submission in full as JSON: its id, status and time, with the keys of its result."""
-    result = (record.status == "done" and history.result(record.id)) or without_result(record)
+    """A submission in full as JSON: its id, status and time, with the keys of its result.
+
+    If its result is damaged, it has what the record knows, and a `message` that says so.
+    """
+    try:
+        result = history.result(record.id) if record.status == "done" else without_result(record)
+    except DamagedResult as damage:
+        result = without_result(record, Verdict(record.verdict or Verdict.JE), str(damage))
+        result |= {"score": record.score, "max_score": record.max_score}
     result.pop(KEY_FIELD, None)
     own = {"id": record.id, "status": record.status, "submitted_at": record.submitted_at}
-    return own | {"failure": None} | result
+    return own | {"failure": None} | result | own
 
 
 def summary_json(record: Record) -> Json:

@@ -93,8 +93,12 @@ def with_failure(
 
 
 def restored(stored: Json, problem: Problem, program: Program) -> SubmissionResult:
-    """A result from its stored JSON. The problem must still have the tests that it had."""
+    """A result from its stored JSON. Raises ValueError unless that is a result on these tests."""
     failure = stored.get("failure") or {}
+    names = [test["name"] for test in stored["tests"]]
+    has_limits = None not in (stored["time_limit_ms"], stored["memory_limit_kib"])
+    if not has_limits or names != list(map(printable, problem.tests)):
+        raise ValueError("the result is not one of this problem")
 
     def seconds(milliseconds: float | None) -> float | None:
         return None if milliseconds is None else milliseconds / 1000
