@@ -1,84 +1,53 @@
-"""The `judge` command. A subcommand's module is imported only when it is used."""
+"""The entry point: setting the process up, running a command, and exiting with the right code.
+
+Until the signal handlers are installed, Ctrl-C gives a traceback. So this module imports nothing
+that takes any time until `main` has installed them.
+"""
 
 import gc
-import io
 import os
-import signal
 import sys
-from contextlib import suppress
-from importlib import import_module
-from typing import NoReturn
 
-import click
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
 
-from judge.version import __version__
-
-COMMANDS = (
-    *("test", "submit", "stress", "listen", "serve", "history"),
-    *("new", "verify", "lock", "audit", "import", "export"),
-    *("doctor", "clean", "schema", "completion"),
-)
-JUDGE_ERROR = 3
+BAD_INPUT, JUDGE_ERROR = 2, 3
+_SIGINT = 2
 
 
-class Interrupted(BaseException):
-    """Raised in the main thread by SIGINT, SIGTERM or SIGHUP, so that cleaning up can run."""
-
-    def __init__(self, signal_number: int) -> None:
-        self.exit_code = 128 + signal_number
-
-
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = "import_" if cmd_name == "import" else cmd_name
-        command: click.Command = import_module(f"judge.cli.{module}").command
-        return command
-
-
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="judge %(version)s")
-def judge() -> None:
-    """Judge competitive-programming solutions, in a sandbox, on this machine.
-
-    Exits 0 if all checks passed, 1 if a solution or a lock failed, 2 for bad usage or data, and
-    3 for a judge error.
-    """
-
-
-def main() -> NoReturn:
+def main() -> "NoReturn":
     gc.disable()  # importing makes no garbage, and looking for some takes a tenth of the start-up
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:  # nohup
-            signal.signal(number, _interrupt)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
     try:
-        judge.main(prog_name="judge")
-    except SystemExit as end:
-        _exit_at_once(end.code if isinstance(end.code, int) else JUDGE_ERROR)
-    except Interrupted as interruption:
-        click.echo("interrupted", err=True)
-        sys.exit(interruption.exit_code)
-    except Exception:  # Python would exit 1, which blames a solution
-        sys.excepthook(*sys.exc_info())
-        sys.exit(JUDGE_ERROR)
+        from judge.cli import signals  # 6 ms, with `signal` and `enum`
+
+        signals.exit_on_signal()
+    except KeyboardInterrupt:
+        os._exit(128 + _SIGINT)
+    from judge.cli.streams import replace_streams  # 8 ms, with `typing`
+
+    stdout = replace_streams()
+    try:
+        try:
+            from judge.cli.commands import judge  # 25 ms, with click
+
+            judge.main(prog_name="judge")
+        finally:
+            signals.exit_on_signal()
+    except BaseException as end:
+        if signals.received:  # a library may have wrapped Interrupted in an error of its own
+            signals.exit_as_interrupted(signals.received)
+        code = _exit_code(end)
+    sys.stdout.flush()
+    if stdout.failure:
+        print(f"error: cannot write to standard output: {stdout.failure.strerror}", file=sys.stderr)
+        code = max(code, BAD_INPUT)
+    sys.stderr.flush()
+    os._exit(code)  # the interpreter's shutdown only costs time once all is closed
 
 
-def _exit_at_once(code: int) -> NoReturn:
-    """Exits without the interpreter's shutdown, which only costs time once all is closed."""
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    os._exit(code)
-
-
-def _interrupt(number: int, _frame: object) -> NoReturn:
-    for other in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(other, lambda *_: None)  # let the cleaning up finish
-    raise Interrupted(number)
+def _exit_code(end: BaseException) -> int:
+    if not isinstance(end, SystemExit):
+        sys.excepthook(type(end), end, end.__traceback__)
+        return JUDGE_ERROR  # Python would exit 1, which blames a solution
+    return end.code if isinstance(end.code, int) else JUDGE_ERROR

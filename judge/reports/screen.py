@@ -47,11 +47,8 @@ class Screen:
         return self.paint(verdict.ljust(width), "bold", _VERDICT_COLOURS.get(verdict, "yellow"))
 
     def write(self, text: str) -> None:
-        try:
-            self.stream.write(text)
-            self.stream.flush()
-        except BrokenPipeError:  # as under `| head`; the exit code and the reports still matter
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
+        self.stream.write(text)
+        self.stream.flush()
 
 
 class Progress:

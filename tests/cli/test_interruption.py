@@ -4,6 +4,7 @@ import os
 import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 import psutil
@@ -72,3 +73,39 @@ def test_an_interrupted_lock_writes_nothing(workspace, number):
     interrupt(workspace, number, "lock")
     left = [name for _, _, names in os.walk(workspace / "testdata") for name in names]
     assert sorted(left) == ["1.in", "2.in"]
+
+
+SIGNALS_ITSELF = """
+import os, signal, sys
+
+class Finalised:
+    def __del__(self):
+        os.kill(os.getpid(), signal.SIGINT)
+        for _ in range(1000): pass
+
+def hook(event, args):
+    if event == {event!r} and str(args[0]).endswith({subject!r}):
+        {action}
+
+sys.addaudithook(hook)
+from judge.cli.main import main
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("event", "subject", "action"),
+    [
+        ("import", "judge.cli.signals", "os.kill(os.getpid(), signal.SIGINT)"),
+        ("import", "click", "os.kill(os.getpid(), signal.SIGINT)"),
+        ("import", "msgspec", "Finalised()"),
+        ("open", "sleeps.py", "Finalised()"),
+    ],
+)
+def test_ctrl_c_during_start_up_or_in_a_finaliser(workspace, event, subject, action):
+    workspace.write({"sleeps.py": "import time; time.sleep(20)", "1.in": "", "1.ans": ""})
+    script = SIGNALS_ITSELF.format(event=event, subject=subject, action=action)
+    command = [sys.executable, "-c", script, "test", "sleeps.py", "--time-limit", "30"]
+    done = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True)
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr
