@@ -13,16 +13,19 @@ from pathlib import Path
 
 import judge
 from judge.cli.main import main
+from tests.killing import kill_at
 
 _COMMANDS = ("test", "submit", "verify", "lock")
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload([__name__, *(f"judge.cli.{name}" for name in _COMMANDS)])
+_MODULES = ("commands", "streams", *_COMMANDS)
+_CONTEXT.set_forkserver_preload([__name__, *(f"judge.cli.{name}" for name in _MODULES)])
 
 
-def run_forked(args, cwd, timeout):
+def run_forked(args, cwd, timeout, killed=None):
+    """`killed` is the arguments of `kill_at`."""
     with tempfile.NamedTemporaryFile() as out, tempfile.NamedTemporaryFile() as err:
         child = _CONTEXT.Process(
-            target=_become_judge, args=(args, cwd, dict(os.environ), out.name, err.name)
+            target=_become_judge, args=(args, cwd, dict(os.environ), out.name, err.name, killed)
         )
         child.start()
         child.join(timeout)
@@ -33,7 +36,7 @@ def run_forked(args, cwd, timeout):
         return subprocess.CompletedProcess(args, child.exitcode, *texts)
 
 
-def _become_judge(args, cwd, env, out, err):
+def _become_judge(args, cwd, env, out, err, killed):
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
@@ -43,4 +46,6 @@ def _become_judge(args, cwd, env, out, err):
         with suppress(OSError):
             os.set_inheritable(int(name), int(name) < 3)
     sys.argv = [str(Path(judge.__file__).with_name("__main__.py")), *args]
+    if killed:
+        kill_at(*killed)
     main()

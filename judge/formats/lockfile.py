@@ -1,5 +1,6 @@
 """lock.json: the SHA-256 of every test's input and answer."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,8 @@ from msgspec import Meta, Struct
 
 from judge.core.diagnostics import BadInput
 from judge.parsing.text import normalised
+from judge.store.atomic import write_atomically
+from judge.store.files import read_regular, remove
 
 SCHEMA = 1
 
@@ -37,17 +40,18 @@ class _File(_Header):
 
 
 def read_lock(path: Path | None) -> Lock | None:
-    if path is None or not path.exists():
+    if path is None or not os.path.lexists(path):
         return None
     try:
-        data = normalised(path.read_bytes())
+        data = normalised(read_regular(path))
         schema = msgspec.json.decode(data, type=_Header).schema
         if schema != SCHEMA:
             raise BadInput(f"schema {schema} of the lock is not known", "upgrade the judge", path)
         return msgspec.json.decode(data, type=_File).tests
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as failure:
         fix = "restore it from version control, or delete it and run `judge lock`"
-        raise BadInput(f"cannot read the lock: {failure}", fix, path) from None
+        cause = failure.strerror if isinstance(failure, OSError) else failure
+        raise BadInput(f"cannot read the lock: {cause}", fix, path) from None
 
 
 def encode_lock(lock: Lock) -> bytes:
@@ -55,3 +59,31 @@ def encode_lock(lock: Lock) -> bytes:
         return msgspec.json.format(msgspec.json.encode(_File(SCHEMA, lock))) + b"\n"
     except UnicodeEncodeError as failure:
         raise BadInput(f"the name {failure.object} is not UTF-8", "rename the test") from None
+
+
+class PendingAnswers:
+    """The reference's answers that may be on the disk before the lock says whose they are.
+
+    `judge lock` lists them in a hidden file before it writes any, and removes that after it has
+    written the lock. If it is killed in between, the next one does not take them for the user's.
+    """
+
+    def __init__(self, lock: Path) -> None:
+        self._path = lock.with_name(".lock-pending.json")
+
+    def read(self) -> dict[str, list[str]]:
+        """The hashes that the reference's answer may have, by test."""
+        try:
+            return msgspec.json.decode(read_regular(self._path), type=dict[str, list[str]])
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError, msgspec.DecodeError):
+            fix = "delete it, and any answers that the reference wrote since the last lock"
+            cause = "cannot read what an interrupted `judge lock` left"
+            raise BadInput(cause, fix, self._path) from None
+
+    def write(self, digests: dict[str, list[str]]) -> None:
+        write_atomically(self._path, msgspec.json.encode(digests))
+
+    def remove(self) -> None:
+        remove(self._path)

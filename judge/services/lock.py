@@ -19,7 +19,7 @@ from judge.engine.preparing.prepare import prepare
 from judge.engine.preparing.prepared import PreparedProblem, TestData
 from judge.engine.running.judging import TestJudge
 from judge.formats.loading import LoadedProblem
-from judge.formats.lockfile import Lock, Locked, encode_lock, read_lock
+from judge.formats.lockfile import Lock, Locked, PendingAnswers, encode_lock, read_lock
 from judge.parsing.text import chunks
 from judge.store.atomic import replacing, write_atomically
 from judge.store.blobs import Blob
@@ -31,24 +31,38 @@ def lock_problem(engine: Engine, loaded: LoadedProblem) -> None:
     if (path := problem.files.lock) is None:
         cause = "only a problem in the judge's own format has a lock"
         raise BadInput(cause, file=problem.files.folder)
-    old = read_lock(path) or {}
+    pending = PendingAnswers(path)
+    interrupted, old = pending.read(), read_lock(path) or {}
     with prepare(engine, loaded, [reference] if reference else [], TestData.VALIDATED) as prepared:
         tests = prepared.tests
         by_reference = [
-            (test.case, test.input) for test in tests if is_written_by_reference(test, old)
+            (test.case, test.input)
+            for test in tests
+            if is_written_by_reference(test, old)
+            or test.answer.digest in interrupted.get(test.name, ())
         ]
         refreshed = prepared.maker.ask_reference(by_reference, Status.FAILED)
+        prepared.maker.check_reference_prints(refreshed.values(), Status.FAILED)
         user_answered = {t.name: t for t in tests if t.case.has_answer and t.name not in refreshed}
         _check_reference(prepared, list(user_answered.values()))
 
     updated = [replace(test, answer=refreshed.get(test.name, test.answer)) for test in tests]
     new = {test.name: _locked(test, by_user=test.name in user_answered) for test in updated}
     encoded = encode_lock(new)
+    stored = [
+        (before, after.answer)
+        for before, after in zip(tests, updated, strict=True)
+        if before.case.answer_file and not (before.case.generation or before.name in user_answered)
+    ]
+    to_write = [(t, answer) for t, answer in stored if not _has_stored(t, answer)]
     with _uninterrupted():
-        for before, after in zip(tests, updated, strict=True):
-            _store_answer(engine, problem, before, after.answer)
+        if to_write:
+            pending.write({t.name: [t.answer.digest, answer.digest] for t, answer in stored})
+        for test, answer in to_write:
+            _store_answer(engine, problem, test, answer)
         if list(new.items()) != list(old.items()):
             write_atomically(path, encoded)
+        pending.remove()
     for line in _changes(path, old, new):
         engine.emit(note(line))
 
@@ -80,10 +94,13 @@ def _check_reference(prepared: PreparedProblem, tests: list[PreparedTest]) -> No
     refuse_if_any_error(errors)
 
 
+def _has_stored(test: PreparedTest, answer: Blob) -> bool:
+    return test.case.has_answer and test.answer.digest == answer.digest
+
+
 def _store_answer(engine: Engine, problem: Problem, test: PreparedTest, answer: Blob) -> None:
     case, path = test.case, test.case.answer_file
-    if not path or case.generation or (case.has_answer and test.answer.digest == answer.digest):
-        return
+    assert path is not None
     if case.has_answer:
         now = engine.blobs.adopt(path, raw=problem.policy.raw_tests)
         is_untouched = now.digest == test.answer.digest

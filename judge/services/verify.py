@@ -67,11 +67,13 @@ def _check_against_lock(prepared: PreparedProblem, lock: Lock | None) -> None:
         for test in tests
         if drift.is_written_by_reference(test, lock) and test.input.digest == lock[test.name].input
     ]
+    answers = {}
     with suppress(Refusal):  # if the reference fails, judging it will show how
         answers = prepared.maker.ask_reference(unchanged, Status.FAILED)
-        differences += drift.reference_drift(problem, answers, lock)
-    for diagnostic in differences:
+    for diagnostic in differences + drift.reference_drift(problem, answers, lock):
         emit(diagnostic)
+    if answers:
+        prepared.maker.check_reference_prints(answers.values(), Status.FAILED)
     refuse_if_any_error(drift.generated_drift(problem, tests, lock))
 
 

@@ -1,6 +1,7 @@
 """Catching regressions of the tests and their answers."""
 
 import json
+import os
 from hashlib import sha256
 
 import pytest
@@ -149,3 +150,12 @@ def test_a_lock_that_cannot_be_read_is_kept(locked, text):
     locked.write({LOCK: text})
     assert (locked.judge("verify").code, locked.judge("lock").code) == (2, 2)
     assert (locked / LOCK).read_text() == text
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to("absent")])
+def test_a_lock_that_is_not_a_file(unlocked, make):
+    make(unlocked / LOCK)
+    for command in ["verify"], ["lock"], ["submit", REFERENCE]:
+        outcome = unlocked.judge(*command)
+        assert outcome.code == 2
+        assert "cannot read the lock" in outcome.errors

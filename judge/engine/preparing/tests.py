@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +17,11 @@ from judge.core.tasks import Checking
 from judge.core.testcases import Content, TestCase
 from judge.engine.engine import Engine
 from judge.engine.plan import PreparedTest
+from judge.engine.preparing.drift import is_written_by_reference
+from judge.engine.preparing.empty_answers import expects_printed_answers, is_blank, printed_nothing
 from judge.engine.preparing.programs import ProblemPrograms
-from judge.engine.running.making import NoOutput, generated_input, reference_answer
+from judge.engine.running.making import NoOutput, files_written, generated_input, reference_answer
+from judge.formats.lockfile import read_lock
 from judge.parsing.text import chunks, normalised_chunks
 from judge.sandbox.runner import Runner
 from judge.store.blobs import Blob
@@ -58,9 +62,12 @@ class TestMaker:
         self._programs = programs
         self._scratch = scratch
         self._raw = problem.policy.raw_tests
+        self._has_checked_reference = False
 
     def inputs(self) -> Inputs:
-        cases = self._problem.tests.values()
+        return self._inputs(list(self._problem.tests.values()))
+
+    def _inputs(self, cases: Sequence[TestCase]) -> Inputs:
         steps = [self._generating(case, case.generation) for case in cases if case.generation]
         blobs = self._stored((case.name, case.input) for case in cases if not case.generation)
         blobs |= self._run_all("generating tests", steps)
@@ -69,7 +76,9 @@ class TestMaker:
     def with_answers(self, inputs: Inputs, status: Status) -> list[PreparedTest]:
         """The whole tests, with the reference's answer wherever none is stored."""
         blobs = self._stored((case.name, case.answer) for case, _ in inputs if case.has_answer)
-        blobs |= self.ask_reference([pair for pair in inputs if not pair[0].has_answer], status)
+        if asked := self.ask_reference([pair for pair in inputs if not pair[0].has_answer], status):
+            self.check_reference_prints(asked.values(), status)
+        blobs |= asked
         return [PreparedTest.of(case, given, blobs[case.name]) for case, given in inputs]
 
     def ask_reference(self, inputs: Inputs, status: Status) -> dict[str, Blob]:
@@ -93,6 +102,45 @@ class TestMaker:
 
         steps = [answering(PreparedTest.of(case, given, nothing)) for case, given in inputs]
         return self._run_all("writing answers", steps)
+
+    def check_reference_prints(self, answers: Iterable[Blob], status: Status) -> None:
+        """Refuses or warns if the reference prints nothing on every test of the whole problem.
+
+        `answers` are any that it has given already. It is run on more tests only if all are empty.
+        """
+        if self._has_checked_reference or not expects_printed_answers(self._problem):
+            return
+        self._has_checked_reference = True
+        if not all(map(is_blank, answers)) or not (tests := self.tests_if_reference_is_silent()):
+            return
+        plan = self._programs.reference_plan(tests[0].name, status).map(self._programs.executable)
+        with self._engine.pool.runner() as runner:
+            files = files_written(runner, plan, tests[0])
+        lock = read_lock(self._problem.files.lock) or {}
+        by_user = [t for t in tests if t.case.has_answer and not is_written_by_reference(t, lock)]
+        is_meant = bool(by_user) and all(is_blank(test.answer) for test in by_user)
+        complaint = printed_nothing(
+            self._problem, "on every test", files, status, may_be_meant=is_meant
+        )
+        refuse_if_any_error([complaint])
+        self._engine.emit(complaint)
+
+    def tests_if_reference_is_silent(self) -> list[PreparedTest]:
+        """The whole problem's tests if the reference prints nothing on each, and otherwise none."""
+        tests = []
+        with suppress(Refusal):  # a failure is reported by the work that needs that test
+            for case in self._problem.whole.tests.values():
+                if case.settings.is_static:
+                    continue
+                inputs = self._inputs([case])
+                answers = self.ask_reference(inputs, Status.FAILED)
+                if not is_blank(answers[case.name]):
+                    return []
+                if case.has_answer:
+                    answers = self._stored([(case.name, case.answer)])
+                tests.append(PreparedTest.of(case, inputs[0][1], answers[case.name]))
+            return tests
+        return []
 
     def _generating(self, case: TestCase, generation: Generation) -> _Step:
         generator = self._programs.jury_executable(generation.generator)

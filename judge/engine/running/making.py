@@ -1,5 +1,8 @@
 """Making a test's files: its input with a generator, and its answer with the reference."""
 
+import os
+from pathlib import Path
+
 from judge.core.limits import Limits
 from judge.core.programs import Generation
 from judge.core.run import Output
@@ -7,7 +10,7 @@ from judge.core.verdict import Verdict
 from judge.engine.plan import JudgePlan, PreparedTest
 from judge.engine.running.folders import empty_folder
 from judge.engine.running.interaction import interact, interactor_output
-from judge.engine.running.solution import run_solution
+from judge.engine.running.solution import run_solution, solution_command
 from judge.languages.executable import Executable
 from judge.sandbox.runner import Runner
 
@@ -46,3 +49,12 @@ def reference_answer(runner: Runner, plan: JudgePlan[Executable], test: Prepared
     if complaint := plan.solution.complaint(run, plan.limits):
         raise NoOutput(complaint)
     return run.stdout
+
+
+def files_written(runner: Runner, plan: JudgePlan[Executable], test: PreparedTest) -> list[str]:
+    """Runs the plan's solution, and names what it adds to its working folder."""
+    command = solution_command(runner, plan, test)
+    folder = Path(command.cwd or runner.scratch)
+    given = [] if folder == runner.scratch else os.listdir(folder)
+    runner.run(command, test.input.path)
+    return sorted(set(os.listdir(folder)).difference(given))

@@ -18,7 +18,7 @@ from judge.core.verdict import Verdict
 from judge.engine.plan import JudgePlan, PreparedTest
 from judge.engine.preparing.prepared import PreparedProblem
 from judge.engine.running.judging import TestJudge
-from judge.engine.running.making import NoOutput, reference_answer
+from judge.engine.running.making import NoOutput, files_written, reference_answer
 from judge.languages.executable import Executable
 from judge.parsing.text import normalised
 from judge.sandbox.runner import Runner
@@ -97,6 +97,11 @@ class InputTester:
             plan = plan.with_time_limit(seconds)
         output = reference_answer(runner, plan, self.test(runner, data, None))
         return content_of(output, problem.policy.raw_tests)
+
+    def files_of_reference(self, runner: Runner, data: bytes) -> list[str]:
+        """The names of the files that the reference writes when it is given this input."""
+        assert self._reference is not None
+        return files_written(runner, self._reference, self.test(runner, data, None))
 
     def attempt(
         self, runner: Runner, plan: JudgePlan[Executable], data: bytes, answer: bytes | None

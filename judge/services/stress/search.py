@@ -17,6 +17,7 @@ from judge.services.inputs.generating import Generated, Generators
 from judge.services.inputs.search import Deadline, first_found
 from judge.services.inputs.tester import Attempt, InputTester, is_failure
 from judge.services.shrinking.shrinker import Shrinker
+from judge.services.stress.empty_answers import EmptyAnswerWatch
 
 ALWAYS_VALIDATED_INPUTS = 16
 """The first this many inputs are all validated.
@@ -70,6 +71,7 @@ class StressSearch:
         self._seen: set[bytes] = set()
         self._numbers: list[int] = []
         self._has_valid = False
+        self._empty_answers = EmptyAnswerWatch(tester, generators)
         self._rejected: dict[bytes, tuple[Generated, str]] = {}
 
     @property
@@ -79,7 +81,8 @@ class StressSearch:
 
     @property
     def _is_hopeless(self) -> bool:
-        return not self._has_valid and len(self._numbers) >= MAX_INPUTS_WITH_NONE_VALID
+        has_none_valid = not self._has_valid and len(self._numbers) >= MAX_INPUTS_WITH_NONE_VALID
+        return has_none_valid or self._empty_answers.is_hopeless
 
     def run(self, budget: Budget) -> Failure | Unanswered | None:
         """Searches within the budget. Gives None if nothing failed."""
@@ -90,6 +93,8 @@ class StressSearch:
         self.runs = found[0] + 1 if found else len(self._numbers)
         self.seconds = time.monotonic() - began
         self._check_inputs(has_failed=found is not None)
+        if found is None or isinstance(found[2], Attempt):
+            self._empty_answers.check()
         if found is None:
             return None
         _, generated, attempt = found
@@ -112,6 +117,7 @@ class StressSearch:
         outcome: Attempt | str
         try:
             answer = self._tester.answer(runner, generated.data)
+            self._empty_answers.note(runner, number, generated.data, answer)
             outcome = self._tester.attempt(runner, self._plan, generated.data, answer)
         except NoOutput as failure:
             outcome = str(failure)
