@@ -34,6 +34,7 @@ def render(report: Report) -> list[bytes]:
             suite.append(case)
     for element in (root, *root):
         _add_totals(element)
+    del root.attrib["skipped"]  # Jenkins's schema allows it only on a suite
     indent(root)
     xml: bytes = tostring(root, "utf-8", xml_declaration=True)
     return [xml, b"\n"]

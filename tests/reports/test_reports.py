@@ -82,10 +82,20 @@ def test_two_reports_cannot_share_standard_output(workspace):
     assert "both" in workspace.problem().judge("verify", "--junit", "-").errors
 
 
+JENKINS_ALLOWS = {
+    "testsuites": {"name", "time", "tests", "failures", "errors"},
+    "testsuite": {"name", "time", "tests", "failures", "errors", "skipped"},
+    "testcase": {"name", "time", "classname"},
+    **{outcome: {"type", "message"} for outcome in ("failure", "error", "skipped")},
+}
+"""Attributes that each element may have, by junit-10.xsd of Jenkins's xUnit plugin."""
+
+
 def junit(workspace, *args):
     workspace.run(*args, "--junit", "out/report.xml")
     root = ElementTree.parse(workspace / "out/report.xml").getroot()
     cases = {case.get("name"): [child.tag for child in case] for case in root.iter("testcase")}
+    assert all(set(element.attrib) <= JENKINS_ALLOWS[element.tag] for element in root.iter())
     assert int(root.get("tests")) == len(cases)
     assert int(root.get("failures")) == list(cases.values()).count(["failure"])
     return cases
