@@ -14,7 +14,7 @@ from judge.core.diagnostics import Refusal
 from judge.engine.preparing.keys import own_code
 from judge.sandbox.command import Mode
 from judge.sandbox.pool import usable_cores
-from judge.store.atomic import unique_name
+from judge.store.drafts import unique_name
 
 IDLE_SECONDS = 20.0
 """After this long with no job, a worker lets go of its cache, which can then be cleaned."""

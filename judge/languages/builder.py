@@ -1,7 +1,7 @@
 """Turning a program into an executable, through a cache that goes by content."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from threading import Lock
@@ -115,17 +115,18 @@ class Builder:
             if key not in self._compilers:
                 readable = access.readable(toolchain.readable, self._hidden)
                 compiler = Compiler(language, toolchain, readable)
-                words = (*language.build, *language.build_env.values())
-                if any("{cache}" in word for word in words):
-                    compiler = replace(compiler, shared_folder=self._shared_folder(compiler))
                 self._compilers[key] = self._with_fast_flags(runner, compiler)
             return self._compilers[key]
 
-    def _shared_folder(self, compiler: Compiler) -> Path:
-        key = fingerprint("shared", compiler.toolchain.tools)
-        folder = self._cache.find("builds", key) or self._cache.path("builds", key)
-        folder.mkdir(exist_ok=True)
-        return folder
+    @contextmanager
+    def _with_shared_folder(self, compiler: Compiler) -> Iterator[Compiler]:
+        """The compiler with a folder for its own cache, if its command asks for one."""
+        language = compiler.language
+        if not any("{cache}" in word for word in (*language.build, *language.build_env.values())):
+            yield compiler
+            return
+        with self._cache.shared_folder(fingerprint("shared", compiler.toolchain.tools)) as folder:
+            yield replace(compiler, shared_folder=folder)
 
     def _with_fast_flags(self, runner: Runner, compiler: Compiler) -> Compiler:
         """The compiler with the first of the language's fast flags that pass its self-test here."""
@@ -195,7 +196,7 @@ class Builder:
     def _compile_in_draft(
         self, runner: Runner, compiler: Compiler, files: StagedFiles, key: str | None
     ) -> Path:
-        with self._cache.draft_folder() as draft:
+        with self._cache.draft_folder() as draft, self._with_shared_folder(compiler) as compiler:
             files.write(draft)
             try:
                 if compiler.language.build:

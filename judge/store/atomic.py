@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from judge.store.drafts import draft_area, draft_file, sweep
-from judge.store.drafts import unique_name as unique_name
 
 _sweep_once = lru_cache(maxsize=1024)(sweep)
 """Listing a folder for each of the thousands of files written to it would take quadratic time."""

@@ -19,6 +19,7 @@ from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note
 from judge.core.wording import shown
 from judge.engine.settings import Settings
 from judge.formats.workspace import Workspace
+from judge.store.files import claim_file
 from judge.store.history import Filter, History
 from judge.store.private import private_folder
 from judge.web.api import Api
@@ -93,7 +94,7 @@ def _server_lock(workspace: Workspace) -> Iterator[None]:
 
     A second server would take the first one's running submission for an abandoned one.
     """
-    with (private_folder(workspace.private) / "serve.lock").open("a") as lock:
+    with open(claim_file(private_folder(workspace.private) / "serve.lock"), "rb") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -5,7 +5,7 @@ import subprocess
 import click
 import pytest
 
-from judge.cli.main import COMMANDS, judge
+from judge.cli.commands import COMMANDS, judge
 
 
 @pytest.mark.parametrize("name", COMMANDS)

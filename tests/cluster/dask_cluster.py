@@ -33,7 +33,7 @@ class Cluster:
         eventually(lambda: len(self.client.nthreads()) == len(self.workers))
 
     def builds(self, name):
-        return list((self.folder / name).glob("*/builds/*/*.py"))
+        return list((self.folder / name).glob("*/builds/*/files/*.py"))
 
     def _start(self, *args, env=None, prefix=()):
         log = self._stack.enter_context((self.folder / "log").open("ab"))

@@ -15,6 +15,7 @@ from judge.formats.lockfile import Locked, encode_lock
 from judge.formats.native.scores import group_scoring
 from judge.formats.tree import Tree
 from judge.parsing.text import is_normal
+from judge.store.files import read_regular
 
 
 def to_native(bundle: Bundle) -> Tree:
@@ -195,7 +196,7 @@ class _Import:
         ):
             if path and path.suffix == ".md":
                 title = b"" if name == "editorial" else f"# {problem.name}\n\n".encode()
-                self.tree.files[f"{name}.md"] = title + path.read_bytes()
+                self.tree.files[f"{name}.md"] = title + read_regular(path)
             elif path:
                 self.tree.files[name + path.suffix] = str(path)
                 self.tree.lose(f"the {name} as Markdown: it is copied as {name}{path.suffix}")
