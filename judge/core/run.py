@@ -65,6 +65,8 @@ class Run(Struct, frozen=True):
     """All of standard error if it is short, or else its beginning and its end."""
     refused_calls: tuple[str, ...] = ()
     """The names of the system calls that the sandbox refused."""
+    saved_time: float = 0.0
+    """After a warm start, the most CPU time that a cold one would have added. Otherwise 0."""
 
 
 class Fault(Struct, frozen=True):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
 from judge.core.wording import quoted
-from judge.languages import jvm
+from judge.languages import cpython, jvm
 from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError, Language, MissingToolchain
@@ -181,6 +181,7 @@ class Builder:
             readable=compiler.readable,
             guarded=source.is_jury,
             has_data_files=files.has_data_files,
+            suits_warm_start=language.imports == "python" and cpython.suits_warm_start(files),
             check_toolchain=partial(self._check_toolchain, language),
         )
 

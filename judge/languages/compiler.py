@@ -9,8 +9,9 @@ from msgspec import Struct
 from judge.core.run import Stop, find_fault
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning
+from judge.languages import cpython
 from judge.languages.executable import environment
-from judge.languages.language import CompileError, Language, fill
+from judge.languages.language import PLACEHOLDER, CompileError, Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
 from judge.sandbox.runner import Runner
@@ -41,6 +42,8 @@ class Compiler(Struct, frozen=True):
         Absolute include folders are made readable.
         """
         language, limits = self.language, self.language.build_limits
+        if self._passes_warm_syntax_check(runner, folder, (*sources, *guard)):
+            return
         values: dict[str, str | Sequence[str]] = {
             "dir": str(folder),
             "source": sources,
@@ -72,3 +75,25 @@ class Compiler(Struct, frozen=True):
         if fault.verdict is not Verdict.RTE or run.stopped_by is not Stop.NONE or not text:
             text = f"the compiler {fault.message}\n{text}".strip()
         raise CompileError(text)
+
+    def _passes_warm_syntax_check(self, runner: Runner, folder: Path, names: Sequence[str]) -> bool:
+        """Whether Python's build could be done by the fork server. Only a cold one may fail it."""
+        language, limits = self.language, self.language.build_limits
+        warm = cpython.warm_start(language, limits.time)
+        has_placeholders = any(map(PLACEHOLDER.search, language.env.values()))
+        if warm is None or has_placeholders or not cpython.has_usual_syntax_check(language):
+            return False
+        command = Command(
+            argv=self.toolchain.resolve(["python3", cpython.SYNTAX_CHECK, *names]),
+            env=environment(self.toolchain, language.env, {}),
+            readable=(*self.readable, cpython.SYNTAX_CHECK),
+            cpu_time=limits.time,
+            wall_time=limits.wall_time,
+            memory=limits.memory,
+            output=limits.output,
+            needs_shared_memory=True,
+            warm=warm,
+            cwd=str(folder),
+            writable=(str(folder),),
+        )
+        return find_fault(runner.run(command), limits, language.runtime) is None

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from judge.core.wording import suggestion
 from judge.languages.imports import SCANNERS
-from judge.languages.language import PLACEHOLDER, Debugging, Guard, Language, ToolSpec
+from judge.languages.language import PLACEHOLDER, Debugging, Guard, Language, ToolSpec, Warmth
 from judge.parsing import values
 from judge.parsing.fields import Field
 
@@ -170,6 +170,11 @@ def _file_name(text: str) -> str:
     return text
 
 
+def _warmth(field: Field) -> Warmth:
+    choices = {"true": Warmth.AUTO, "false": Warmth.NEVER} | {one.value: one for one in Warmth}
+    return choices[field.choice(choices, "never")]
+
+
 def _patterns(field: Field) -> tuple[str, ...]:
     # The built-in patterns are not checked, because compiling them would slow every start.
     is_built_in = field.file.parent == Path(__file__).parent
@@ -211,6 +216,7 @@ _READERS: dict[str, Callable[[Field], Any]] = {
     "read": lambda field: tuple(_path(field, text) for text in field.texts()),
     "joins_sources": lambda field: field.read(values.boolean, False),
     "is_used_for_tools": lambda field: field.read(values.boolean, False),
+    "warm_start": _warmth,
     "install": Field.text,
     "self_test": lambda field: "" if field.is_empty else field.text(),
 }

@@ -10,6 +10,7 @@ from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
 from judge.core.refusals import with_refusals
 from judge.core.run import Run, find_fault
 from judge.core.wording import both_ends
+from judge.languages import cpython
 from judge.languages.language import Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
@@ -18,7 +19,6 @@ from judge.sandbox.runner import Runner
 CRASHED, ASSERTION_FAILED = 70, 71
 """The exit codes that the guards in jury/ give after an uncaught exception."""
 MAX_STACK_MIB = 1024  # the maximum that the JVM accepts
-_FOR_PYTHON_PROCESSES = os.path.join(os.path.dirname(__file__), "python", "processes")
 
 
 class Executable(Struct, frozen=True):
@@ -36,6 +36,7 @@ class Executable(Struct, frozen=True):
     guarded: bool
     """Whether the program starts under its language's `Guard`, as jury programs do."""
     has_data_files: bool
+    suits_warm_start: bool
     check_toolchain: Callable[[Runner], None]
     """Runs the language's self-test, once, and raises JudgeError if that fails."""
     commands: dict[tuple[Limits, float], Command] = {}
@@ -100,8 +101,8 @@ class Executable(Struct, frozen=True):
         env = language.env | guard.env if self.guarded else language.env
         readable, is_python = (*self.readable, self.folder), language.imports == "python"
         if is_python and language.processes:
-            env = {"PYTHONPATH": _FOR_PYTHON_PROCESSES} | env
-            readable = (*readable, _FOR_PYTHON_PROCESSES)
+            env = {"PYTHONPATH": cpython.SITE_FOR_PROCESSES} | env
+            readable = (*readable, cpython.SITE_FOR_PROCESSES)
         return Command(
             argv=self.toolchain.resolve(fill(template, values)),
             env=environment(self.toolchain, env, values),
@@ -112,6 +113,7 @@ class Executable(Struct, frozen=True):
             output=limits.output,
             may_fork=language.processes,
             needs_shared_memory=is_python,
+            warm=cpython.warm_start(language, limits.time) if self.suits_warm_start else None,
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from enum import StrEnum
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +24,15 @@ class MissingToolchain(BadInput):
 
 class CompileError(Exception):
     """The exception for a source that cannot be built. Its text is the compiler's output."""
+
+
+class Warmth(StrEnum):
+    """When a language's programs start as forks of an interpreter that is running already."""
+
+    NEVER = "never"
+    AUTO = "auto"
+    """Once there are enough runs to repay starting that interpreter."""
+    ALWAYS = "always"
 
 
 class Guard(Struct, frozen=True):
@@ -79,6 +89,7 @@ class Language(Struct, frozen=True):
     memory_allowance: int = 0
     out_of_memory: tuple[str, ...] = ()
     processes: bool = False
+    warm_start: Warmth = Warmth.NEVER
     read: tuple[str, ...] = ()
     guard: Guard = Guard()
     debug: Debugging = Debugging()

@@ -68,6 +68,7 @@ languages:
     extensions: [.py, .py3]
     build: python3 -I -S -m py_compile {source} {guard}
     run: python3 {source}
+    warm_start: auto
     env: {PYTHONHASHSEED: 0, PYTHONUTF8: 1, PYTHONDONTWRITEBYTECODE: 1}
     debug: {checks: in development mode, env: {PYTHONDEVMODE: 1}}
     imports: python
@@ -85,6 +86,7 @@ languages:
     shebang: pypy
     build: pypy3 -I -S -m py_compile {source} {guard}
     run: pypy3 {source}
+    warm_start: never
     env:
       PYTHONHASHSEED: 0
       PYTHONUTF8: 1

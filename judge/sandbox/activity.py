@@ -1,5 +1,6 @@
-"""Telling a program that is idle from one that is waiting for a core."""
+"""Running programs and their cores: whether they want one, and which they may have."""
 
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -26,18 +27,35 @@ def wants_core(processes: Iterable[psutil.Process]) -> bool:
 
 
 class Programs:
-    """The programs that some supervisors are running, for asking again and again if all idle."""
+    """The programs that some supervisors are running, as seen by the thread that relays."""
 
     def __init__(self) -> None:
         self._known: list[psutil.Process] = []
+        self._usual_cores: set[int] | None = None  # while they are kept to one
+
+    def keep_to_core(self, supervisors: Iterable[int], core: int | None) -> None:
+        """Has the programs and the calling thread take turns on one core, or with None, stop."""
+        if (core is None) == (self._usual_cores is None):
+            return
+        cores = self._usual_cores or {core or 0}
+        self._usual_cores = None if core is None else os.sched_getaffinity(0)
+        os.sched_setaffinity(0, cores)
+        for process in (p for family in _families(supervisors) for p in family):
+            with suppress(psutil.Error, OSError):  # it has ended, or the like
+                for thread in process.threads():
+                    os.sched_setaffinity(thread.id, cores)
 
     def are_idle(self, supervisors: Iterable[int]) -> bool:
         """Whether each supervisor has started its program, and no process of those wants a core."""
         if wants_core(self._known):  # which spares the search of all the machine's processes
             return False
-        families = [psutil.Process(pid).children(recursive=True) for pid in supervisors]
+        families = _families(supervisors)
         self._known = [process for family in families for process in family]
         return all(map(_is_alive, families)) and not wants_core(self._known)
+
+
+def _families(supervisors: Iterable[int]) -> list[list[psutil.Process]]:
+    return [psutil.Process(pid).children(recursive=True) for pid in supervisors]
 
 
 def _is_alive(family: list[psutil.Process]) -> bool:

@@ -9,6 +9,17 @@ PATIENCE = 10
 """How many times its wall limit a run may take on a busy machine, before it is given up."""
 
 
+class WarmStart(Struct, frozen=True):
+    """How a command of the form `interpreter script arguments...` may be started by forking."""
+
+    server: str
+    """The script that makes the interpreter a fork server."""
+    time_limit: float
+    """The CPU time that decides the verdict. A run that comes near it is repeated cold."""
+    is_forced: bool = False
+    """Whether to start a server even for a single run."""
+
+
 class Command(Struct, frozen=True):
     """A program to run in the sandbox, with its limits and the files that it may use.
 
@@ -28,6 +39,7 @@ class Command(Struct, frozen=True):
     may_fork: bool = False
     needs_shared_memory: bool = False
     """Whether to preload the library that keeps POSIX semaphores in the scratch folder."""
+    warm: WarmStart | None = None
     cwd: str | None = None
     """A folder to work in, instead of the scratch folder. It must be readable or writable."""
     writable: tuple[str, ...] = ()

@@ -48,7 +48,7 @@ def serve(folder: str) -> None:
                 reply = _Supervision(request, Path(folder), woken).run()
             except OSError as failure:
                 text = f"cannot run {request['a'][0]}: {failure}".encode(errors="replace")
-                reply = REPLY.pack(*[0] * 7, True, len(text), 0, 0, 0, 0) + text
+                reply = REPLY.pack(*[0] * 8, True, len(text), 0, 0, 0, 0) + text
             _send(reply)
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -92,7 +92,7 @@ class _Supervision:
         if usage.ru_maxrss * MAXRSS_UNIT > psutil.Process().memory_info().rss:
             self._peak = max(self._peak, usage.ru_maxrss * MAXRSS_UNIT)
         times = [int(t * 1e6) for t in (usage.ru_utime + usage.ru_stime, wall_time)]
-        return self._reply([status, stop, *times, self._peak // 1024])
+        return self._reply([status, stop, *times, 0, self._peak // 1024])
 
     def _has_too_many_files(self) -> bool:
         return _folder_bytes(self._request["m"][0]) > int(self._request["G"][0])

@@ -23,11 +23,11 @@ from judge.sandbox.command import PATIENCE, Command, Protections
 EXCERPT = 16384
 """How many bytes a reply has of standard output, and of each end of standard error."""
 REQUEST_HEADER = struct.Struct("=I")
-REPLY = struct.Struct("=13q")
+REPLY = struct.Struct("=14q")
 """The fixed part of a reply.
 
-It has the wait status; a `Stop`; CPU and wall microseconds; the peak memory in KiB; the sizes of
-the two outputs; whether this is the request's last reply; and five lengths.
+It has the wait status; a `Stop`; CPU, wall and saved microseconds; the peak memory in KiB; the
+sizes of the two outputs; whether this is the request's last reply; and five lengths.
 """
 
 _STOPS = list(Stop)
@@ -57,9 +57,18 @@ def encode_command(command: Command, protections: Protections, scratch: str) -> 
     return os.fsencode("\0".join(fields))
 
 
-def encode_request(command: bytes, inputs: Sequence[str]) -> bytes:
-    """A whole request, from an encoded command and the paths of the inputs to run it on."""
-    fields = command + os.fsencode("".join(f"i{path}\0" for path in inputs))
+def encode_server(argv: Sequence[str], writable: Sequence[str]) -> bytes:
+    """The fields that describe a fork server: its command, and all that its runs may write to."""
+    fields = [*(f"z{word}\0" for word in argv), *(f"y{path}\0" for path in writable)]
+    return os.fsencode("".join(fields))
+
+
+def encode_request(command: bytes, inputs: Sequence[str], server_id: int) -> bytes:
+    """A whole request, from an encoded command and the paths of the inputs to run it on.
+
+    A `server_id` of 0 asks for a cold start, and a new one for a new fork server.
+    """
+    fields = command + os.fsencode("".join(f"i{path}\0" for path in inputs) + f"Z{server_id}\0")
     return REQUEST_HEADER.pack(len(fields)) + fields
 
 
@@ -98,7 +107,7 @@ def read_replies(stream: BinaryIO) -> list[Run]:
         header = stream.read(REPLY.size)
         if len(header) < REPLY.size:
             raise JudgeError("the sandbox's supervisor ended unexpectedly")
-        status, stop, cpu, wall, peak, out, err, is_last, *lengths = REPLY.unpack(header)
+        status, stop, cpu, wall, saved, peak, out, err, is_last, *lengths = REPLY.unpack(header)
         failure, path, head, ends, refused = map(stream.read, lengths)
         if failure and not runs:
             raise JudgeError(f"the sandbox {failure.decode(errors='replace')}")
@@ -107,5 +116,5 @@ def read_replies(stream: BinaryIO) -> list[Run]:
             calls = tuple(refused.decode().split()) if refused else ()
             stdout = Output(out, head, os.fsdecode(path) if path else "")
             exit_code = os.waitstatus_to_exitcode(status)
-            runs.append(Run(exit_code, _STOPS[stop], *usage, stdout, err, ends, calls))
+            runs.append(Run(exit_code, _STOPS[stop], *usage, stdout, err, ends, calls, saved / 1e6))
     return runs

@@ -15,6 +15,7 @@ from judge.sandbox.command import Command
 from judge.sandbox.connection import Connection
 from judge.sandbox.machine_lock import MachineLock
 from judge.sandbox.supervisors import Supervisor
+from judge.sandbox.warm import WarmStarts
 
 
 class Runner:
@@ -38,6 +39,9 @@ class Runner:
         """Where a program may write. It is emptied before each run."""
         self.scratch.mkdir(parents=True)
         self.machine_lock = machine_lock
+        self.warm_starts = WarmStarts(str(folder.parent))
+        self.library = supervisor.library
+        """The launcher as a shared library, if there is a launcher."""
         self._encoded = lru_cache(maxsize=8)(self._encode)
         self._supervisor = supervisor
         self._takes_pipes = takes_pipes
@@ -55,16 +59,12 @@ class Runner:
     def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
         """Runs the command on the file `stdin`. With `alone`, no other run goes on meanwhile.
 
-        A run that was starved of CPU is repeated alone. Raises JudgeError if the program could
-        not be given a fair run.
+        A run that was starved of CPU is repeated alone, and a warm one near a limit is repeated
+        cold. Raises JudgeError if the program could not be given a fair run.
         """
         with self.machine_lock.alone() if alone else self.machine_lock:
             (run,) = self._send(command, [stdin or ""]).receive()
-        if run.stopped_by is not Stop.STARVED:
-            return run
-        if alone:
-            raise too_busy(run)
-        return self.run(command, stdin, alone=True)
+        return self._settled(command, stdin, run, alone)
 
     def run_several(self, command: Command, inputs: Sequence[str]) -> list[Run]:
         """Runs the command on the first input, and on more as long as the runs are trivial.
@@ -73,9 +73,23 @@ class Runner:
         """
         with self.machine_lock:
             runs = self._send(command, inputs).receive()
-        if runs[-1].stopped_by is Stop.STARVED:
-            runs[-1] = self.run(command, inputs[len(runs) - 1], alone=True)
+        # A repeat would discard a long output, which only the last run can have.
+        for index, run in enumerate(runs[:-1]):
+            if self.warm_starts.must_repeat_cold(command, run):
+                del runs[index + 1 :]
+                break
+        runs[-1] = self._settled(command, inputs[len(runs) - 1], runs[-1], alone=False)
         return runs
+
+    def _settled(self, command: Command, stdin: str | None, run: Run, alone: bool) -> Run:
+        """The run, or else the one that has to replace it."""
+        if run.stopped_by is Stop.STARVED:
+            if alone:
+                raise too_busy(run)
+            return self.run(command, stdin, alone=True)
+        if self.warm_starts.must_repeat_cold(command, run):
+            return self.run(command, stdin, alone=alone)
+        return run
 
     def pair(self) -> tuple["Runner", "Runner"]:
         """Two more runners, for programs that talk to each other. They end with this one."""
@@ -115,13 +129,18 @@ class Runner:
 
     def _send(self, command: Command, inputs: Sequence[str]) -> Connection:
         connection = self._connection(may_fork=command.may_fork)
-        connection.send(protocol.encode_request(self._encoded(command), inputs))
+        server_id = self.warm_starts.server_id(command, len(inputs))
+        connection.send(protocol.encode_request(self._encoded(command), inputs, server_id))
         return connection
 
     def _encode(self, command: Command) -> bytes:
         if command.needs_shared_memory and self._supervisor.preload:
             command = _with_preload(command, self._supervisor.preload)
-        return protocol.encode_command(command, self.protections, str(self.scratch))
+        encoded = protocol.encode_command(command, self.protections, str(self.scratch))
+        if command.warm is None:
+            return encoded
+        argv = (command.argv[0], command.warm.server, self.library)
+        return encoded + protocol.encode_server(argv, (self.warm_starts.writable, os.devnull))
 
 
 def too_busy(run: Run) -> JudgeError:

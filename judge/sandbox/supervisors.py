@@ -13,7 +13,7 @@ from judge.store.cache import Cache, fingerprint
 
 LAUNCHER_SOURCES = Path(__file__).with_name("launcher")
 PRELOAD_SOURCES = Path(__file__).with_name("preload")
-_PRELOAD = "judge-preload.so"
+_PRELOAD, _LIBRARY = "judge-preload.so", "launcher.so"
 
 
 class Supervisor(Struct, frozen=True):
@@ -24,6 +24,8 @@ class Supervisor(Struct, frozen=True):
     """The command of a supervisor whose programs may start processes."""
     preload: str = ""
     """The library that a confined program needs for POSIX semaphores and shared memory."""
+    library: str = ""
+    """The launcher as a shared library, for a fork server to load."""
 
 
 def portable() -> Supervisor:
@@ -45,23 +47,31 @@ def launcher(cache: Cache) -> Supervisor:
     key = fingerprint("launcher", os.uname().machine, [file.read_bytes() for file in sources])
     folder = cache.find("builds", key) or _compile(cache, key)
     path = str(folder / "launcher")
-    return Supervisor((path,), (path, "--processes"), str(folder / _PRELOAD))
+    return Supervisor(
+        (path,), (path, "--processes"), str(folder / _PRELOAD), str(folder / _LIBRARY)
+    )
 
 
 def _compile(cache: Cache, key: str) -> Path:
     compiler = which("cc") or which("gcc") or which("clang")
     if not compiler:
         raise JudgeError("there is no C compiler to build the launcher; install gcc")
-    # The library is linked against no C library, so that it uses whichever the program has.
-    targets = (
-        ("launcher", LAUNCHER_SOURCES, ()),
-        (_PRELOAD, PRELOAD_SOURCES, ("-shared", "-fPIC", "-nostdlib")),
-    )
     with cache.draft_folder() as draft:
-        for name, folder, flags in targets:
-            units = map(str, sorted(folder.glob("*.c")))
-            answer = ask([compiler, "-std=gnu11", "-O1", *flags, "-o", str(draft / name), *units])
-            if not answer.ok:
+
+        def run(output: str, *arguments: str | Path) -> None:
+            flags = ("-std=gnu11", "-O1", "-fPIC", "-o", draft / output, *arguments)
+            if not (answer := ask([compiler, *map(str, flags)])).ok:
                 cause = beginning(answer.stderr, 3)
                 raise JudgeError(f"{compiler} cannot build the launcher: {cause}")
+
+        # As one unit, the system's headers are read once, which takes a third of the time.
+        units = sorted(LAUNCHER_SOURCES.glob("*.c"))
+        (draft / "all.c").write_text("".join(f'#include "{unit.name}"\n' for unit in units))
+        run("all.o", "-c", "-fvisibility=hidden", "-I", LAUNCHER_SOURCES, draft / "all.c")
+        run("launcher", draft / "all.o", "-pthread")
+        run(_LIBRARY, draft / "all.o", "-pthread", "-shared", "-Wl,-z,now")
+        # This is linked against no C library, so that it uses whichever the program has.
+        run(_PRELOAD, *PRELOAD_SOURCES.glob("*.c"), "-shared", "-nostdlib")
+        for name in ("all.c", "all.o"):
+            (draft / name).unlink()
         return cache.publish(draft, "builds", key)

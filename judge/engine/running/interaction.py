@@ -39,20 +39,29 @@ def interact(
 ) -> Interaction:
     """Runs the solution against the interactor, which reads `stdin` as its input file.
 
-    A dialogue that was starved of CPU, or is a borderline TLE, is run again, alone, from the
-    feedback folder as it was before.
+    A dialogue is run again, from the feedback folder as it was before, if a warm start may have
+    decided it. It is run again alone if it was starved of CPU, or is a borderline TLE.
     """
+    assert plan.jury.task.interactor is not None
+    interactor = JuryExecutable.of(plan.jury.task.interactor, plan.jury.limits)
     before = {path: path.read_bytes() for path in feedback_dir.rglob("*") if path.is_file()}
-    interaction = _attempt(runner, plan, test, stdin, feedback_dir, alone=False)
-    if interaction and not (interaction.borderline and interaction.outcome.verdict is Verdict.TLE):
-        return interaction
-    empty_folder(runner, feedback_dir.name)
-    for path, content in before.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    again = _attempt(runner, plan, test, stdin, feedback_dir, alone=True)
-    assert again is not None
-    return replace(again, borderline=True) if interaction else again
+    alone = was_borderline = False
+    while True:
+        dialogue = _dialogue(runner, plan, interactor, test, stdin, feedback_dir, alone=alone)
+        runs = (dialogue.solution, dialogue.interactor)
+        if starved := next((run for run in runs if run.stopped_by is Stop.STARVED), None):
+            if alone:
+                raise too_busy(starved)
+            alone = True
+        elif not dialogue.must_repeat_cold:
+            interaction = _judged(plan, interactor, test, dialogue, feedback_dir)
+            if alone or not (interaction.borderline and interaction.outcome.verdict is Verdict.TLE):
+                return replace(interaction, borderline=interaction.borderline or was_borderline)
+            alone = was_borderline = True
+        empty_folder(runner, feedback_dir.name)
+        for path, content in before.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
 
 
 def interactor_output(feedback_dir: Path) -> Output:
@@ -61,37 +70,37 @@ def interactor_output(feedback_dir: Path) -> Output:
     return Output.of_file(feedback_dir / _INTERACTOR_OUTPUT)
 
 
-def _attempt(
+def _dialogue(
     runner: Runner,
     plan: JudgePlan[Executable],
+    interactor: JuryExecutable,
     test: PreparedTest,
     stdin: str,
     feedback_dir: Path,
     *,
     alone: bool,
-) -> Interaction | None:
-    """One dialogue, or None if it was starved. Raises JudgeError if it was starved `alone`."""
+) -> "Dialogue":
     from judge.sandbox.dialogue import converse  # 1 ms, which only interactive tests need
 
-    jury, settings = plan.jury, test.settings
-    assert jury.task.interactor is not None
-    interactor = JuryExecutable.of(jury.task.interactor, jury.limits)
     command = solution_command(runner, plan, test)
     output = f"{feedback_dir}/{_INTERACTOR_OUTPUT}"
-    theirs = interactor.command(stdin, output, test.answer.path, feedback_dir, settings)
+    theirs = interactor.command(stdin, output, test.answer.path, feedback_dir, test.settings)
     with runner.machine_lock.alone() if alone else runner.machine_lock:
-        dialogue = converse(
-            runner, command, theirs, lambda run: not interactor.may_have_accepted(run)
-        )
-    for run in (dialogue.solution, dialogue.interactor):
-        if run.stopped_by is Stop.STARVED:
-            if alone:
-                raise too_busy(run)
-            return None
+        return converse(runner, command, theirs, lambda run: not interactor.may_have_accepted(run))
 
+
+def _judged(
+    plan: JudgePlan[Executable],
+    interactor: JuryExecutable,
+    test: PreparedTest,
+    dialogue: "Dialogue",
+    feedback_dir: Path,
+) -> Interaction:
     run, borderline = dialogue.solution, is_borderline(dialogue.solution, plan.limits)
-    is_final = not jury.checking.checkers and not (feedback_dir / NEXT_PASS).exists()
-    outcome = interactor.outcome(dialogue.interactor, feedback_dir, settings, is_final=is_final)
+    is_final = not plan.jury.checking.checkers and not (feedback_dir / NEXT_PASS).exists()
+    outcome = interactor.outcome(
+        dialogue.interactor, feedback_dir, test.settings, is_final=is_final
+    )
     fault = find_fault(run, plan.limits, plan.solution.language.runtime)
     if fault and not _interactor_decides(interactor, dialogue):
         outcome = _blame(fault, dialogue)

@@ -80,6 +80,9 @@ static struct response respond(struct run *run, const struct notification *note)
         run->shared_total = smaller(run->shared_total + size, INT64_MAX / 2);
         return allowed;
     }
+    case SYS_clone:
+        if (is_fork_server((pid_t)note->thread)) return allowed;
+        break;
     case SYS_openat: return give_temporary_file(run, note);
     case SYS_prlimit64:
         if ((pid_t)args[0] == run->pid) return allowed;

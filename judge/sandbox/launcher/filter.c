@@ -43,7 +43,8 @@ static size_t argument_offset(unsigned index) {
 static unsigned write_test(struct filter *f, const struct rule *rule) {
     unsigned place = emit(f, BPF_RET | BPF_K, rule ? rule->otherwise : ALLOW);
     if (!rule || !rule->count) return place;
-    unsigned listed = emit(f, BPF_RET | BPF_K, rule->listed);
+    unsigned listed =
+        rule->if_listed ? write_test(f, rule->if_listed) : emit(f, BPF_RET | BPF_K, rule->listed);
     for (size_t i = 0; i < rule->count; i++)
         place = jump(f, BPF_JEQ, (uint32_t)rule->values[i], listed, place);
     if (~rule->mask) emit(f, BPF_ALU | BPF_AND | BPF_K, rule->mask);

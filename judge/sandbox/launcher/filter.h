@@ -56,6 +56,7 @@ struct rule {
     size_t count;
     const int *values;
     unsigned password_argument; /* if not 0, the call is allowed when this is the password */
+    const struct rule *if_listed; /* if not NULL, this rule is applied instead of `listed` */
 };
 
 /* A table has a rule for each call number, or NULL to allow it. The last covers all higher ones. */

@@ -66,8 +66,8 @@ static bool allow_all(int rules, const struct list *paths, uint64_t rights,
 }
 
 /* Returns a ruleset that handles every right of the requested version, or -1. */
-int landlock_rules(const struct request *request, bool may_fork, struct failure *failure) {
-    int64_t version = request->landlock;
+int landlock_rules(const struct request *request, bool may_execute, struct failure *failure) {
+    int64_t version = request->confinement.landlock;
     struct ruleset handled = {
         .files = VERSION_1_RIGHTS | (version >= 2 ? REFER : 0) | (version >= 3 ? TRUNCATE : 0) |
                  (version >= 5 ? IOCTL_DEV : 0),
@@ -82,7 +82,7 @@ int landlock_rules(const struct request *request, bool may_fork, struct failure 
     }
     /* A program that ran a copy of itself which it may not read would vanish from much of /proc.
      * Build scripts must be able to run what they make, though. */
-    uint64_t write = WRITE & handled.files & (may_fork ? ~0u : ~(unsigned)EXECUTE);
+    uint64_t write = WRITE & handled.files & (may_execute ? ~0u : ~(unsigned)EXECUTE);
     if (allow_all(rules, &request->readable, READ, failure) &&
         allow_all(rules, &request->writable, write, failure))
         return rules;

@@ -31,17 +31,28 @@ struct list {
     size_t count, capacity;
 };
 
+/* The limits that a program's process puts on itself. */
+struct confinement {
+    int64_t cpu_us, output_bytes, stack_bytes;
+    int64_t landlock; /* the Landlock version to use, or 0 */
+};
+
 struct request {
     struct list argv, env;
     struct list readable, writable;
     struct list inputs; /* for each run, a file to copy to standard input; "" for none */
     const char *cwd;
     const char *measured; /* the folder whose size counts against files_bytes */
-    int64_t cpu_us, memory_bytes, output_bytes, files_bytes, stack_bytes, tasks;
+    struct confinement confinement;
+    int64_t memory_bytes, files_bytes, tasks;
     int64_t wall_us;     /* leaves out the time spent waiting for a core or a disk */
     int64_t patience_us; /* includes that time */
-    int64_t landlock;    /* the Landlock version to use, or 0 */
     int64_t piped;       /* whether the judge passes standard input and output after the request */
+
+    /* For a warm start; see warm.c. */
+    int64_t server_id;           /* changes when another fork server is needed; 0 to start cold */
+    struct list server_argv;     /* the command that starts it */
+    struct list server_writable; /* all that any of its runs may write to */
 };
 
 enum stop {
@@ -59,6 +70,7 @@ struct report {
     int64_t status; /* as from wait(2) */
     int64_t stopped_by;
     int64_t cpu_us, wall_us;
+    int64_t saved_us; /* the CPU time that the fork server took to start; 0 after a cold start */
     int64_t peak_kib;
     int64_t stdout_size, stderr_size;
 };
@@ -93,9 +105,13 @@ struct usage {
 
 /* wire.c */
 bool read_request(struct request *request);
-bool receive_pipes(struct streams *streams);
 bool send_report(const struct run *run, bool is_last);
 void send_failure(const struct failure *failure);
+
+/* messages.c */
+enum { MAX_PASSED_FILES = 4 };
+bool send_message(int socket, const void *data, size_t size, const int *files, size_t count);
+ssize_t receive_message(int socket, void *data, size_t size, int *files, size_t count);
 
 /* streams.c */
 bool open_streams(const struct request *request, const char *input, struct streams *streams,
@@ -105,22 +121,36 @@ void close_streams(struct streams *streams);
 
 /* spawn.c */
 bool failed(struct failure *failure, const char *step, const char *subject);
-bool spawn(struct run *run, int rules, struct failure *failure);
+bool confine(const struct confinement *confinement, const char *cwd, const struct streams *streams,
+             int rules, bool has_seccomp, struct failure *failure);
+bool spawn(struct run *run, int rules, int socket, struct failure *failure);
+
+/* warm.c, and fork_server.c at the other end of its socket. */
+enum { SERVER_SOCKET = 3, MAX_ORDER_BYTES = 1 << 16 };
+struct order {
+    struct confinement confinement;
+    char strings[MAX_ORDER_BYTES]; /* the working folder and the arguments, each before a NUL */
+};
+bool spawn_warm(struct run *run, int rules);
+bool is_fork_server(pid_t pid);
+void stop_fork_server(void);
 
 /* cores.c */
 void hold_core(void);
 bool use_all_cores(void);
 void release_core(void);
+bool remember_cores(void);
+void share_cores_with(pid_t pid);
 
 /* landlock.c. Its system calls have these numbers on every architecture. */
 enum { LANDLOCK_CREATE_RULESET = 444, LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF };
 int landlock_version(void);
-int landlock_rules(const struct request *request, bool may_fork, struct failure *failure);
+int landlock_rules(const struct request *request, bool may_execute, struct failure *failure);
 bool landlock_enter(int rules, struct failure *failure);
 
 /* seccomp.c */
 void seccomp_start(struct launcher *launcher);
-bool seccomp_enter(const struct request *request, struct failure *failure);
+bool seccomp_enter(int64_t landlock, struct failure *failure);
 uint64_t password(void);
 long own_call(long number, long first, long second, long third);
 const char *call_name(int number);

@@ -63,9 +63,10 @@ static bool serve(const struct launcher *launcher, const struct request *request
         close_streams(streams); /* kept until now, for the judge to read a long output */
         if (open_streams(request, *input, streams, &failure) && !empty_folder(launcher->scratch))
             failed(&failure, "empty", launcher->scratch);
-        if (!failure.step && request->landlock && *rules < 0)
+        if (!failure.step && request->confinement.landlock && *rules < 0)
             *rules = landlock_rules(request, launcher->may_fork, &failure);
-        bool has_started = !failure.step && spawn(&run, *rules, &failure);
+        bool has_started = 
+            !failure.step && (spawn_warm(&run, *rules) || spawn(&run, *rules, -1, &failure));
         if (request->piped) close_pipes(streams); /* or the judge would see no end of file */
         if (!has_started) {
             send_failure(&failure);
@@ -109,6 +110,7 @@ int main(int argc, char **argv) {
         release_core();
         if (rules >= 0) close(rules);
     }
+    stop_fork_server();
     empty_folder(folder);
     rmdir(folder);
     return 0;

@@ -23,8 +23,8 @@ long own_call(long number, long first, long second, long third) {
 
 void seccomp_start(struct launcher *launcher) { (void)launcher; }
 
-bool seccomp_enter(const struct request *request, struct failure *failure) {
-    (void)request;
+bool seccomp_enter(int64_t landlock, struct failure *failure) {
+    (void)landlock;
     errno = ENOSYS;
     return failed(failure, "install", "the seccomp filter");
 }
@@ -34,6 +34,7 @@ bool seccomp_enter(const struct request *request, struct failure *failure) {
 #include <asm/ioctls.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
@@ -100,7 +101,7 @@ static const struct call refused_for_some_arguments[] = {
 #define VALUES(...) COUNT(((const int[]){__VA_ARGS__})), (const int[]){__VA_ARGS__}
 #define ALWAYS(action) (&(struct rule){.otherwise = action})
 #define IF(argument, mask, listed, otherwise, ...) \
-    (&(struct rule){listed, otherwise, argument, mask, VALUES(__VA_ARGS__), 0})
+    (&(struct rule){listed, otherwise, argument, mask, VALUES(__VA_ARGS__), 0, NULL})
 #define APPLY(rules, calls, rule) apply(rules, COUNT(calls), calls, rule)
 
 static void apply(const struct rule **rules, size_t count, const struct call *calls,
@@ -132,7 +133,7 @@ static int install_rules(bool may_fork, bool has_listener) {
     /* Other processes. A datagram pair could be aimed at another socket. */
     rules[SYS_socketpair] = IF(1, 0xf, ALLOW, refuse, SOCK_STREAM, SOCK_SEQPACKET);
     rules[SYS_prlimit64] = IF(0, ~0u, ALLOW, refuse, 0);
-    rules[SYS_sched_setaffinity] = IF(0, ~0u, ALLOW, PRETEND, 0);
+    rules[SYS_sched_setaffinity] = unless_own(IF(0, ~0u, ALLOW, PRETEND, 0), OWN_CALL_PASSWORD);
     rules[SYS_setpriority] = IF(1, ~0u, PRETEND, refuse, 0);
     APPLY(rules, scheduling, pretended);
 
@@ -143,10 +144,15 @@ static int install_rules(bool may_fork, bool has_listener) {
     rules[SYS_clone] =
         may_fork ? IF(0, THREAD | CLONE_NEWUSER, ALLOW, refuse, THREAD, CLONE_FILES, 0)
                  : unless_own(IF(0, THREAD, ALLOW, refuse, THREAD), CLONE_PASSWORD);
-    rules[SYS_setpgid] = forbidden;
-    rules[SYS_prctl] = unless_own(
-        IF(0, ~0u, FAIL(EPERM), ALLOW, PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_THP_DISABLE),
-        OWN_CALL_PASSWORD);
+
+    /* A fork server's child has no password, and makes these two calls: it becomes the leader of a
+     * group, and asks to be killed with the launcher. For a program, they change nothing. */
+    rules[SYS_setpgid] = may_fork ? forbidden : IF(1, ~0u, ALLOW, refuse, 0);
+    struct rule *settings = IF(0, ~0u, 0, ALLOW, PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_THP_DISABLE);
+    struct rule *death_signal = IF(0, ~0u, 0, FAIL(EPERM), PR_SET_PDEATHSIG);
+    settings->if_listed = death_signal;
+    death_signal->if_listed = IF(1, ~0u, ALLOW, FAIL(EPERM), SIGKILL);
+    rules[SYS_prctl] = settings;
 
     /* Memory. usage.c relies on the size of shared mappings, and on the usual size of buffers. */
     enum { SHARED = MAP_SHARED | MAP_ANONYMOUS };
@@ -175,8 +181,8 @@ void seccomp_start(struct launcher *launcher) {
 }
 
 /* Closes the gaps of an older Landlock, with a second filter in the program's own process. */
-bool seccomp_enter(const struct request *request, struct failure *failure) {
-    if (request->landlock >= 6) return true;
+bool seccomp_enter(int64_t landlock, struct failure *failure) {
+    if (landlock >= 6) return true;
     const struct rule *rules[LAST_RULE + 1] = {0};
 
     /* Before version 6, Landlock lets signals out. A program may signal itself and its group. */
@@ -186,7 +192,7 @@ bool seccomp_enter(const struct request *request, struct failure *failure) {
     /* Before version 3, it lets any file be truncated: by name, or by opening it with O_TRUNC but
      * not for writing. */
     enum { MODE = O_ACCMODE | O_TRUNC };
-    bool truncates = request->landlock < 3;
+    bool truncates = landlock < 3;
     rules[SYS_truncate] = truncates ? ALWAYS(FAIL(EPERM)) : NULL;
     rules[SYS_openat] = truncates ? IF(2, MODE, FAIL(EACCES), ALLOW, O_TRUNC, MODE) : NULL;
 #ifdef SYS_open

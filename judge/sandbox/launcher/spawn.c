@@ -17,6 +17,7 @@ enum { OPEN_FILES = 1024 };
 struct start {
     const struct run *run;
     int rules;
+    int socket; /* for a fork server, or else -1 */
     struct failure *failure;
 };
 
@@ -35,12 +36,12 @@ static bool limit(int resource, int64_t value, bool may_be_raised) {
     return setrlimit(resource, &bound) == 0;
 }
 
-static bool set_limits(const struct request *request) {
+static bool set_limits(const struct confinement *confinement) {
     /* One byte over the output limit tells "too much" from "exactly enough". The CPU limit only
      * backs up watch(), which is more exact. A larger stack still counts as memory. */
-    return limit(RLIMIT_FSIZE, request->output_bytes + 1, false) &&
-           limit(RLIMIT_STACK, request->stack_bytes, true) &&
-           limit(RLIMIT_CPU, request->cpu_us / 1000000 + 2, false) &&
+    return limit(RLIMIT_FSIZE, confinement->output_bytes + 1, false) &&
+           limit(RLIMIT_STACK, confinement->stack_bytes, true) &&
+           limit(RLIMIT_CPU, confinement->cpu_us / 1000000 + 2, false) &&
            limit(RLIMIT_CORE, 0, false) && limit(RLIMIT_NOFILE, OPEN_FILES, false);
 }
 
@@ -51,39 +52,43 @@ static bool drop_capabilities(void) {
     return syscall(SYS_capset, &header, none) == 0;
 }
 
-/* Runs in the child, and returns only on failure. */
-static bool become(const struct run *run, int rules, struct failure *failure) {
-    const struct request *request = run->request;
-    const struct streams *streams = run->streams;
+/* Makes the calling process ready to run a program, whether it then starts cold or warm. */
+bool confine(const struct confinement *confinement, const char *cwd, const struct streams *streams,
+             int rules, bool has_seccomp, struct failure *failure) {
     sigset_t none;
     sigemptyset(&none);
     if (dup2(streams->in, STDIN_FILENO) < 0 || dup2(streams->out, STDOUT_FILENO) < 0 ||
         dup2(streams->err, STDERR_FILENO) < 0)
         return failed(failure, "redirect", "the standard streams");
-    if (chdir(request->cwd) != 0) return failed(failure, "enter", request->cwd);
+    if (chdir(cwd) != 0) return failed(failure, "enter", cwd);
     if (own_call(SYS_setpgid, 0, 0, 0) != 0) return failed(failure, "create", "a process group");
-    if (!set_limits(request)) return failed(failure, "set", "the resource limits");
+    if (!set_limits(confinement)) return failed(failure, "set", "the resource limits");
     if (!drop_capabilities()) return failed(failure, "drop", "capabilities");
-    own_call(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (rules >= 0 && !landlock_enter(rules, failure)) return false;
-    if (run->launcher->has_seccomp && !seccomp_enter(request, failure)) return false;
+    if (has_seccomp && !seccomp_enter(confinement->landlock, failure)) return false;
     if (!use_all_cores()) return failed(failure, "restore", "the choice of cores");
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execve(request->argv.items[0], request->argv.items, request->env.items);
-    return failed(failure, "start", request->argv.items[0]);
+    return true;
 }
 
 static int child_main(void *argument) {
     const struct start *start = argument;
-    become(start->run, start->rules, start->failure);
+    const struct request *request = start->run->request;
+    if (confine(&request->confinement, request->cwd, start->run->streams, start->rules,
+                start->run->launcher->has_seccomp, start->failure)) {
+        if (start->socket >= 0) dup2(start->socket, SERVER_SOCKET);
+        execve(request->argv.items[0], request->argv.items, request->env.items);
+        failed(start->failure, "start", request->argv.items[0]);
+    }
     _exit(127);
 }
 
 /* Sets the run's process id. As after vfork, the child shares this memory until execve, so its
  * failures arrive here and cannot be mistaken for an exit code. */
-bool spawn(struct run *run, int rules, struct failure *failure) {
+bool spawn(struct run *run, int rules, int socket, struct failure *failure) {
     static _Alignas(16) char stack[1 << 16];
-    struct start start = {run, rules, failure};
+    struct start start = {run, rules, socket, failure};
     run->started_us = now_us();
     run->pid = clone(child_main, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, &start,
                      (pid_t *)(uintptr_t)password());

@@ -39,7 +39,12 @@ static int sealed_copy(const char *path) {
 bool open_streams(const struct request *request, const char *input, struct streams *streams,
                   struct failure *failure) {
     if (request->piped) {
-        if (!receive_pipes(streams)) return failed(failure, "receive", "the pipes");
+        char byte; /* they come with one, over a standard input that is then a socket */
+        int pipes[2];
+        if (receive_message(STDIN_FILENO, &byte, 1, pipes, COUNT(pipes)) != 1)
+            return failed(failure, "receive", "the pipes");
+        streams->in = pipes[0];
+        streams->out = pipes[1];
     } else if ((streams->in = sealed_copy(input)) < 0) {
         return failed(failure, "read", *input ? input : "an empty input");
     } else if ((streams->out = memory_file("stdout", 0)) < 0) {

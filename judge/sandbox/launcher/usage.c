@@ -153,7 +153,7 @@ static int64_t only_mapped_bytes(const struct tally *tally, const struct run *ru
     int64_t files = tally->deleted_files.count - tally->deleted_and_open;
     int64_t printed = run->report.stdout_size + run->report.stderr_size;
     int64_t filled = larger(tally->written - printed, 0) + faulted_but_not_anonymous(tally);
-    return smaller(files * smaller(run->request->output_bytes, UNKNOWN_BYTES), filled);
+    return smaller(files * smaller(run->request->confinement.output_bytes, UNKNOWN_BYTES), filled);
 }
 
 /* The CPU time, resident size and threads of the first process. This is cheap. */

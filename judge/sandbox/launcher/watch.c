@@ -59,9 +59,9 @@ static enum stop check_usage(struct run *run, struct progress *progress, struct 
     report->peak_kib = larger(report->peak_kib, usage.memory_bytes / 1024);
     progress->cpu_us = larger(progress->cpu_us, usage.cpu_us);
     if (usage.memory_bytes > request->memory_bytes) return STOP_MEMORY;
-    if (larger(report->stdout_size, report->stderr_size) > request->output_bytes)
+    if (larger(report->stdout_size, report->stderr_size) > request->confinement.output_bytes)
         return STOP_OUTPUT;
-    if (usage.cpu_us > request->cpu_us) return STOP_CPU;
+    if (usage.cpu_us > request->confinement.cpu_us) return STOP_CPU;
     if (usage.tasks > request->tasks) return STOP_TASKS;
     return STOP_NONE;
 }
@@ -98,7 +98,9 @@ static void add_usage(struct report *report, const struct rusage *usage) {
 }
 
 /* Kills the program and all that it started, and adds up what they used. */
-static void reap(pid_t pid, struct report *report) {
+static void reap(struct run *run) {
+    pid_t pid = run->pid;
+    struct report *report = &run->report;
     struct rusage usage = {0};
     int status = 0;
     kill(-pid, SIGKILL);
@@ -106,6 +108,7 @@ static void reap(pid_t pid, struct report *report) {
     wait4(pid, &status, 0, &usage);
     report->status = status;
     add_usage(report, &usage);
+    if (!run->launcher->may_fork && run->launcher->has_seccomp) return;
     for (pid_t orphan; (orphan = wait4(-1, NULL, WNOHANG | __WALL, &usage)) >= 0;) {
         if (orphan) {
             add_usage(report, &usage);
@@ -134,7 +137,7 @@ bool watch(struct run *run) {
         stop = check_limits(run, &progress);
         if (!stop && (orders & END_RUN)) stop = STOP_WALL;
     }
-    reap(run->pid, &run->report);
+    reap(run);
     measure_streams(run);
     if (!stop && folder_bytes(run->request->measured) > run->request->files_bytes)
         stop = STOP_FILES;

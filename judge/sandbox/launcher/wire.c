@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -47,17 +46,20 @@ static void set_field(struct request *request, char tag, char *value) {
     case 'r': append(&request->readable, value); break;
     case 'w': append(&request->writable, value); break;
     case 'i': append(&request->inputs, value); break;
+    case 'z': append(&request->server_argv, value); break;
+    case 'y': append(&request->server_writable, value); break;
+    case 'Z': request->server_id = atoll(value); break;
     case 'd': request->cwd = value; break;
     case 'm': request->measured = value; break;
     case 'G': request->files_bytes = atoll(value); break;
     case 'P': request->piped = atoll(value); break;
-    case 'C': request->cpu_us = atoll(value); break;
+    case 'C': request->confinement.cpu_us = atoll(value); break;
     case 'W': request->wall_us = atoll(value); break;
     case 'M': request->memory_bytes = atoll(value); break;
-    case 'O': request->output_bytes = atoll(value); break;
-    case 'K': request->stack_bytes = atoll(value); break;
+    case 'O': request->confinement.output_bytes = atoll(value); break;
+    case 'K': request->confinement.stack_bytes = atoll(value); break;
     case 'T': request->tasks = atoll(value); break;
-    case 'L': request->landlock = atoll(value); break;
+    case 'L': request->confinement.landlock = atoll(value); break;
     case 'S': request->patience_us = atoll(value); break;
     default: abort();
     }
@@ -73,31 +75,10 @@ bool read_request(struct request *request) {
 
     request->argv.count = request->env.count = 0;
     request->readable.count = request->writable.count = 0;
-    request->inputs.count = 0;
+    request->inputs.count = request->server_argv.count = request->server_writable.count = 0;
+    request->server_id = 0;
     for (char *field = buffer; field < buffer + size; field += strlen(field) + 1)
         set_field(request, field[0], field + 1);
-    return true;
-}
-
-/* They come with one byte, over a standard input that is then a socket. */
-bool receive_pipes(struct streams *streams) {
-    char byte;
-    int pipes[2];
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(sizeof pipes)];
-    } control;
-    struct iovec data = {&byte, 1};
-    struct msghdr message = {.msg_iov = &data,
-                             .msg_iovlen = 1,
-                             .msg_control = &control,
-                             .msg_controllen = sizeof control};
-    if (recvmsg(STDIN_FILENO, &message, MSG_CMSG_CLOEXEC) != 1 || !CMSG_FIRSTHDR(&message) ||
-        control.header.cmsg_len != CMSG_LEN(sizeof pipes))
-        return false;
-    memcpy(pipes, CMSG_DATA(&control.header), sizeof pipes);
-    streams->in = pipes[0];
-    streams->out = pipes[1];
     return true;
 }
 

@@ -1,0 +1,126 @@
+"""CPython as a fork server: it starts once, and each fork of it runs one script.
+
+Usage: python3 fork_server.py LIBRARY
+
+The launcher's library does the forking and the confining. What is left for this file is to run
+the script as `python3 script.py` would, and to end quickly where that changes nothing.
+"""
+
+from __future__ import annotations
+
+import _thread
+import atexit
+import builtins
+import ctypes
+import gc
+import io
+import os
+import random
+import sys
+import time
+from types import CodeType, GeneratorType, ModuleType
+from typing import Any
+
+PRELOADED = (
+    "array bisect collections copy datetime decimal fractions functools heapq importlib.machinery "
+    "itertools json math operator re statistics string threading"
+)
+"""The modules that solutions usually import, besides those above."""
+
+MAX_ARGUMENT_BYTES = 1 << 16
+SHORT_RUN_SECONDS = 0.25
+_OPEN_FILES = 5  # the standard streams, the launcher's socket, and the listing itself
+
+_SourceLoader: Any = type(__loader__)  # type: ignore[name-defined]
+
+
+def _fork() -> list[str]:
+    """Returns in each child, with its script's path and arguments."""
+    serve_forks = ctypes.PyDLL(sys.argv[1]).serve_forks
+    arguments = ctypes.create_string_buffer(MAX_ARGUMENT_BYTES)
+    if _thread._count() or len(os.listdir("/proc/self/fd")) != _OPEN_FILES:
+        sys.exit("a site hook has left a thread or an open file, which the runs would share")
+    gc.collect()
+    gc.freeze()  # or a child's collector would touch, and so copy, every page of the server's
+    size = serve_forks(arguments)
+    return os.fsdecode(ctypes.string_at(arguments, size - 1)).split("\0")
+
+
+def _become_main(argv: list[str]) -> CodeType:
+    """Sets up what the interpreter would for this script, and gives the script's code."""
+    path = argv[0]
+    sys.argv, sys.orig_argv[1:] = argv, argv
+    sys.path[0] = path.rpartition("/")[0]
+    random.seed()
+    loader = _SourceLoader("__main__", path)
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    vars(main).update(_MAIN, __loader__=loader, __file__=path)
+    code: CodeType = loader.get_code("__main__")  # the build has left it compiled
+    return code
+
+
+def _has_finalizer(thing: Any) -> bool:
+    kind = type(thing)
+    if kind in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.TextIOWrapper):
+        return not thing.closed and thing.writable()
+    if kind is GeneratorType:
+        return bool(thing.gi_suspended and thing.gi_code.co_name != "<genexpr>")
+    return kind not in (io.BytesIO, io.StringIO)
+
+
+def _is_foreign(name: str) -> bool:
+    """Whether a module is a third party's, which may have C code that runs at exit."""
+    path = getattr(sys.modules[name], "__file__", None) or ""
+    return path.endswith(".so") and name not in sys.stdlib_module_names
+
+
+def _is_exit_plain() -> bool:
+    """Whether the rest of the interpreter's shutdown would do nothing but flush and free."""
+    if sys.stdout is not sys.__stdout__ or sys.stderr is not sys.__stderr__:
+        return False
+    if len(sys.modules) > _MODULE_COUNT and any(map(_is_foreign, [*sys.modules][_MODULE_COUNT:])):
+        return False
+    made = gc.get_objects()  # which leaves out the frozen ones
+    kinds = {kind for kind in set(map(type, made)) if hasattr(kind, "__del__")}
+    return not (kinds and any(_has_finalizer(thing) for thing in made if type(thing) in kinds))
+
+
+def _exit_quickly(code: object) -> None:
+    """Ends the process at once if that is safe, because a shutdown takes longer than a tiny test.
+
+    A long run always shuts down, so that freeing its objects takes the time that it usually does.
+    """
+    is_plain_code = code is None or (type(code) is int and 0 <= code < 256)
+    has_more_to_run = _thread._count() or atexit._ncallbacks() != _SITE_CALLBACKS
+    if not is_plain_code or has_more_to_run or time.process_time() > SHORT_RUN_SECONDS:
+        return
+    try:
+        atexit._run_exitfuncs()
+        if _is_exit_plain():
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(code or 0)  # type: ignore[arg-type]
+    except Exception:  # the shutdown will meet the same trouble, and report it as usual
+        return
+
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit("an older Python would show this file in tracebacks")
+for _name in PRELOADED.split():
+    __import__(_name)
+_MAIN: dict[str, object] = {"__builtins__": builtins, "__cached__": None}
+_MAIN |= {"__annotations__": {}} if sys.version_info < (3, 14) else {}
+_MODULE_COUNT, _SITE_CALLBACKS = len(sys.modules), atexit._ncallbacks()
+_THIS_MODULE = sys.modules["__main__"]
+
+try:
+    exec(_become_main(_fork()), vars(sys.modules["__main__"]))
+    _exit_quickly(None)
+except SystemExit as ending:
+    _exit_quickly(ending.code)
+    raise
+except BaseException as failure:
+    failure.__traceback__ = failure.__traceback__ and failure.__traceback__.tb_next
+    raise
+finally:
+    gc.unfreeze()  # or the shutdown would not free, and so not flush, all that it usually does

@@ -1,0 +1,131 @@
+/* Starting a program warm, as a fork of an interpreter that is running already.
+ *
+ * That interpreter is the fork server. It is confined like a program, except that it may read any
+ * file, because a Landlock domain can only be narrowed. It forks a child for each run, and then
+ * waits. The child receives the run's arguments and files, and confines itself as a cold start
+ * would. So the server holds nothing of any run, and no program's code is ever run in it.
+ *
+ * Whatever goes wrong here, the program is started cold instead. */
+#include "launcher.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TIMEOUT_MS = 10000 };
+
+/* A stack can grow only into the room that was left for it at execve. */
+#define SERVER_STACK_BYTES (INT64_C(64) << 30)
+
+static struct {
+    int64_t id; /* it stays after a failure, so that the same server is not tried again */
+    pid_t pid;  /* or 0 */
+    int socket;
+    int64_t startup_us;
+} server;
+
+bool is_fork_server(pid_t pid) { return pid == server.pid; }
+
+/* Call it between runs, when the launcher's only children are the server and what it has forked. */
+void stop_fork_server(void) {
+    if (!server.pid) return;
+    close(server.socket);
+    do kill_children();
+    while (wait(NULL) > 0);
+    server.pid = 0;
+}
+
+/* The process id that the server or its child sends when it is ready, or -1. */
+static pid_t await_ready(struct run *run) {
+    struct pollfd events[] = {{server.socket, POLLIN, 0}, {run->launcher->listener, POLLIN, 0}};
+    while (poll(events, COUNT(events), TIMEOUT_MS) > 0) {
+        pid_t pid;
+        if (events[0].revents) return read(server.socket, &pid, sizeof pid) == sizeof pid ? pid : -1;
+        answer_call(run);
+    }
+    return -1;
+}
+
+/* An interpreter looks at its standard streams once, so the server's are of the runs' kind. */
+static bool open_server_streams(const struct request *request, struct streams *streams,
+                                struct failure *failure) {
+    int ends[2];
+    if (!open_streams(&(struct request){0}, "", streams, failure)) return false;
+    if (!request->piped) return true;
+    if (pipe2(ends, O_CLOEXEC) != 0) return false;
+    close_pipes(streams);
+    streams->in = ends[0];
+    streams->out = ends[1];
+    return true;
+}
+
+static void start_server(const struct run *wanted) {
+    struct request request = *wanted->request;
+    request.argv = request.server_argv;
+    request.readable = (struct list){(char *[]){"/", NULL}, 1, 2};
+    request.writable = request.server_writable;
+    request.cwd = wanted->launcher->scratch; /* which is also HOME, and has just been emptied */
+    request.confinement = (struct confinement){.cpu_us = INT64_C(1) << 50,
+                                               .output_bytes = INT64_C(1) << 50,
+                                               .stack_bytes = SERVER_STACK_BYTES,
+                                               .landlock = request.confinement.landlock};
+    struct streams streams = {-1, -1, -1};
+    struct run run = {.launcher = wanted->launcher, .request = &request, .streams = &streams};
+    struct failure failure = {0};
+    int ends[2], rules = landlock_rules(&request, false, &failure);
+    if (rules >= 0 && open_server_streams(&request, &streams, &failure) &&
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0) {
+        server.socket = ends[0];
+        server.pid = spawn(&run, rules, ends[1], &failure) ? run.pid : 0;
+        close(ends[1]);
+        if (!server.pid) close(ends[0]);
+    }
+    if (rules >= 0) close(rules);
+    close_streams(&streams);
+    if (server.pid && await_ready(&run) != server.pid) stop_fork_server();
+    if (server.pid) server.startup_us = larger(quick_usage(server.pid).cpu_us, 1);
+}
+
+/* Returns the size of the order, or 0 if the arguments do not fit. */
+static size_t write_order(const struct request *request, struct order *order) {
+    order->confinement = request->confinement;
+    char *end = order->strings;
+    for (size_t i = 0; i < request->argv.count; i++) {
+        const char *text = i ? request->argv.items[i] : request->cwd;
+        end = memccpy(end, text, '\0', (size_t)(order->strings + MAX_ORDER_BYTES - end));
+        if (!end) return 0;
+    }
+    return (size_t)(end - (char *)order);
+}
+
+/* Sets the run's process id and returns true, or else leaves the run to be started cold. */
+bool spawn_warm(struct run *run, int rules) {
+    static struct order order;
+    const struct request *request = run->request;
+    if (!request->server_id || rules < 0 || run->launcher->listener < 0 || run->launcher->may_fork)
+        return false;
+    size_t size = write_order(request, &order);
+    if (!size || request->confinement.stack_bytes > SERVER_STACK_BYTES) return false;
+    if (request->server_id != server.id) {
+        stop_fork_server();
+        server.id = request->server_id;
+        start_server(run);
+    }
+    if (!server.pid) return false;
+
+    int files[] = {run->streams->in, run->streams->out, run->streams->err, rules};
+    share_cores_with(server.pid);
+    run->started_us = now_us();
+    if (send_message(server.socket, &order, size, files, COUNT(files)) &&
+        kill(server.pid, SIGUSR1) == 0 &&
+        (run->pid = await_ready(run)) > 0) {
+        run->report.saved_us = server.startup_us;
+        return true;
+    }
+    stop_fork_server();
+    return false;
+}
