@@ -145,3 +145,73 @@ def test_output_only(workspace):
         outcome = workspace.judge("submit", source, "-p", "sum", "--all")
         assert outcome.verdicts == {"a/1": "AC", "a/2": "WA", "b/1": "WA", "b/4": "AC"}
         assert "no output file b/1.out" in outcome.submission["tests"][2]["message"]
+
+
+CHATS = """
+    for (int i = 0, n; i < 20000; i++) {
+        printf("%d\\n", i); fflush(0);
+        if (scanf("%d", &n) != 1 || n != i) return 9;
+    }
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.needs("c")
+@pytest.mark.parametrize(
+    ("ending", "verdict", "last_lines"),
+    [
+        ("", "AC", ""),
+        (ASKS + "abort();", "WA", "> 19999\n< 19999\n> -1"),
+        ("abort();", "RTE", "> 19999\n< 19999"),
+        ('puts("1"); getchar(); getchar();', "TLE", "> 19999\n< 19999"),
+        ('for (;;) printf("%99999d", 1), fflush(0);', "OLE", ""),
+        (
+            'for (int i = 0; i < 9; i++) printf("%99999d\\n", i); fflush(0);'
+            'for (int i = 0, n; i < 9; i++) if (scanf("%d", &n) != 1 || n != i) return 8;',
+            "AC",
+            "",
+        ),
+        (
+            "usleep(300000); cpu_set_t now; sched_getaffinity(0, sizeof now, &now);"
+            "return CPU_COUNT(&now) != CPU_COUNT(&before);",
+            "AC",
+            "",
+        ),
+    ],
+    ids=[
+        "ends",
+        "is rejected",
+        "crashes",
+        "idles",
+        "floods",
+        "fills the pipe",
+        "regains its cores",
+    ],
+)
+def test_the_end_of_a_long_dialogue(workspace, ending, verdict, last_lines):
+    headers = f"#define _GNU_SOURCE\n#include <sched.h>\n{HEADERS}"
+    start = "cpu_set_t before; sched_getaffinity(0, sizeof before, &before);"
+    spec = "interactor: i.c\noutput_limit: 2\ntime_limit: 1"
+    workspace.problem(spec, {"i.c": f"{HEADERS}int main(void) {{ {ECHOES} }}"})
+    workspace.write({"a.c": f"{headers}int main(void) {{ {start} {CHATS} {ending} }}"})
+    outcome = workspace.judge("submit", "a.c", "-p", "sum")
+    assert outcome.verdict == verdict, outcome.text
+    transcript = outcome.test.get("transcript", "")
+    assert transcript.endswith(last_lines)
+    assert verdict == "AC" or transcript.startswith("> 0\n< 0\n")
+
+
+@pytest.mark.needs("containment")
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("import sys; assert not sys.stdin.seekable(); print(int(input()) - 1)", "AC"),
+        ("print(2)", "WA"),
+        ("def f(n): return n and f(n - 1)\nprint(int(input()) - 1 + f(998))", "AC"),
+    ],
+)
+def test_a_dialogue_with_warm_starts(workspace, source, verdict):
+    files = {"jury.py": COUNTS_DOWN % "interact", "solutions/sum.py": source}
+    workspace.problem("interactor: jury.py\npasses: 3", files, {"sample/1": ("3", None)})
+    workspace.write({"judge.yaml": "languages: {python: {warm_start: always}}"})
+    assert workspace.judge("verify").verdict == verdict

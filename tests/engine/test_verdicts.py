@@ -129,6 +129,12 @@ ROWS = [
         "print(sum(map(int, m.read().split())))", "AC"),
     Row("uses_scratch.py", "import tempfile\ntempfile.TemporaryFile().write(b'x')\n"
         "open('n', 'w').write('3')\nprint(open('n').read())\nexit()", "AC"),
+    Row("loops.py", "while True: pass", "TLE", "CPU time", ("--time-limit", "0.3")),
+    Row("sleeps.py", "import time; time.sleep(99)", "TLE", "idle", ("--time-limit", "0.2")),
+    Row("narrowly_late.py", "import time\nwhile time.process_time() < 1.1: pass\nprint(3)", "TLE",
+        "used 1.1"),
+    Row("brief_spike.py", "len(b'x' * (66 << 20)); print(3)", "MLE"),
+    Row("recurses.py", "def f(): f()\nf()", "RTE", "RecursionError"),
     Row("syntax.py", "print(3", "CE", "SyntaxError"),
     Row("syntax.js", "console.log(3", "CE", "SyntaxError"),
     Row("syntax.c", "int main( {", "CE", "syntax.c:1"),
@@ -157,6 +163,17 @@ def attempt(workspace, name, source, *options, **more):
     ],
 )
 def test_row(supervised, row):
+    check_row(supervised, row)
+
+
+@pytest.mark.slow
+@pytest.mark.needs("containment")
+@pytest.mark.parametrize("row", [r for r in ROWS if r.name.endswith(".py")], ids=lambda r: r.name)
+def test_row_with_a_warm_start(workspace, row):
+    check_row(workspace.write({"judge.yaml": "languages: {python: {warm_start: always}}"}), row)
+
+
+def check_row(supervised, row):
     outcome = attempt(supervised, row.name, row.source, *row.options)
     assert outcome.verdict == row.verdict, outcome.text
     assert outcome.code == (row.verdict != "AC")

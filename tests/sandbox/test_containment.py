@@ -17,8 +17,10 @@ from msgspec.structs import replace
 from judge.core.limits import Limits
 from judge.engine.engine import Engine
 from judge.engine.settings import Settings
+from judge.languages import cpython
 from judge.languages.builder import Builder
 from judge.languages.catalog import built_in
+from judge.languages.language import Warmth
 from judge.languages.source import Source
 from judge.languages.toolchains import Toolchains
 from judge.sandbox import access
@@ -106,7 +108,7 @@ def targets(tmp_path, monkeypatch):
         victim.kill()
 
 
-def try_all(tmp_path, targets, statements, mode=Mode.STRICT, landlock=99):
+def try_all(tmp_path, targets, statements, mode=Mode.STRICT, landlock=99, warm=False):
     with Engine(Settings(jobs=1, sandbox=mode)) as engine, engine.pool.runner() as runner:
         catalog = built_in(engine.yaml)
         toolchains = Toolchains(catalog.tool_spec, engine.tables)
@@ -119,7 +121,12 @@ def try_all(tmp_path, targets, statements, mode=Mode.STRICT, landlock=99):
             name: probe.command(Limits(20), [*map(str, targets), statement], reads=readable)
             for name, statement in statements.items()
         }
-        runs = {name: runner.run(command) for name, command in commands.items()}
+        start = cpython.warm_start(replace(probe.language, warm_start=Warmth.ALWAYS), 20)
+        runs = {
+            name: runner.run(replace(command, warm=start if warm else None))
+            for name, command in commands.items()
+        }
+    assert {bool(run.saved_time) for run in runs.values()} == {warm}
     return {name: (run.stdout.head or run.stderr).decode().strip() for name, run in runs.items()}
 
 
@@ -130,11 +137,11 @@ def snapshot(folder):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("landlock", [1, 2, 3, 5, 6, 99])
-def test_everything_is_refused_whatever_the_version_of_landlock(tmp_path, targets, landlock):
+@pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])
+def test_everything_is_refused_whatever_the_version_of_landlock(tmp_path, targets, landlock, warm):
     before = snapshot(targets[0])
-    assert try_all(tmp_path, targets, ATTEMPTS, landlock=landlock) == dict.fromkeys(
-        ATTEMPTS, "refused"
-    )
+    results = try_all(tmp_path, targets, ATTEMPTS, landlock=landlock, warm=warm)
+    assert results == dict.fromkeys(ATTEMPTS, "refused")
     assert snapshot(targets[0]) == before
 
 
@@ -149,7 +156,8 @@ def test_the_attempts_are_real(tmp_path, targets):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("landlock", [1, 99])
-def test_what_programs_need_is_allowed(tmp_path, targets, landlock):
+@pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])
+def test_what_programs_need_is_allowed(tmp_path, targets, landlock, warm):
     needs = {
         "threads": "import threading; t = threading.Thread(); t.start(); t.join()",
         "own signals": "os.kill(os.getpid(), 0); signal.raise_signal(signal.SIGCONT)",
@@ -160,7 +168,8 @@ def test_what_programs_need_is_allowed(tmp_path, targets, landlock):
         "no capabilities": "assert 'CapPrm:\\t' + '0' * 16 in open('/proc/self/status').read()",
         "no stray files": "assert len(os.listdir('/proc/self/fd')) == 4",
     }
-    assert try_all(tmp_path, targets, needs, landlock=landlock) == dict.fromkeys(needs, "done")
+    results = try_all(tmp_path, targets, needs, landlock=landlock, warm=warm)
+    assert results == dict.fromkeys(needs, "done")
 
 
 @pytest.mark.parametrize(

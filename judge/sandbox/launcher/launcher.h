@@ -122,7 +122,7 @@ void close_streams(struct streams *streams);
 /* spawn.c */
 bool failed(struct failure *failure, const char *step, const char *subject);
 bool confine(const struct confinement *confinement, const char *cwd, const struct streams *streams,
-             int rules, bool has_seccomp, struct failure *failure);
+             int rules, bool has_own_filter, struct failure *failure);
 bool spawn(struct run *run, int rules, int socket, struct failure *failure);
 
 /* warm.c, and fork_server.c at the other end of its socket. */

@@ -54,7 +54,7 @@ static bool drop_capabilities(void) {
 
 /* Makes the calling process ready to run a program, whether it then starts cold or warm. */
 bool confine(const struct confinement *confinement, const char *cwd, const struct streams *streams,
-             int rules, bool has_seccomp, struct failure *failure) {
+             int rules, bool has_own_filter, struct failure *failure) {
     sigset_t none;
     sigemptyset(&none);
     if (dup2(streams->in, STDIN_FILENO) < 0 || dup2(streams->out, STDOUT_FILENO) < 0 ||
@@ -66,7 +66,7 @@ bool confine(const struct confinement *confinement, const char *cwd, const struc
     if (!drop_capabilities()) return failed(failure, "drop", "capabilities");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (rules >= 0 && !landlock_enter(rules, failure)) return false;
-    if (has_seccomp && !seccomp_enter(confinement->landlock, failure)) return false;
+    if (has_own_filter && !seccomp_enter(confinement->landlock, failure)) return false;
     if (!use_all_cores()) return failed(failure, "restore", "the choice of cores");
     sigprocmask(SIG_SETMASK, &none, NULL);
     return true;
@@ -75,8 +75,10 @@ bool confine(const struct confinement *confinement, const char *cwd, const struc
 static int child_main(void *argument) {
     const struct start *start = argument;
     const struct request *request = start->run->request;
+    /* A program's own filter names its process id, so a fork server leaves that to its children. */
+    bool has_own_filter = start->run->launcher->has_seccomp && start->socket < 0;
     if (confine(&request->confinement, request->cwd, start->run->streams, start->rules,
-                start->run->launcher->has_seccomp, start->failure)) {
+                has_own_filter, start->failure)) {
         if (start->socket >= 0) dup2(start->socket, SERVER_SOCKET);
         execve(request->argv.items[0], request->argv.items, request->env.items);
         failed(start->failure, "start", request->argv.items[0]);
