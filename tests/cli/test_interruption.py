@@ -87,6 +87,7 @@ def hook(event, args):
     if event == {event!r} and str(args[0]).endswith({subject!r}):
         {action}
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
 sys.addaudithook(hook)
 from judge.cli.main import main
 main()

@@ -56,7 +56,7 @@ def test_the_shape_of_the_json(workspace):
         (["submit", "absent.py", "-p", "sum"], "no such file"),
         (["submit", "a.py"], "add -p PROBLEM"),
         (["submit", "a.txt", "-p", "sum"], "no language has the ending `.txt`"),
-        (["submit", "a.py", "-p", "sum", "--language", "pyton"], "cpp, python"),
+        (["submit", "a.py", "-p", "sum", "--language", "pyton"], "python, pypy"),
         (["test", "a.py"], "no tests beside"),
         (["test", "a.py", "--tests", "problems"], "no tests in this folder"),
         (["test", "a.py", "-p", "sum", "--checker", "token"], "`tokens`"),
