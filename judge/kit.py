@@ -232,12 +232,11 @@ class Reader:
     def int(self, low: Int | None = None, high: Int | None = None, name: str = "a number") -> Int:
         """An integer written the one plain way: no plus sign, leading zero or `-0`."""
         token = self._take(name)
-        digits = token[1:] if token[0] == _MINUS else token
-        if not digits.isdigit() or (digits[0] == _ZERO and token != b"0"):
-            self._bad(f"{name} should be an integer, not {self._last()}")
-        if len(digits) > _LONGEST_NUMBER:
-            self._bad(f"{name} has more than {_LONGEST_NUMBER} digits")
-        value = builtins.int(token)
+        value = _SMALL_NUMBERS.get(token)
+        if value is None:
+            if token[0] == _ZERO or not token.isdigit() or len(token) > _LONGEST_NUMBER:
+                self._check_integer(token, name)
+            value = builtins.int(token)
         if (low is not None and value < low) or (high is not None and value > high):
             self._out_of_range(name, low, high)
         return value
@@ -288,11 +287,13 @@ class Reader:
             self._line_is_open = False
         if not self._line_is_open and not self._open_line():
             self._ended(name)
-        rest = self._line.split(None, self._next)[self._next :] if self._next else [self._line]
+        rest = self._line
+        if self._next:
+            rest = b"".join(rest.split(None, self._next)[self._next :])
         self._next = len(self._tokens)
         self._close_line()
         try:
-            return b"".join(rest).rstrip(b"\r\n").decode()
+            return rest.rstrip(b"\r\n").decode()
         except UnicodeDecodeError:
             self.reject(f"{name} is not UTF-8 ({self._name} line {self._line_number})")
 
@@ -330,6 +331,13 @@ class Reader:
         self._line_is_open = True
         self._plain = None
         return True
+
+    def _check_integer(self, token: bytes, name: str) -> None:
+        digits = token[1:] if token[0] == _MINUS else token
+        if not digits.isdigit() or (digits[0] == _ZERO and token != b"0"):
+            self._bad(f"{name} should be an integer, not {self._last()}")
+        if len(digits) > _LONGEST_NUMBER:
+            self._bad(f"{name} has more than {_LONGEST_NUMBER} digits")
 
     def _plain_row(self, count: Int, low: Int | None, high: Int | None) -> list[Int] | None:
         """Reads the numbers if this line has them all, and none needs a closer look."""
@@ -382,18 +390,19 @@ class Reader:
         return True
 
     def _check_spacing(self) -> None:
-        line = self._line
-        spaces = line.translate(None, _VISIBLE)
-        if spaces.rstrip(b"\n") != b" " * (len(self._tokens) - 1):
-            self._bad(f"the line has stray white space: {_shown(line)}")
+        if b" ".join(self._tokens) != self._line.rstrip(b"\n"):
+            self._bad(f"the line has stray white space: {_shown(self._line)}")
 
     def _take(self, name: str) -> bytes:
-        if not ((self._next and self._next < len(self._tokens)) or self._has_token()):
-            if self._strict and self._line_is_open:
-                self._bad(f"expected {name}, found the end of the line")
-            self._ended(name)
-        self._next += 1
-        return self._tokens[self._next - 1]
+        index = self._next
+        if not 0 < index < len(self._tokens):
+            if not self._has_token():
+                if self._strict and self._line_is_open:
+                    self._bad(f"expected {name}, found the end of the line")
+                self._ended(name)
+            index = self._next
+        self._next = index + 1
+        return self._tokens[index]
 
     def _last(self) -> str:
         return _shown(self._tokens[self._next - 1])
@@ -417,6 +426,7 @@ class Reader:
 
 
 _NEWLINE, _SPACE, _MINUS, _ZERO, _ONE, _OTHER = b"\n -01?"
+_SMALL_NUMBERS = {b"%d" % number: number for number in range(256)}  # twice as quick as parsing
 _VISIBLE = bytes(range(256)).translate(None, b" \t\n\r\v\f")
 _KINDS = {_MINUS: _MINUS, _ZERO: _ZERO, **dict.fromkeys(b"123456789", _ONE)}
 _SHAPES = bytes(_KINDS.get(byte, _OTHER) if byte in _VISIBLE else _SPACE for byte in range(256))

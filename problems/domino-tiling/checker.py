@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+from itertools import chain
+
 from judge import kit
 
 IMPOSSIBLE = "Impossible!"
@@ -10,8 +13,9 @@ FIRST_CELL_NAMES = [name.format(1) for name in CELL_NAMES]
 
 
 def check(test: kit.Reader, output: kit.Reader, answer: kit.Reader) -> None:
+    cases = test.int()
     last_board = None
-    for case in range(1, test.int() + 1):
+    for case in range(1, cases + 1):
         rows, columns = test.int(), test.int()
         output.context = f"case {case} ({rows}x{columns})"
         jury_has_tiling = answer.line() != IMPOSSIBLE
@@ -22,20 +26,64 @@ def check(test: kit.Reader, output: kit.Reader, answer: kit.Reader) -> None:
             output.token()
             if jury_has_tiling:
                 output.reject(f"a tiling exists, but the output says {IMPOSSIBLE}")
-            continue
-        if columns == 1:  # a million of these must be quick
-            board = [[output.int(1, rows, name)] for name in FIRST_CELL_NAMES[:rows]]
         else:
-            board = [output.ints(columns, 1, rows * columns, name) for name in CELL_NAMES[:rows]]
-        if board != last_board and (fault := bad_label(board) or cross(board)):
-            output.reject(fault)
-        last_board = board
-        if not jury_has_tiling:
-            kit.fail(f"{output.context}: the tiling is valid, but the answer says {IMPOSSIBLE}")
+            board = read_board(output, rows, columns)
+            if board != last_board and (fault := fault_of(board)):
+                output.reject(fault)
+            last_board = board
+            if not jury_has_tiling:
+                kit.fail(f"{output.context}: the tiling is valid, but the answer says {IMPOSSIBLE}")
+        if case == 1 and only_repeats_follow(cases, rows, columns, jury_has_tiling):
+            sys.exit(0)
     output.context = f"after {output.context}"
 
 
+def read_board(output: kit.Reader, rows: int, columns: int) -> list[list[int]]:
+    if columns == 1:  # a million of these must be quick
+        return [[output.int(1, rows, name)] for name in FIRST_CELL_NAMES[:rows]]
+    return [output.ints(columns, 1, rows * columns, name) for name in CELL_NAMES[:rows]]
+
+
+def only_repeats_follow(cases: int, rows: int, columns: int, has_tiling: bool) -> bool:
+    """Whether each of the three files is its first case over and over, byte for byte.
+
+    The tests of a million cases are like that, and reading them case by case takes seconds.
+    """
+    test, output, answer = sys.argv[1:4]
+    return (
+        text_of(test) == b"%d\n" % cases + b"%d %d\n" % (rows, columns) * cases
+        and len(repeated_lines(output, cases).split()) == (rows * columns if has_tiling else 1)
+        and repeated_lines(answer, cases).count(b"\n") == (rows if has_tiling else 1)
+    )
+
+
+def repeated_lines(path: str, times: int) -> bytes:
+    """The lines that the file has so many times over, or nothing if it is not made like that."""
+    text = text_of(path)
+    lines = text[: len(text) // times]
+    return lines if lines.endswith(b"\n") and lines * times == text else b""
+
+
+def text_of(path: str) -> bytes:
+    with open(path, "rb") as file:
+        text = file.read()
+    return text if text.endswith(b"\n") else text + b"\n"
+
+
+def fault_of(board: list[list[int]]) -> str | None:
+    return cross(board) if is_tiling(board) else bad_label(board)
+
+
+def is_tiling(board: list[list[int]]) -> bool:
+    """If half as many labels as cells lie on two neighbours each, none has a cell to spare."""
+    cells = list(chain.from_iterable(board))
+    lying = {a for row in board for a, b in zip(row, row[1:]) if a == b}
+    standing = {a for a, b in zip(cells, cells[len(board[0]) :]) if a == b}
+    return 2 * len(lying | standing) == len(cells)
+
+
 def bad_label(board: list[list[int]]) -> str | None:
+    """The first label that shows a board to be no tiling."""
     unpaired: dict[int, tuple[int, int]] = {}
     paired = set()
     for row, labels in enumerate(board, 1):
@@ -57,8 +105,9 @@ def bad_label(board: list[list[int]]) -> str | None:
 
 def cross(board: list[list[int]]) -> str | None:
     for row, (upper, lower) in enumerate(zip(board, board[1:]), 1):
-        for column, (a, b, c, d) in enumerate(zip(upper, upper[1:], lower, lower[1:]), 1):
-            if a != b and c != d and a != c and b != d:
+        for a, b, c, d in zip(upper, upper[1:], lower, lower[1:]):
+            if a != b and a != c and c != d and b != d:
+                column = upper.index(b)  # counted from 1, this is the column of `a`
                 return (
                     f"four dominoes meet at the point between rows {row} and {row + 1}, "
                     f"columns {column} and {column + 1} (labels {a}, {b}, {c} and {d})"

@@ -12,11 +12,9 @@ NONE = "Impossible!\n"
 
 
 @pytest.fixture
-def check(tmp_path):
-    """Checks the second of two cases, a board of 2 by 4."""
-
-    def run(output, answer=TILING):
-        files = {"in": "2\n1 1\n2 4\n", "out": NONE + output, "ans": NONE + answer}
+def check_files(tmp_path):
+    def run(*texts):
+        files = dict(zip(("in", "out", "ans"), texts, strict=True))
         for name, text in files.items():
             (tmp_path / name).write_text(text)
         command = [sys.executable, ROOT / "problems/domino-tiling/checker.py", *files]
@@ -24,6 +22,12 @@ def check(tmp_path):
         return done.returncode, done.stderr
 
     return run
+
+
+@pytest.fixture
+def check(check_files):
+    """Checks the second of two cases, a board of 2 by 4."""
+    return lambda output, answer=TILING: check_files("2\n1 1\n2 4\n", NONE + output, NONE + answer)
 
 
 @pytest.mark.parametrize(
@@ -76,3 +80,27 @@ def test_beating_the_jury_is_a_jury_failure(check):
 
 def test_a_bad_tiling_does_not_beat_the_jury(check):
     assert check("1 1 2 2\n3 3 4 4", answer=NONE)[0] == 1
+
+
+PAIR = "1\n1\n"
+
+
+@pytest.mark.parametrize(
+    ("last_size", "output", "answer", "code", "says"),
+    [
+        ("2 1", PAIR * 3, PAIR * 3, 0, ""),
+        ("2 1", PAIR * 2 + "2 2", PAIR * 3, 0, ""),
+        ("2 1", PAIR * 2 + "1\n2\n", PAIR * 3, 1, "case 3 (2x1): label 1 is on only one cell"),
+        ("2 1", "1\n2\n" * 3, PAIR * 3, 1, "case 1 (2x1): label 1 is on only one cell"),
+        ("2 1", "1\n" * 3, PAIR * 3, 1, "case 2 (2x1): the output ends too soon"),
+        ("2 1", PAIR * 6, PAIR * 3, 1, "expected the end of the output"),
+        ("2 1", "1 1" * 3, PAIR * 3, 1, "is 11, outside 1..2"),
+        ("2 2", PAIR * 3, PAIR * 4, 1, "case 3 (2x2): the output ends too soon"),
+        ("2 1", PAIR * 3, PAIR * 2 + NONE, 3, "case 3 (2x1): the tiling is valid"),
+        ("2 1", PAIR * 3, "1\n" * 3, 3, "the answer ends too soon"),
+    ],
+)
+def test_every_case_counts_when_cases_repeat(check_files, last_size, output, answer, code, says):
+    actual_code, message = check_files(f"3\n2 1\n2 1\n{last_size}\n", output, answer)
+    assert actual_code == code
+    assert says in message

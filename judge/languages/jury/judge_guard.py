@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
+from importlib.machinery import SourceFileLoader
 
 CRASHED, ASSERTION_FAILED = 70, 71
 
@@ -32,9 +33,8 @@ def _start() -> None:
     program.__file__ = path
     sys.modules["judge_guard"], sys.modules["__main__"] = sys.modules["__main__"], program
     try:
-        with open(path, "rb") as source:
-            code = compile(source.read(), path, "exec", dont_inherit=True)
-        exec(code, vars(program))
+        loader = SourceFileLoader("__main__", path)  # it takes what the build has compiled
+        exec(loader.get_code("__main__") or "", vars(program))
     except SystemExit:
         raise
     except BaseException as failure:

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 MODULUS = 10**18
 
 
+@lru_cache(maxsize=None)
 def rows_avoiding(forbidden: int, width: int) -> list[int]:
     rows = []
-    unfinished = [(0, 0)]
-    while unfinished:
-        length, joints = unfinished.pop()
-        for end in (length + 2, length + 3):
-            if end == width:
-                rows.append(joints)
-            elif end < width and not forbidden >> end & 1:
-                unfinished.append((end, joints | 1 << end))
+    for brick in (2, 3):
+        if brick == width:
+            rows.append(0)
+        elif brick < width and not forbidden >> brick & 1:
+            rests = rows_avoiding(forbidden >> brick, width - brick)
+            rows += [(rest | 1) << brick for rest in rests]
     return rows
 
 
