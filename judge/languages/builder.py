@@ -15,7 +15,7 @@ from judge.languages import cpython, jvm
 from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError, Language, MissingToolchain
-from judge.languages.precompiled import precompiled_header, tuned
+from judge.languages.precompiled import PrecompiledHeaders, tuned
 from judge.languages.source import Source
 from judge.languages.staging import StagedFiles
 from judge.languages.toolchains import Toolchains
@@ -41,6 +41,7 @@ class Builder:
         self._cache = cache
         self._hidden = [str(path) for path in (*hidden, cache.root)]
         self._fast_flags = tables.open("fast-flags", tuple[str, ...])
+        self._headers = PrecompiledHeaders(cache, tables)
         self._compilers: dict[str, Compiler] = {}
         self._kept: dict[str, Executable] = {}
         self._self_tests: dict[str, str | None] = {}
@@ -188,7 +189,7 @@ class Builder:
     def _compile(
         self, runner: Runner, compiler: Compiler, files: StagedFiles, key: str | None
     ) -> Path:
-        if header := precompiled_header(compiler, files, self._cache, runner):
+        if header := self._headers.folder_for(runner, compiler, files):
             with suppress(CompileError):  # only a build without it may say that a source is wrong
                 with_header = replace(files, include=(str(header), *files.include))
                 return self._compile_in_draft(runner, tuned(compiler), with_header, key)

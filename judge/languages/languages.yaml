@@ -38,22 +38,26 @@ languages:
     imports: c
     out_of_memory: ["(instance of '|exception of type )std::bad_alloc"]
     install: g++ 10 or later (apt install g++)
-    # Before glibc 2.34, static linking breaks threads. The self-test finds that out.
+    # Before glibc 2.34, static linking breaks std::thread. The self-test finds that out. With a
+    # later glibc it does without <thread>, which takes three times as long to compile as the rest.
     # It also suits a build command that has been changed to an older standard.
     self_test: |
       #include <cstdio>
-      #if __cplusplus >= 201103L
-      #include <thread>
-      #endif
-      int main() {
-        int a, b;
-        if (std::scanf("%d %d", &a, &b) != 2) return 1;
-      #if __cplusplus >= 201103L
-        std::thread([&] { try { throw a + b; } catch (int sum) { std::printf("%d\n", sum); } }).join();
-      #else
-        std::printf("%d\n", a + b);
-      #endif
+      int a, b;
+      void *add(void *) {
+        try { throw a + b; } catch (int sum) { std::printf("%d\n", sum); }
+        return 0;
       }
+      #if __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234
+      #include <pthread.h>
+      void run() { pthread_t id; if (!pthread_create(&id, 0, add, 0)) pthread_join(id, 0); }
+      #elif __cplusplus >= 201103L
+      #include <thread>
+      void run() { std::thread(add, nullptr).join(); }
+      #else
+      void run() { add(0); }
+      #endif
+      int main() { if (std::scanf("%d %d", &a, &b) == 2) run(); }
 
   cpp17: {like: cpp, name: C++17, standard: gnu++17}
 

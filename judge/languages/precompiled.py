@@ -11,30 +11,39 @@ from judge.languages.language import CompileError
 from judge.languages.staging import StagedFiles
 from judge.sandbox.runner import Runner
 from judge.store.cache import Cache, fingerprint
+from judge.store.tables import Tables
 
 _BUILDING = Lock()
 
 
-def precompiled_header(
-    compiler: Compiler, stage: StagedFiles, cache: Cache, runner: Runner
-) -> Path | None:
-    """An include folder in which GCC finds the header precompiled, if it is safe to use one."""
-    language = compiler.language
-    header = language.precompile
-    if not (header and "{includes}" in language.build and _is_gcc(compiler)):
-        return None
-    if (
-        stage.others
-        or not _begins_with(stage.files[stage.main], header)
-        or _is_shadowed(stage, header)
-    ):
-        return None
-    key = fingerprint(
-        "header", language.build, language.build_env, header, compiler.toolchain.tools
-    )
-    with _BUILDING:
-        folder = cache.find("builds", key) or _build(compiler, header, cache, key, runner)
-    return folder if (folder / f"{header}.gch").exists() else None
+class PrecompiledHeaders:
+    """Makes a precompiled header once a second build wants it, in this run or a later one.
+
+    Making one takes as long as two or three builds, which a first verdict should not wait for.
+    """
+
+    def __init__(self, cache: Cache, tables: Tables) -> None:
+        self._cache = cache
+        self._tables = tables
+
+    def folder_for(self, runner: Runner, compiler: Compiler, stage: StagedFiles) -> Path | None:
+        """An include folder in which GCC finds the header precompiled, if there is one to use."""
+        if not _is_safe(compiler, stage):
+            return None
+        language = compiler.language
+        header = language.precompile
+        key = fingerprint(
+            "header", language.build, language.build_env, header, compiler.toolchain.tools
+        )
+        with _BUILDING:
+            folder = self._cache.find("builds", key)
+            if folder is None:
+                wanted = self._tables.open("wanted-headers", bool)
+                if key not in wanted:
+                    wanted[key] = True
+                    return None
+                folder = _build(compiler, header, self._cache, key, runner)
+        return folder if (folder / f"{header}.gch").exists() else None
 
 
 def tuned(compiler: Compiler) -> Compiler:
@@ -43,6 +52,19 @@ def tuned(compiler: Compiler) -> Compiler:
     The collector would otherwise walk all of the precompiled header.
     """
     return replace(compiler, fast_flags=(*compiler.fast_flags, "--param=ggc-min-heapsize=524288"))
+
+
+def _is_safe(compiler: Compiler, stage: StagedFiles) -> bool:
+    """Whether the program means the same with the language's header precompiled."""
+    header = compiler.language.precompile
+    return (
+        bool(header)
+        and "{includes}" in compiler.language.build
+        and _is_gcc(compiler)
+        and not stage.others
+        and _begins_with(stage.files[stage.main], header)
+        and not _is_shadowed(stage, header)
+    )
 
 
 def _is_gcc(compiler: Compiler) -> bool:

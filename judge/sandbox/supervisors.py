@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -53,25 +54,47 @@ def launcher(cache: Cache) -> Supervisor:
 
 
 def _compile(cache: Cache, key: str) -> Path:
+    from concurrent.futures import ThreadPoolExecutor  # 5 ms, which a cached launcher spares
+
     compiler = which("cc") or which("gcc") or which("clang")
     if not compiler:
         raise JudgeError("there is no C compiler to build the launcher; install gcc")
-    with cache.draft_folder() as draft:
+    with cache.draft_folder() as draft, ThreadPoolExecutor() as threads:
 
-        def run(output: str, *arguments: str | Path) -> None:
-            flags = ("-std=gnu11", "-O1", "-fPIC", "-o", draft / output, *arguments)
-            if not (answer := ask([compiler, *map(str, flags)])).ok:
+        def run(arguments: Sequence[str | Path]) -> None:
+            if not (
+                answer := ask([compiler, "-std=gnu11", "-O1", "-fPIC", *map(str, arguments)])
+            ).ok:
                 cause = beginning(answer.stderr, 3)
                 raise JudgeError(f"{compiler} cannot build the launcher: {cause}")
 
-        # As one unit, the system's headers are read once, which takes a third of the time.
-        units = sorted(LAUNCHER_SOURCES.glob("*.c"))
-        (draft / "all.c").write_text("".join(f'#include "{unit.name}"\n' for unit in units))
-        run("all.o", "-c", "-fvisibility=hidden", "-I", LAUNCHER_SOURCES, draft / "all.c")
-        run("launcher", draft / "all.o", "-pthread")
-        run(_LIBRARY, draft / "all.o", "-pthread", "-shared", "-Wl,-z,now")
-        # This is linked against no C library, so that it uses whichever the program has.
-        run(_PRELOAD, *PRELOAD_SOURCES.glob("*.c"), "-shared", "-nostdlib")
-        for name in ("all.c", "all.o"):
-            (draft / name).unlink()
+        def run_together(*commands: Sequence[str | Path]) -> None:
+            list(threads.map(run, commands))
+
+        units = _joined_sources(draft)
+        objects = [unit.with_suffix(".o") for unit in units]
+        flags = ("-c", "-fvisibility=hidden", "-I", LAUNCHER_SOURCES)
+        run_together(
+            *(("-o", unit.with_suffix(".o"), *flags, unit) for unit in units),
+            # This is linked against no C library, so that it uses whichever the program has.
+            ("-o", draft / _PRELOAD, *PRELOAD_SOURCES.glob("*.c"), "-shared", "-nostdlib"),
+        )
+        run_together(
+            ("-o", draft / "launcher", *objects, "-pthread"),
+            ("-o", draft / _LIBRARY, *objects, "-pthread", "-shared", "-Wl,-z,now"),
+        )
+        for file in (*units, *objects):
+            file.unlink()
         return cache.publish(draft, "builds", key)
+
+
+def _joined_sources(folder: Path) -> list[Path]:
+    """Writes two files that each include half of the launcher's, to keep two cores busy.
+
+    Compiling file by file would take three times as long, in reading the system's headers.
+    """
+    names = sorted(file.name for file in LAUNCHER_SOURCES.glob("*.c"))
+    units = [folder / "first.c", folder / "second.c"]
+    for index, unit in enumerate(units):
+        unit.write_text("".join(f'#include "{name}"\n' for name in names[index :: len(units)]))
+    return units

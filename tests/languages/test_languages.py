@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from uuid import uuid4
 
 import pytest
 
@@ -85,6 +86,7 @@ def test_a_precompiled_header_does_not_change_what_compiles(workspace):
     main = "\nint main() { std::cout << 3; }"
     header = "#include <bits/stdc++.h>\n"
     workspace.write({"again.h": header})
+    assert workspace.attempt("a.cpp", header + main).verdict == "AC"  # the next build precompiles
     assert workspace.attempt("a.cpp", f'// x\n{header}#include "again.h"{main}').verdict == "AC"
     assert workspace.attempt("a.cpp", main).verdict == "CE"
     checked = (
@@ -96,6 +98,20 @@ def test_a_precompiled_header_does_not_change_what_compiles(workspace):
     ]
     assert "error" in message
     assert os.environ["JUDGE_CACHE_DIR"] not in message
+
+
+@pytest.mark.slow
+@pytest.mark.needs("cpp")
+def test_a_header_is_precompiled_by_the_second_build_that_wants_it(workspace, tmp_path_factory):
+    if "Free Software" not in subprocess.getoutput("g++ --version"):
+        pytest.skip("only GCC precompiles")
+    cache = tmp_path_factory.mktemp("empty-cache")
+    workspace.write({"judge.yaml": "languages: {cpp: {precompile: stdio.h}}"})
+    env = {"JUDGE_CACHE_DIR": str(cache)}
+    for headers in (0, 1, 1):
+        source = f'#include <stdio.h>\nint main() {{ puts("3"); }} // {uuid4()}'
+        assert workspace.attempt("a.cpp", source, env=env).verdict == "AC"
+        assert len(list(cache.rglob("*.gch"))) == headers
 
 
 def test_a_user_adds_a_language_with_no_code(workspace):
