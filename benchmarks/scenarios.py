@@ -9,16 +9,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.examples import cold_verify, domino
+from benchmarks.overhead import first_verdict, python_tests, round_trips
 from benchmarks.peers import PROBLEMTOOLS
 from benchmarks.submissions import many_submissions, memory_of_many
 from benchmarks.timing import Contender, Figure, Figures, race
-from benchmarks.workload import Workload
+from benchmarks.workload import SUM, Workload
 from judge import kit
 
-SUM = """#include <bits/stdc++.h>
-using namespace std;
-int main() { long long a, b; cin >> a >> b; cout << a + b << endl; }
-"""
 PAIRS = """#include <bits/stdc++.h>
 int main(int, char **args) {
     std::mt19937 random(atoi(args[1]));
@@ -88,6 +86,7 @@ def edit(folder: Path, rounds: int) -> Figures:
         "judge": replace(work.judge("test"), before=change),
         "g++ -O2": Contender(["g++", "-O2", "-o", "plain", "solution.cpp"], folder, before=change),
     }
+    contenders["judge"].run()  # so that the untimed round is the one that precompiles the header
     times = race("edit, then verdict", contenders, 2 * rounds)
     yield Figure(
         "edit, then verdict, against g++ -O2", times["g++ -O2"] / times["judge"], "x faster", 3
@@ -213,6 +212,7 @@ SCENARIOS = {
     scenario.__name__.replace("_", "-"): scenario
     for scenario in (
         *(tiny_tests, one_sample, edit, tokens, floats, kit_reading, scaling, accuracy),
+        *(first_verdict, python_tests, round_trips, domino, cold_verify),
         *(stress, many_submissions, memory_of_many),
     )
 }

@@ -14,6 +14,11 @@ from benchmarks.timing import Contender
 
 JUDGE = str(Path(sys.executable).with_name("judge"))
 
+SUM = """#include <bits/stdc++.h>
+using namespace std;
+int main() { long long a, b; cin >> a >> b; cout << a + b << endl; }
+"""
+
 _NATIVE = "judge: 1\ntime_limit: 10s\nmemory_limit: 1GiB\noutput_limit: 256MiB\n"
 _LEGACY = "name: Work\nlimits: {memory: 1024, output: 256}\n"
 _CURRENT = """\
