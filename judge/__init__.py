@@ -7,17 +7,30 @@ __all__ = [
     "BadInput",
     "CaseResult",
     "GroupResult",
+    "Judge",
     "JudgeError",
     "Options",
     "Problem",
     "Result",
+    "Source",
     "Verdict",
     "load_problem",
+    "make_problem",
 ]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from judge.api import CaseResult, GroupResult, Options, Problem, Result, load_problem
+    from judge.api import (
+        CaseResult,
+        GroupResult,
+        Judge,
+        Options,
+        Problem,
+        Result,
+        Source,
+        load_problem,
+        make_problem,
+    )
     from judge.core.diagnostics import BadInput, JudgeError
     from judge.core.verdict import Verdict
     from judge.version import __version__ as __version__

@@ -16,7 +16,7 @@ from judge.core.diagnostics import JudgeError, note, warning
 from judge.core.verdict import Verdict
 from judge.engine.engine import Engine
 from judge.engine.events import SandboxUsed
-from judge.engine.scheduling.executor import Job, Reply
+from judge.engine.scheduling.executor import Job, ProblemUnfit, Reply
 from judge.engine.scheduling.submission import SubmissionState
 from judge.languages.language import CompileError, MissingToolchain
 from judge.sandbox.command import SANDBOX_LEVELS, Mode, Protections
@@ -48,7 +48,7 @@ class ClusterExecutor:
 
     A job goes out with hashes in place of files. A worker that lacks some says so, is sent them,
     and gets the job again. A submission's later jobs prefer the worker that built it. A worker
-    that cannot judge a language, or the problem at all, is passed over from then on.
+    that cannot judge a language, or a problem at all, is passed over for it from then on.
     """
 
     def __init__(self, connection: Connection, engine: Engine) -> None:
@@ -60,7 +60,8 @@ class ClusterExecutor:
         self._arrived: SimpleQueue[Any] = SimpleQueue()
         self._replies: deque[tuple[Job, Reply]] = deque()
         self._sent_at: dict[tuple[str, str], float] = {}
-        self._unfit: dict[tuple[str, str | None], str] = {}
+        self._unfit: dict[tuple[str, object], str] = {}
+        """Why a worker, by name, cannot judge a language or meet a problem's needs."""
         self._mentioned: set[str] = set()
         self._refreshed_at = 0.0
         self._refresh()
@@ -121,15 +122,16 @@ class ClusterExecutor:
         """Sends the job out. There is a reply at once only if no worker can take it."""
         submission, slots = pending.job.submission, self._connection.slots
         maker = self._makers[submission]
+        needs = maker.problem_needs
         causes = {
-            name: self._unfit.get((name, None)) or self._unfit.get((name, maker.language))
+            name: self._unfit.get((name, needs)) or self._unfit.get((name, maker.language))
             for name in slots
         }
         fit = [name for name, cause in causes.items() if not cause]
         if not fit:
             cause = f"no worker can judge this: {next(iter(causes.values()))}"
-            if all((name, None) in self._unfit for name in slots):
-                raise JudgeError(cause)
+            if all((name, needs) in self._unfit for name in slots):
+                return ProblemUnfit(cause)
             return MissingToolchain(cause, "install it on a worker, and start that again")
         is_restricted = len(fit) < len(slots) or bool(self._connection.unusable)
         home = self._homes.get(submission) if submission.running_jobs == 1 else None
@@ -163,9 +165,12 @@ class ClusterExecutor:
             case messages.Missing():
                 return self._supply(pending, name, answer.digests)
             case messages.Unfit():
-                if (name, answer.language) not in self._unfit:
-                    self._unfit[name, answer.language] = answer.cause
-                    self._engine.emit(note(f"passing over the worker {name}: {answer.cause}"))
+                needs = self._makers[pending.job.submission].problem_needs
+                self._unfit[name, answer.language or needs] = answer.cause
+                text = f"passing over the worker {name}: {answer.cause}"
+                if text not in self._mentioned:
+                    self._mentioned.add(text)
+                    self._engine.emit(note(text))
                 return None
         return self._failed(pending, f"on the worker {name}, {answer.cause}")
 

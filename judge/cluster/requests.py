@@ -37,6 +37,8 @@ class RequestMaker:
             path = submission.program.path
             raise BadInput("a file's name is not UTF-8", "rename it", path) from None
         self._programs = list(self._files)
+        self.problem_needs = (*self._plan.jury.programs, self._plan.limits.memory)
+        """What a worker may be unable to provide, whatever the solution's language."""
 
     def encode(self, job: Job, *, with_solution: bool) -> bytes:
         tests = list(map(self._reference_to, job.tests))

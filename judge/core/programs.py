@@ -84,6 +84,18 @@ class Generation(Struct, frozen=True):
     """The file that the generator writes the input to, if not to standard output."""
 
 
+class Grader(Struct, frozen=True):
+    """Code that is built with each solution in one language, and that has the entry point.
+
+    The entry point is the file named `grader`, and the solution becomes the one named `solution`.
+    """
+
+    language: str
+    """The language's code in ICPC packages, which its standards and implementations share."""
+    files: tuple[tuple[str, bytes], ...]
+    """The name and the content of each file."""
+
+
 class BuildRules(Struct, frozen=True):
     """What a package changes about building programs."""
 
@@ -93,6 +105,9 @@ class BuildRules(Struct, frozen=True):
     """Include folders to search besides those of the workspace."""
     additions: tuple[tuple[str, Path], ...] = ()
     """Folders of files to add to every solution, each with its language or `default`."""
+    graders: tuple[Grader, ...] = ()
+    needs_grader: bool = False
+    """Whether a solution is refused if there is no grader for its language."""
     languages: tuple[str, ...] | None = None
     """The languages that solutions may use, or None for all."""
     code_limit: int | None = None
@@ -118,6 +133,16 @@ class Comparison(Struct, frozen=True):
     relative_tolerance: float | None = None
     exact_space: bool = False
     """Whether the white space around the tokens must be the same too."""
+    exact_integers: bool = False
+    """Whether the tolerance is only for real numbers.
+
+    Where the answer has an integer, the output must have the same digits, or a real number within
+    the absolute tolerance.
+    """
+    is_json: bool = False
+    """Whether the output and the answer are each one JSON value. `mode` is then not used."""
+    may_be_wrapped: bool = False
+    """Whether a JSON answer that is a list of one value is also matched by that value."""
 
     @property
     def has_tolerance(self) -> bool:

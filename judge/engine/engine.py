@@ -4,6 +4,7 @@ import os
 import resource
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from threading import Semaphore
 from typing import Self, TypeVar
 
 from judge.core.diagnostics import BadInput, note, warning
@@ -54,6 +55,7 @@ class Engine:
             )
             self.pool = Pool(self.cache, settings.sandbox, settings.jobs or usable_cores())
             stack.callback(self.pool.close)
+            self._slots = Semaphore(self.pool.size)
             emit(SandboxUsed(self.pool.protections.level))
             if gaps := self.pool.protections.gaps():
                 say = note if settings.sandbox is Mode.PORTABLE else warning
@@ -77,10 +79,11 @@ class Engine:
         """Whether the problem's solutions are judged elsewhere. Output files never are."""
         return self._remote is not None and not problem.is_output_only
 
-    def executor(self, problem: Problem) -> Executor:
-        if self._remote and self.is_remote(problem):
+    def executor(self, problem: Problem | None = None) -> Executor:
+        """An executor for this problem, or for any whose submissions are programs."""
+        if self._remote and (problem is None or self.is_remote(problem)):
             return self._remote()
-        return LocalExecutor(self.pool)
+        return LocalExecutor(self.pool, self._slots)
 
     def remembered(self, key: str, kind: type[T]) -> dict[str, T]:
         """A table of earlier results. Under `fresh` it starts empty, to be filled again."""

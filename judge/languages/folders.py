@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput
 from judge.core.paths import stays_within
-from judge.core.programs import BuildRules, Program
+from judge.core.programs import BuildRules, Grader, Program
 from judge.core.wording import listed, size
 from judge.languages.imports import SCANNERS, always_included
 from judge.languages.language import CompileError, Language
@@ -69,7 +69,7 @@ def as_solution(
     """A solution's files, together with those that the package adds to every solution.
 
     The solution is first checked against the package's rules on languages and code size. Breaking
-    one raises CompileError.
+    one raises CompileError. A language that lacks a grader, where one is needed, raises BadInput.
     """
     if build_rules.languages is not None and language.package_code not in build_rules.languages:
         raise CompileError(f"this problem allows only {listed(build_rules.languages, 'and')}")
@@ -77,6 +77,12 @@ def as_solution(
         raise CompileError(
             f"the source is over the problem's limit of {size(build_rules.code_limit)}"
         )
+    graders = {grader.language: grader for grader in build_rules.graders}
+    if language.package_code in graders:
+        return _with_grader(staged, graders[language.package_code])
+    if build_rules.needs_grader:
+        cause = f"this problem calls a function, and has no grader for {language.name}"
+        raise BadInput(cause, f"write the solution in {listed(graders)}")
     additions = dict(build_rules.additions)
     folder = additions.get(language.package_code) or additions.get("default")
     if folder is None:
@@ -88,6 +94,17 @@ def as_solution(
     drivers = [name for name in _sources(added, language) if Path(name).stem in MAIN_STEMS]
     own = {name: text for name, text in staged.files.items() if not name.startswith(".include/")}
     return _with_entry(staged, language, drivers[0] if drivers else entry or staged.main, own)
+
+
+def _with_grader(staged: StagedFiles, grader: Grader) -> StagedFiles:
+    folder = os.path.dirname(staged.main)
+    added = {os.path.join(folder, name): text for name, text in grader.files}
+    main = next(name for name in added if Path(name).stem == "grader")
+    solution = os.path.join(folder, "solution" + Path(main).suffix)
+    files = {name: text for name, text in staged.files.items() if name != staged.main}
+    files |= added | {solution: staged.files[staged.main]}
+    others = (solution, *staged.others, *(name for name in added if name != main))
+    return replace(staged, files=files, main=main, others=others)
 
 
 def with_constants(staged: StagedFiles, constants: Mapping[str, str]) -> StagedFiles:

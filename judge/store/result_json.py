@@ -6,6 +6,7 @@ Its shape is a promise: keys may be added, but not changed.
 from collections.abc import Callable
 from typing import Any
 
+from judge.core.diagnostics import Refusal, Status
 from judge.core.limits import KIB, Limits
 from judge.core.problem import Problem
 from judge.core.programs import Program
@@ -90,6 +91,35 @@ def with_failure(
             "picture_fault": result.picture.fault or None if result.picture else None,
         }
     }
+
+
+def with_outputs(submission: SubmissionResult) -> Json:
+    """The result's JSON `with_failure`, in which each failed test also says what it printed."""
+    whole = with_failure(submission)
+    for test, result in zip(whole["tests"], submission.tests, strict=True):
+        if result.verdict.failed:
+            test |= {"output": result.output, "stderr": result.stderr}
+    return whole
+
+
+def unjudged_json(problem_id: str | None, source: str | None, refusal: Refusal) -> Json:
+    """The JSON of a solution that could not be judged: JE if the judge failed, or else SKIPPED."""
+    return {
+        "problem": problem_id and printable(problem_id),
+        "source": source and printable(source),
+        "language": None,
+        "verdict": Verdict.JE if is_judge_error(refusal) else Verdict.SKIPPED,
+        **dict.fromkeys(("score", "max_score", "as_expected", "expected")),
+        "message": printable("\n".join(map(str, refusal.diagnostics))),
+        **dict.fromkeys(("time_limit_ms", "memory_limit_kib")),
+        "groups": [],
+        "tests": [],
+        "failure": None,
+    }
+
+
+def is_judge_error(refusal: Refusal) -> bool:
+    return any(diagnostic.status is Status.JUDGE_ERROR for diagnostic in refusal.diagnostics)
 
 
 def restored(stored: Json, problem: Problem, program: Program) -> SubmissionResult:

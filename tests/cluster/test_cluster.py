@@ -10,6 +10,7 @@ from itertools import pairwise
 import pytest
 
 from tests.cluster.dask_cluster import Cluster
+from tests.evaluation.rows import RIGHT, SUM_ROW, WRONG, evaluate, verdicts
 from tests.support import SUM, SUM_C, eventually, running
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
@@ -48,6 +49,15 @@ def test_allowing_processes_reaches_the_workers(workspace, cluster):
     args = ("submit", "a.py", "-p", "sum", "--cluster", cluster.address)
     assert workspace.judge(*args, "--allow-processes").verdict == "AC"
     assert workspace.judge(*args).verdict == "RTE"
+
+
+def test_evaluating_goes_on_after_a_problem_that_no_worker_can_judge(workspace, cluster):
+    broken = SUM_ROW | {"id": "broken", "checker": {"source": "("}}
+    call = {"id": "call", "function": "f", "tests": [{"input": [1], "output": [1, 0.5]}]}
+    calls = [{"problem": "call", "source": f"f = lambda n: (n, {x})"} for x in (0.5, 0.6)]
+    solutions = [RIGHT | {"problem": "broken"}, *calls, *[RIGHT, WRONG] * 4]
+    outcome = evaluate(workspace, [SUM_ROW, broken, call], solutions, "--cluster", cluster.address)
+    assert (outcome.code, verdicts(workspace)) == (3, ["JE", *["AC", "WA"] * 5]), outcome.text
 
 
 def test_a_large_test_travels_once(workspace, cluster):

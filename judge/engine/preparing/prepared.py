@@ -21,12 +21,14 @@ from judge.core.verdict import Verdict
 from judge.engine.engine import Engine
 from judge.engine.events import StageStarted
 from judge.engine.plan import JudgePlan, OutputPlan, Plan, PreparedTest
+from judge.engine.preparing.builders import Builders
 from judge.engine.preparing.copies import remove_stale_copies, write_copies
 from judge.engine.preparing.drift import generated_drift
 from judge.engine.preparing.programs import ProblemPrograms
 from judge.engine.preparing.tests import TestMaker
 from judge.engine.preparing.totals import ask_scorer, with_total
 from judge.engine.preparing.validation import Validation
+from judge.engine.scheduling.executor import ProblemUnfit
 from judge.engine.scheduling.scheduler import Scheduler
 from judge.engine.scheduling.submission import EarlierResults, SubmissionState
 from judge.formats.archives import content_folder, is_archive, unpack
@@ -65,12 +67,17 @@ class PreparedProblem:
     """
 
     def __init__(
-        self, engine: Engine, loaded: LoadedProblem, solutions: Sequence[Program], data: TestData
+        self,
+        engine: Engine,
+        loaded: LoadedProblem,
+        solutions: Sequence[Program],
+        data: TestData,
+        builders: Builders | None = None,
     ) -> None:
         self.engine = engine
         self.loaded = loaded
         self.problem = loaded.problem
-        self.programs = ProblemPrograms(engine, loaded, solutions)
+        self.programs = ProblemPrograms(engine, loaded, solutions, builders or Builders(engine))
         self.maker = TestMaker(engine, self.problem, self.programs, lambda: self._scratch)
         try:
             self._build_beforehand(solutions, data)
@@ -115,13 +122,15 @@ class PreparedProblem:
         self.programs.check_jury()
         count = len(solutions) * len(self.tests) if isinstance(solutions, Sized) else None
         submissions = (
-            self._submission(number, program, skipping, are_own)
+            self.begin(number, program, skipping, is_own=are_own)
             for number, program in enumerate(solutions)
         )
         with closing(engine.executor(self.problem)) as executor:
             engine.emit(StageStarted("judging", count))
             for submission in Scheduler(executor, submissions, engine.emit).run():
-                yield submission, self._result(submission)
+                if isinstance(submission.failure, ProblemUnfit):
+                    raise submission.failure
+                yield submission, self.result(submission)
                 self.release(submission.plan)
 
     def plan(self, program: Program, kill_factor: float = KILL_FACTOR) -> Plan[Source]:
@@ -217,9 +226,10 @@ class PreparedProblem:
         write_copies(problem, ((test.case.answer, test.answer) for test in generated))
         return tests
 
-    def _submission(
-        self, number: int, program: Program, skipping: Skipping, is_own: bool
+    def begin(
+        self, number: int, program: Program, skipping: Skipping, *, is_own: bool = False
     ) -> SubmissionState:
+        """A submission for a `Scheduler`, which may run it among those of other problems."""
         authoring, kill_factor = self.problem.authoring, KILL_FACTOR
         if is_own:
             own = (solution for solution in authoring.solutions if solution.program == program)
@@ -240,7 +250,8 @@ class PreparedProblem:
             submission.earlier = self.earlier_results(plan)
         return submission
 
-    def _result(self, submission: SubmissionState) -> SubmissionResult:
+    def result(self, submission: SubmissionState) -> SubmissionResult:
+        """The result of a submission that `begin` made, and that a `Scheduler` has finished."""
         problem, program, failure = self.problem, submission.program, submission.failure
         plan = submission.plan
         if isinstance(plan, JudgePlan):

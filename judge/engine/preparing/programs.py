@@ -16,14 +16,13 @@ from judge.core.problem import NOWHERE, Problem
 from judge.core.programs import JuryProgram, Program
 from judge.engine.engine import Engine
 from judge.engine.plan import JudgePlan, JuryPlan
+from judge.engine.preparing.builders import Builders
 from judge.engine.preparing.keys import ResultKey
 from judge.formats.loading import LoadedProblem
-from judge.languages.builder import Builder
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError
 from judge.languages.scope import Scope
 from judge.languages.source import Source, SourceReader
-from judge.languages.toolchains import Toolchains
 from judge.sandbox.runner import Runner
 
 
@@ -37,11 +36,16 @@ class ProblemPrograms:
     people's work may lie.
     """
 
-    def __init__(self, engine: Engine, loaded: LoadedProblem, solutions: Sequence[Program]) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        loaded: LoadedProblem,
+        solutions: Sequence[Program],
+        builders: Builders,
+    ) -> None:
         self._engine = engine
         self._problem = problem = loaded.problem
         self._catalog = loaded.catalog
-        self._toolchains = Toolchains(loaded.catalog.tool_spec, engine.tables)
         self._sources: dict[tuple[Program, bool], Source] = {}
         self._failures: dict[tuple[Program, bool], CompileError | Refusal] = {}
         protected = [engine.cache.root, *_protected_paths(problem)]
@@ -65,7 +69,7 @@ class ProblemPrograms:
         hidden = {*protected, *_test_places(problem), *loaded.workspace.folders}
         hidden |= {program.path.parent for program in on_disk}
         hidden |= {program.submitted.folder for program in on_disk if program.submitted}
-        self.builder = Builder(self._toolchains, engine.cache, engine.tables, hidden)
+        self._toolchains, self.builder = builders.get(loaded.catalog, hidden)
         self.keys = ResultKey(engine, self._toolchains)
         self.jury_limits = engine.settings.jury_limits(problem)
 

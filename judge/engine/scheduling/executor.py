@@ -4,7 +4,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from judge.core.diagnostics import Refusal
+from judge.core.diagnostics import JudgeError, Refusal
 from judge.core.programs import JuryProgram
 from judge.core.results import TestResult
 from judge.engine.plan import PreparedTest
@@ -24,6 +24,10 @@ class Job(Struct, frozen=True):
     @property
     def tests(self) -> list[PreparedTest]:
         return [self.submission.tests[index] for index in self.indexes]
+
+
+class ProblemUnfit(JudgeError):
+    """The reply of an executor that can judge no solution to the job's problem."""
 
 
 Reply = list[TestResult] | CompileError | Refusal

@@ -1,5 +1,7 @@
 """Running jobs on this machine."""
 
+from threading import Semaphore
+
 from judge.checkers.protocols import JuryExecutable
 from judge.core.diagnostics import Refusal
 from judge.core.verdict import Verdict
@@ -31,11 +33,13 @@ class LocalExecutor:
 
     A solution that has not been built beforehand is built by its first job. That build is removed
     after its last job, because thousands of them would flood the cache.
+
+    An engine's executors share its `slots`, so that several threads run no more jobs than one.
     """
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, slots: Semaphore) -> None:
         self.size = pool.size
-        self._queue = WorkQueue(pool, self._work)
+        self._queue = WorkQueue(pool, self._work, slots)
         self._progress: dict[SubmissionState, _Progress] = {}
 
     @property

@@ -1,0 +1,143 @@
+"""A problem for the API: one on disk, or one that is made of values."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Unpack
+
+import msgspec
+
+from judge.api.failures import Warnings, public_errors
+from judge.api.options import Options, settings_of
+from judge.api.results import Result, public_result, unless_skipped
+from judge.api.source import Source, program_of
+from judge.core import problem as core
+from judge.core.diagnostics import BadInput, StrPath
+from judge.core.limits import KIB
+from judge.core.programs import JuryProgram, Program, Protocol
+from judge.engine.engine import Engine
+from judge.formats import loading, memory
+from judge.formats.finding import find_problem
+from judge.parsing.values import Invalid
+from judge.services.engines import open_engine
+from judge.services.lookup import load
+from judge.services.submit import submit
+
+
+class Problem:
+    """A problem to judge solutions on.
+
+    Get one from `load_problem` or `make_problem`. Give it to a `Judge`, or call `judge`,
+    `judge_text` or `judge_all`. The files of a loaded one are read again for each call.
+    """
+
+    def __init__(self, name: StrPath) -> None:
+        with _engine({}) as engine:
+            path = find_problem(os.fspath(name))
+            self._describe(load(engine, path).problem, path)
+
+    def _describe(self, problem: core.Problem, content: Path | core.Problem) -> None:
+        self._content = content
+        self.id: str = problem.id
+        self.name: str = problem.name
+        self.time_limit_ms: float | None = (
+            None if problem.infers_time_limit else problem.limits.time * 1000
+        )
+        self.memory_limit_kib: int = problem.limits.memory // KIB
+        self.max_score: float | None = problem.scoring.max_score
+        self.tests: tuple[str, ...] = tuple(problem.tests)
+
+    def __repr__(self) -> str:
+        return f"<judge.Problem {self.id}>"
+
+    def judge(self, source: Source | StrPath, **options: Unpack[Options]) -> Result:
+        """Judges a text, a file, or a folder that is one solution.
+
+        Raises BadInput if it cannot be judged.
+        """
+        return unless_skipped(*self.judge_all([source], **options))
+
+    def judge_text(self, text: str | bytes, filename: str, **options: Unpack[Options]) -> Result:
+        """Judges a source that is given as text. The file name's ending gives the language."""
+        with _engine(options) as engine:
+            program = program_of(Source(text, filename), options.get("language"))
+            (result,) = self._judge(engine, [program])
+        return unless_skipped(msgspec.structs.replace(result, source=filename))
+
+    def judge_all(
+        self, sources: Iterable[Source | StrPath], **options: Unpack[Options]
+    ) -> list[Result]:
+        """Judges the sources in parallel, and gives a result for each, in order.
+
+        A source that cannot be judged gets the verdict SKIPPED.
+        """
+        if isinstance(sources, str):
+            raise TypeError("judge_all takes a list of sources")
+        programs = [program_of(source, options.get("language")) for source in sources]
+        with _engine(options) as engine:
+            return self._judge(engine, programs)
+
+    def _judge(self, engine: Engine, programs: Sequence[Program]) -> list[Result]:
+        if isinstance(self._content, Path):
+            loaded = loading.load_problem(self._content, engine.yaml, engine.cache)
+        else:
+            loaded = loading.in_current_workspace(self._content, engine.yaml)
+        return list(map(public_result, submit(engine, loaded, programs)))
+
+
+def load_problem(name: StrPath) -> Problem:
+    """Loads a problem by its id in the current workspace, or by its folder's or package's path."""
+    return Problem(name)
+
+
+def make_problem(
+    tests: Iterable[tuple[Any, Any]],
+    *,
+    id: str = "problem",
+    time_limit: float | str | None = None,
+    memory_limit: int | str | None = None,
+    output_limit: int | str | None = None,
+    checker: str | Source | None = None,
+    protocol: Protocol = "testlib",
+    tolerance: float | None = None,
+    function: str | None = None,
+) -> Problem:
+    """Makes a problem of pairs of an input and its answer, each a str or bytes. It needs no file.
+
+    `checker` is a built-in comparison's name, or a program that follows the `protocol`. With a
+    `function`, a test is a list of arguments and the value that the function must return.
+    """
+    if protocol not in ("testlib", "icpc"):
+        raise BadInput("a checker's protocol must be testlib or icpc")
+    if not isinstance(checker, str | Source | None):
+        raise TypeError("a checker must be a comparison's name or a judge.Source")
+    jury: str | JuryProgram[Program] | None
+    jury = (
+        JuryProgram(program_of(checker, None), protocol) if isinstance(checker, Source) else checker
+    )
+    try:
+        made = memory.problem_of_values(str(id), map(_pair, tests), function)
+        made = memory.with_limits(made, time_limit, memory_limit, output_limit)
+        made = memory.with_checking(made, jury, tolerance)
+    except Invalid as invalid:
+        raise BadInput("; ".join(filter(None, (invalid.cause, invalid.fix)))) from None
+    problem = Problem.__new__(Problem)
+    problem._describe(msgspec.structs.replace(made, name=made.id), made)
+    return problem
+
+
+def _pair(test: object) -> tuple[object, object]:
+    """A dict or a string would unpack too, to its keys or its letters."""
+    if not (isinstance(test, tuple | list) and len(test) == 2):
+        raise Invalid("each test must be a pair of an input and its answer")
+    return test[0], test[1]
+
+
+@contextmanager
+def _engine(options: Options) -> Iterator[Engine]:
+    """An engine whose warnings become Python's, and whose failures become the two public errors."""
+    warnings = Warnings()
+    with public_errors(), open_engine(settings_of(options), warnings.listen) as engine:
+        yield engine
+    warnings.issue(stacklevel=4)

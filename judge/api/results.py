@@ -1,0 +1,76 @@
+"""The results that the API returns."""
+
+import msgspec
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput
+from judge.core.results import RefusedSource, SubmissionResult
+from judge.core.verdict import Verdict
+from judge.core.wording import shown
+from judge.store.result_json import with_outputs
+
+
+class CaseResult(Struct, frozen=True):
+    """A solution's result on one test. The measurements are None if the test was skipped."""
+
+    name: str
+    verdict: Verdict
+    score: float | None
+    cpu_ms: float | None
+    wall_ms: float | None
+    memory_kib: int | None
+    message: str
+    output: str = ""
+    """How standard output began, if the test failed."""
+    stderr: str = ""
+    """Both ends of standard error, if the test failed."""
+
+
+class GroupResult(Struct, frozen=True):
+    """A solution's verdict and score on one group of tests."""
+
+    name: str
+    verdict: Verdict
+    score: float | None
+
+
+class Result(Struct, frozen=True):
+    """A solution's result on a whole problem. Scores are None unless the problem is scored."""
+
+    problem: str
+    source: str
+    language: str | None
+    verdict: Verdict
+    score: float | None = None
+    max_score: float | None = None
+    message: str = ""
+    """The compiler's output, or why nothing ran."""
+    groups: tuple[GroupResult, ...] = ()
+    tests: tuple[CaseResult, ...] = ()
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict is Verdict.AC
+
+    @property
+    def first_failure(self) -> CaseResult | None:
+        return next((test for test in self.tests if test.verdict.failed), None)
+
+    def __str__(self) -> str:
+        failure = self.first_failure
+        where = f" on {failure.name}: {failure.message}" if failure else ""
+        return f"{self.source}: {self.verdict}{where}\n{self.message}".strip()
+
+
+def public_result(judged: SubmissionResult | RefusedSource) -> Result:
+    if isinstance(judged, RefusedSource):
+        source = shown(judged.path)
+        return Result(judged.problem_id, source, None, Verdict.SKIPPED, message=judged.cause)
+    return msgspec.convert(with_outputs(judged), Result)
+
+
+def unless_skipped(result: Result) -> Result:
+    """The result of a solution that was judged. For any other, this raises BadInput."""
+    if result.verdict is Verdict.SKIPPED:
+        raise BadInput(f"{result.source}: {result.message}")
+    return result

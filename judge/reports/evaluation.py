@@ -1,0 +1,83 @@
+"""What `judge evaluate` says: its progress in a log, and pass@k at the end."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from judge.core.pass_at_k import UNJUDGED, PassRate, Tally
+from judge.core.verdict import Verdict
+from judge.core.wording import counted
+from judge.engine.events import Event, StageStarted, StepsDone
+from judge.services.evaluate import Evaluated
+from judge.store.result_json import Json
+
+LOG_SECONDS = 10
+USUAL_KS = (1, 10, 100)
+
+
+class ProgressLog:
+    """Prints a line of progress now and then, for a log, where no line can be redrawn."""
+
+    def __init__(self, print_line: Callable[[str], None]) -> None:
+        self._print_line = print_line
+        self._stage = StageStarted("", None)
+        self._done = 0
+        self._printed_at = time.monotonic()
+
+    def listen(self, event: Event) -> None:
+        if isinstance(event, StageStarted):
+            self._stage, self._done = event, 0
+        elif isinstance(event, StepsDone):
+            self._done += event.count
+            label, steps = self._stage.label, self._stage.steps
+            if self._done == steps or time.monotonic() > self._printed_at + LOG_SECONDS:
+                self._printed_at = time.monotonic()
+                self._print_line(f"{label} {self._done:,}" + (f"/{steps:,}" if steps else ""))
+
+
+def pass_rates(tally: Tally, ks: Sequence[int] | None) -> list[PassRate]:
+    """pass@k for each k. By default, those are the usual ones that every problem has enough for."""
+    fewest = min(tally.judged.values(), default=1)
+    return [tally.pass_rate(k) for k in ks or [k for k in USUAL_KS if k <= fewest]]
+
+
+def rate_lines(evaluated: Evaluated, rates: Sequence[PassRate]) -> list[str]:
+    judged = len(evaluated.tally.judged)
+    width = max(len(str(rate.k)) for rate in rates)
+    lines = []
+    for rate in rates:
+        enough = counted(rate.k, "judged solution")
+        if rate.value is None:
+            text = f"n/a     no problem has {enough}"
+        elif rate.problems < judged:
+            text = f"{rate.value:.4f}  on only the {rate.problems:,} of {judged:,} problems"
+            text += f" with at least {enough}"
+        else:
+            text = f"{rate.value:.4f}  on {counted(judged, 'problem')}"
+        lines.append(f"pass@{rate.k:<{width}}  {text}")
+    if left_out := evaluated.problems - judged:
+        lines.append(f"left out: {counted(left_out, 'problem')} with no judged solution")
+    return lines
+
+
+def findings(evaluated: Evaluated) -> str:
+    """The last line, such as "3 of 5 solutions accepted, 2 WA"."""
+    verdicts = evaluated.tally.verdicts
+    judged = counted(evaluated.tally.judged.total(), "solution")
+    facts = [f"{verdicts[Verdict.AC]:,} of {judged} accepted"]
+    failures = (pair for pair in verdicts.most_common() if pair[0] not in (Verdict.AC, *UNJUDGED))
+    facts += [f"{count:,} {verdict}" for verdict, count in failures]
+    facts += [f"{verdicts[one]:,} {one} and not counted" for one in UNJUDGED if verdicts[one]]
+    facts += [f"{counted(evaluated.reused, 'result')} reused"] if evaluated.reused else []
+    return ", ".join(facts)
+
+
+def evaluation_json(evaluated: Evaluated, rates: Sequence[PassRate]) -> Json:
+    tally = evaluated.tally
+    return {
+        "problems": len(tally.judged),
+        "solutions": tally.verdicts.total(),
+        "reused": evaluated.reused,
+        "verdicts": {str(verdict): count for verdict, count in tally.verdicts.items()},
+        "pass_at_k": {str(rate.k): rate.value for rate in rates},
+        "problems_at_k": {str(rate.k): rate.problems for rate in rates},
+    }
