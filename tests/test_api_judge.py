@@ -8,6 +8,7 @@ from itertools import count, islice, pairwise
 import pytest
 
 import judge
+from judge.engine.scheduling.late_check import MAX_TESTS
 from judge.services import problem_set
 from tests.support import SUM
 
@@ -79,6 +80,7 @@ def test_files_are_read_again_for_each_call(workspace, shared):
         shared.judge(loaded, "gone.py")
 
 
+@pytest.mark.slow
 def test_judge_many_is_lazy_and_keeps_few_problems(workspace, options, monkeypatch):
     monkeypatch.setenv("JUDGE_CACHE_DIR", str(workspace / "cache"))
     monkeypatch.setattr(problem_set, "MAX_PREPARED_BYTES", 0)
@@ -116,6 +118,7 @@ def test_threads_share_the_jobs(options):
     assert all(earlier[1] <= later[0] for earlier, later in pairwise(spans))
 
 
+@pytest.mark.slow
 def test_no_solution_is_blamed_for_a_deleted_cache(workspace, options, monkeypatch):
     monkeypatch.setenv("JUDGE_CACHE_DIR", str(workspace / "cache"))
     with judge.Judge(jobs=1, **options) as opened:
@@ -123,3 +126,17 @@ def test_no_solution_is_blamed_for_a_deleted_cache(workspace, options, monkeypat
         shutil.rmtree(workspace / "cache")
         with suppress(judge.JudgeError):
             assert opened.judge(PROBLEM, RIGHT).verdict in ("AC", "JE")
+
+
+@pytest.mark.parametrize("function", [None, "f"])
+@pytest.mark.slow
+def test_a_late_syntax_check_changes_no_result(shared, function):
+    test = ([], 3) if function else ("", "3")
+    few, many = (judge.make_problem([test] * n, function=function) for n in (1, MAX_TESTS + 1))
+    right = "f = lambda: 3\nprint(3)\n"
+    endings = {"": "AC", "(": "CE", "return": "CE", "\0": "CE", "exec('(')": "RTE", "1 is 1": "AC"}
+    for ending, verdict in endings.items():
+        late, early = (
+            shared.judge(one, judge.Source(right + ending, "a.py")) for one in (few, many)
+        )
+        assert (late.verdict, early.verdict, late.message) == (verdict, verdict, early.message)

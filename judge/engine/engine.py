@@ -83,7 +83,7 @@ class Engine:
         """An executor for this problem, or for any whose submissions are programs."""
         if self._remote and (problem is None or self.is_remote(problem)):
             return self._remote()
-        return LocalExecutor(self.pool, self._slots)
+        return LocalExecutor(self.pool, self._slots, queues_ahead=problem is None)
 
     def remembered(self, key: str, kind: type[T]) -> dict[str, T]:
         """A table of earlier results. Under `fresh` it starts empty, to be filled again."""

@@ -9,6 +9,7 @@ from judge.engine.plan import JudgePlan, OutputPlan, Plan
 from judge.engine.running.judging import QUICK_SECONDS, TestJudge
 from judge.engine.running.output_only import judge_output_file
 from judge.engine.scheduling.executor import Job, Reply
+from judge.engine.scheduling.late_check import proves_syntax, without_syntax_check
 from judge.engine.scheduling.submission import SubmissionState
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError
@@ -35,16 +36,20 @@ class LocalExecutor:
     after its last job, because thousands of them would flood the cache.
 
     An engine's executors share its `slots`, so that several threads run no more jobs than one.
+    With `queues_ahead`, more submissions have a job waiting, for a caller that is slow to give the
+    next one because it must prepare its problem.
     """
 
-    def __init__(self, pool: Pool, slots: Semaphore) -> None:
+    def __init__(self, pool: Pool, slots: Semaphore, *, queues_ahead: bool = False) -> None:
         self.size = pool.size
+        self._most_jobs = 2 * self.size if queues_ahead and self.size > 1 else self.size
         self._queue = WorkQueue(pool, self._work, slots)
         self._progress: dict[SubmissionState, _Progress] = {}
 
     @property
     def has_room(self) -> bool:
-        return self._queue.unfinished < self.size
+        wanted = min(len(self._progress) + 1, self._most_jobs)
+        return self._queue.unfinished < max(self.size, wanted)
 
     def admit(self, submission: SubmissionState) -> None:
         self._progress[submission] = _Progress()
@@ -88,8 +93,11 @@ class LocalExecutor:
         def build(source: Source) -> Executable:
             return submission.builder.build(runner, source, keep=False)
 
+        unchecked = None
+        if not submission.is_built:
+            unchecked = without_syntax_check(submission.plan, submission.tests)
         try:
-            plan = progress.built = progress.built or submission.plan.map(build)
+            plan = progress.built = progress.built or (unchecked or submission.plan).map(build)
         except (CompileError, Refusal) as failure:
             return failure
         visualizer = None
@@ -99,4 +107,11 @@ class LocalExecutor:
             return [judge_output_file(runner, plan, job.tests[0], visualizer)]
         known_outcomes = submission.earlier.outcomes if submission.earlier else None
         progress.judge = TestJudge(plan, visualizer, known_outcomes)
-        return progress.judge.judge_batch(runner, job.tests)
+        results = progress.judge.judge_batch(runner, job.tests)
+        if unchecked and not proves_syntax(results[0]):
+            assert isinstance(submission.plan, JudgePlan)
+            try:
+                submission.builder.discard(build(submission.plan.solution))
+            except (CompileError, Refusal) as failure:
+                return failure
+        return results
