@@ -88,8 +88,8 @@ class Judge:
     def judge_many(self, pairs: Iterable[Pair]) -> Generator[Result, None, None]:
         """The result of each pair of a problem and a source, in order, using every core.
 
-        Pairs are taken only as they are needed, and nothing starts while the caller has a result
-        in hand. A pair that cannot be judged is SKIPPED, or JE if the jury is at fault.
+        Pairs are taken only as they are needed, and the work pauses while the caller is busy with
+        a result. A pair that cannot be judged is SKIPPED, or JE if the jury is at fault.
         """
         failures: list[Exception] = []
         stream = self._in_order(self._requests(pairs, failures))

@@ -115,6 +115,11 @@ def test_files_as_they_are_saved(workspace, saved):
     assert (workspace.judge(*ARGS).code, verdicts(workspace)) == (0, ["WA", "AC", "AC"])
 
 
+def test_ids_match_however_their_accents_are_stored(workspace):
+    evaluate(workspace, [SUM_ROW | {"id": "caf\xe9"}], [RIGHT | {"problem": "cafe\u0301"}])
+    assert verdicts(workspace) == ["AC"]
+
+
 def test_files_that_cannot_be_used(workspace):
     solutions = lines([RIGHT])
     workspace.write({"p.jsonl": gzip.compress(lines([SUM_ROW]))[:-9], "s.jsonl": solutions})

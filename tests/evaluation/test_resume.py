@@ -54,6 +54,7 @@ def test_only_what_had_no_verdict_is_tried_again(workspace):
     assert whole_lines(workspace / "r.jsonl")[::2] == before[::2]
 
 
+@pytest.mark.slow
 def test_results_are_neither_overwritten_nor_mixed(workspace):
     evaluate(workspace, [SUM_ROW], [RIGHT, WRONG])
     before = (workspace / "r.jsonl").read_bytes()

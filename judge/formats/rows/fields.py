@@ -1,6 +1,7 @@
 """Taking values of the right types out of a row."""
 
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from judge.parsing import json_text
 from judge.parsing.values import Invalid
@@ -46,7 +47,7 @@ def required(row: Row, key: str, kind: type[T]) -> T:
 
 
 def identifier(row: Row, key: str) -> str:
-    """An id as a string. A number names the same problem as its digits do."""
+    """An id as a string. A number is the same as its digits, and accents are composed."""
     value = row.get(key)
     if isinstance(value, float) and value.is_integer():  # as pandas writes a column with gaps
         value = int(value)
@@ -54,7 +55,7 @@ def identifier(row: Row, key: str) -> str:
         raise Invalid(f"`{key}` is missing")
     if type(value) not in (str, int) or value == "":
         raise Invalid(f"`{key}` must be a whole number, or a string that is not empty")
-    return str(value)
+    return normalize("NFC", str(value))
 
 
 def test_pairs(tests: list[Any]) -> list[tuple[Any, Any]]:
