@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.submissions import PATH, QUICK
 from benchmarks.timing import Contender, Figure, Figures
 from benchmarks.workload import JUDGE
+from judge.core.wording import counted
 
 CALLS = """import statistics, time, judge
 problem = judge.make_problem([("1 2\\n", "3\\n")], time_limit=1)
@@ -33,7 +34,7 @@ def evaluation(folder: Path, rounds: int) -> Figures:
     """Once each: a run is long enough to be its own average."""
     for problems in (1, 1000):
         seconds = _evaluating(folder / str(problems), problems, 1000, tests=10).run()[0]
-        title = f"evaluate, 1,000 solutions to {problems:,} problems of 10 tests"
+        title = f"evaluate, 1,000 solutions to {counted(problems, 'problem')} of 10 tests"
         yield Figure(title, 60_000 / seconds, "a minute")
 
 
