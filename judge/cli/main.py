@@ -29,6 +29,7 @@ def main() -> "NoReturn":
     stdout = replace_streams()
     try:
         try:
+            _import_msgspec()
             from judge.cli.commands import judge  # 25 ms, with click
 
             judge.main(prog_name="judge")
@@ -44,6 +45,16 @@ def main() -> "NoReturn":
         code = max(code, BAD_INPUT)
     sys.stderr.flush()
     os._exit(code)  # the interpreter's shutdown only costs time once all is closed
+
+
+def _import_msgspec() -> None:
+    """Imports msgspec without typing_extensions, which is optional to it, and takes 3 ms."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import msgspec  # noqa: F401
+        finally:
+            del sys.modules["typing_extensions"]
 
 
 def _exit_code(end: BaseException) -> int:

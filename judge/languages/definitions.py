@@ -15,6 +15,7 @@ from judge.languages.language import PLACEHOLDER, Debugging, Guard, Language, To
 from judge.parsing import values
 from judge.parsing.fields import Field
 
+_PACKAGE = Path(__file__).parent
 _BUILD_WORDS = ("source", "binary", "dir", "includes", "guard", "fast", "cache")
 _OPTION_WORDS = ("source", "binary", "dir", "main", "memory", "stack", "stack_kib")
 _RUN_WORDS = (*_OPTION_WORDS, "options")
@@ -177,7 +178,7 @@ def _warmth(field: Field) -> Warmth:
 
 def _patterns(field: Field) -> tuple[str, ...]:
     # The built-in patterns are not checked, because compiling them would slow every start.
-    is_built_in = field.file.parent == Path(__file__).parent
+    is_built_in = field.file.parent == _PACKAGE
     for text in () if is_built_in else field.texts():
         try:
             re.compile(text.encode())

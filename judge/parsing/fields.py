@@ -41,7 +41,8 @@ class Field:
 
     def __getitem__(self, key: str) -> "Field":
         value = self.node.value if self.node else None
-        return self._child(value.get(key) if isinstance(value, dict) else None, key)
+        node = value.get(key) if isinstance(value, dict) else None
+        return Field(node, key, node.line if node else self.line, self.file, self._diagnostics)
 
     @property
     def is_map(self) -> bool:
@@ -109,16 +110,13 @@ class Field:
     def items(self) -> list["Field"]:
         """The items of a list. Anything else counts as a list of one."""
         if self.node and isinstance(self.node.value, list):
-            return [self._child(node, self.name) for node in self.node.value]
+            nodes = self.node.value
+            return [Field(one, self.name, one.line, self.file, self._diagnostics) for one in nodes]
         return [] if self.is_empty else [self]
 
     def entries(self) -> dict[str, "Field"]:
         """The fields of a map, by key. Any other value is an error, unless it is empty."""
-        if self.node and isinstance(self.node.value, dict):
-            return {key: self[key] for key in self.node.value}
-        if not self.is_empty:
-            self.error(f"expected a map, found {self._kind()}", "write lines of `key: value`")
-        return {}
+        return {key: self[key] for key in self._nodes_by_key()}
 
     def allow(self, keys: Collection[str], *, leniently: bool = False) -> None:
         """Complains unless the field is a map with none but these keys.
@@ -126,16 +124,20 @@ class Field:
         An unknown key is an error or, with `leniently`, a warning.
         """
         complain = warning if leniently else error
-        for key, field in self.entries().items():
+        for key, node in self._nodes_by_key().items():
             if key not in keys:
                 fix = suggestion(key, keys)
                 fix = "" if leniently and not fix.endswith("?") else fix
                 self._diagnostics.append(
-                    complain(f"unknown key `{key}`", fix, self.file, field.line)
+                    complain(f"unknown key `{key}`", fix, self.file, node.line)
                 )
 
-    def _child(self, node: Node | None, name: str) -> "Field":
-        return Field(node, name, node.line if node else self.line, self.file, self._diagnostics)
+    def _nodes_by_key(self) -> dict[str, Node]:
+        if self.node and isinstance(self.node.value, dict):
+            return self.node.value
+        if not self.is_empty:
+            self.error(f"expected a map, found {self._kind()}", "write lines of `key: value`")
+        return {}
 
     def _about(self, cause: str) -> str:
         return f"{self.name}: {cause}" if self.name else cause

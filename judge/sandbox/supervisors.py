@@ -10,6 +10,7 @@ from msgspec import Struct
 from judge.core.diagnostics import JudgeError
 from judge.core.wording import beginning
 from judge.sandbox.host import ask, which
+from judge.store.blobs import digest_of
 from judge.store.cache import Cache, fingerprint
 
 LAUNCHER_SOURCES = Path(__file__).with_name("launcher")
@@ -44,8 +45,10 @@ def launcher(cache: Cache) -> Supervisor:
     """
     if sys.platform != "linux":
         raise JudgeError("the launcher needs Linux")
-    sources = sorted([*LAUNCHER_SOURCES.glob("*.[ch]"), *PRELOAD_SOURCES.glob("*.[ch]")])
-    key = fingerprint("launcher", os.uname().machine, [file.read_bytes() for file in sources])
+    folders = (LAUNCHER_SOURCES, PRELOAD_SOURCES)
+    paths = sorted(f"{folder}/{name}" for folder in folders for name in os.listdir(folder))
+    digests = [digest_of(path) for path in paths if path.endswith((".c", ".h"))]
+    key = fingerprint("launcher", os.uname().machine, digests)
     folder = cache.find("builds", key) or _compile(cache, key)
     path = str(folder / "launcher")
     return Supervisor(
@@ -62,9 +65,8 @@ def _compile(cache: Cache, key: str) -> Path:
     with cache.draft_folder() as draft, ThreadPoolExecutor() as threads:
 
         def run(arguments: Sequence[str | Path]) -> None:
-            if not (
-                answer := ask([compiler, "-std=gnu11", "-O1", "-fPIC", *map(str, arguments)])
-            ).ok:
+            answer = ask([compiler, "-std=gnu11", "-O1", "-fPIC", *map(str, arguments)])
+            if not answer.ok:
                 cause = beginning(answer.stderr, 3)
                 raise JudgeError(f"{compiler} cannot build the launcher: {cause}")
 

@@ -3,6 +3,8 @@
 import sys
 from functools import lru_cache
 
+LYING = [f"{label} {label}" for label in range(1, 5001)]
+
 
 @lru_cache(maxsize=None)
 def answer(size: str) -> str:
@@ -12,12 +14,12 @@ def answer(size: str) -> str:
     pairs = columns // 2
     lines = []
     for row in range(rows):
-        labels = [row * pairs + column // 2 + 1 for column in range(2 * pairs)]
+        dominoes = LYING[row * pairs : (row + 1) * pairs]
         if columns % 2:
-            labels.append(rows * pairs + row // 2 + 1)
-        lines.append(" ".join(map(str, labels)) + "\n")
+            dominoes.append(str(rows * pairs + row // 2 + 1))
+        lines.append(" ".join(dominoes) + "\n")
     return "".join(lines)
 
 
-for _ in range(int(sys.stdin.readline())):
-    sys.stdout.write(answer(sys.stdin.readline()))
+sys.stdin.readline()
+sys.stdout.writelines(map(answer, sys.stdin))
