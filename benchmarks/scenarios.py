@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.evaluation import api_call, evaluation, memory_of_evaluation
 from benchmarks.examples import cold_verify, domino
 from benchmarks.overhead import first_verdict, python_tests, round_trips
 from benchmarks.peers import PROBLEMTOOLS
@@ -214,5 +215,6 @@ SCENARIOS = {
         *(tiny_tests, one_sample, edit, tokens, floats, kit_reading, scaling, accuracy),
         *(first_verdict, python_tests, round_trips, domino, cold_verify),
         *(stress, many_submissions, memory_of_many),
+        *(api_call, evaluation, memory_of_evaluation),
     )
 }

@@ -23,7 +23,12 @@ def compare(rule: Comparison, answer: Source, output: Source, chunk_size: int = 
 
     if all(a == b for a, b in zip_longest(read(answer, fold=False), read(output, fold=False))):
         return ACCEPTED
-    message = _DIFFERENCES[rule.mode](rule, read(answer), read(output), answer, output)
+    if rule.is_json:
+        from judge.checkers.json_values import difference  # 2 ms, with `json`
+
+        message = difference(rule, answer, output)
+    else:
+        message = _DIFFERENCES[rule.mode](rule, read(answer), read(output), answer, output)
     if message is None and rule.exact_space:
         spacings = canonical.spacing(read(answer)), canonical.spacing(read(output))
         if place := canonical.first_difference(*spacings, b"\n"):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import BinaryIO, Protocol
 
 from judge.checkers import canonical
-from judge.checkers.tolerance import EXACT, as_number
+from judge.checkers.tolerance import EXACT, as_number, must_be_identical
 from judge.core.programs import Compare, Comparison
 from judge.core.wording import counted, quoted
 from judge.parsing.text import MARKS, chunks
@@ -102,7 +102,7 @@ def _numeric_remark(rule: Comparison, wanted: bytes, got: bytes) -> str:
     expected, actual = as_number(wanted), as_number(got)
     if expected is None or max(len(wanted), len(got)) > EXCERPT_BYTES:
         return ""
-    if not rule.has_tolerance:
+    if must_be_identical(wanted, got, rule):
         return "the same number, written differently" if expected == actual else ""
     if actual is None:
         return "that is not a finite decimal number"

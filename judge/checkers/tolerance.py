@@ -26,6 +26,16 @@ def as_number(token: bytes) -> Decimal | None:
     return EXACT.create_decimal(token.decode())
 
 
+def must_be_identical(expected: bytes, actual: bytes, rule: Comparison) -> bool:
+    """Whether the rule allows no tolerance between these two tokens."""
+    are_integers = _is_integer(expected) and _is_integer(actual)
+    return not rule.has_tolerance or (rule.exact_integers and are_integers)
+
+
+def _is_integer(token: bytes) -> bool:
+    return token.lstrip(b"+-").isdigit()
+
+
 def is_close(expected: bytes, actual: bytes, rule: Comparison) -> bool:
     """Whether two tokens are equal, or are numbers within the tolerance of each other.
 
@@ -38,6 +48,10 @@ def is_close(expected: bytes, actual: bytes, rule: Comparison) -> bool:
         return False
     absolute = Decimal(repr(rule.absolute_tolerance or 0))
     relative = EXACT.multiply(Decimal(repr(rule.relative_tolerance or 0)), wanted.copy_abs())
+    if rule.exact_integers and _is_integer(expected):
+        if _is_integer(actual):
+            return False
+        relative = Decimal(0)
     return EXACT.subtract(wanted, got).copy_abs() <= max(absolute, relative)
 
 
@@ -62,8 +76,12 @@ def first_mismatch(
 
 def _doubtful(expected: list[bytes], actual: list[bytes], rule: Comparison) -> Sequence[int]:
     """The positions that doubles cannot show to be within the tolerance, rounding and all."""
-    numbers = _doubles(expected), _doubles(actual)
     positions: Sequence[int] = range(len(expected))
+    if rule.exact_integers:
+        differing = list(compress(positions, map(ne, expected, actual)))
+        if not differing or any(_is_integer(expected[i]) for i in differing):
+            return differing
+    numbers = _doubles(expected), _doubles(actual)
     if None in numbers:  # there are words too, but most of those will be the same on both sides
         positions = list(compress(positions, map(ne, expected, actual)))
         numbers = (

@@ -20,7 +20,7 @@ from judge.engine.running.judging import QUICK_SECONDS, TestJudge
 from judge.engine.settings import Settings
 from judge.languages.builder import Builder
 from judge.languages.catalog import built_in
-from judge.languages.language import CompileError, MissingToolchain
+from judge.languages.language import BrokenToolchain, CompileError, MissingToolchain
 from judge.languages.source import Source
 from judge.languages.staging import StagedFiles
 from judge.languages.toolchains import Toolchains
@@ -80,24 +80,27 @@ class Worker:
         plan, build = request.plan.map(self._source), partial(self._builder.build, runner)
         try:
             plan.jury.map(build)
-        except MissingToolchain as missing:
+        except (MissingToolchain, BrokenToolchain) as missing:
             return Unfit(str(missing))
         except CompileError as failure:
             return Unfit(f"a program of the jury does not compile:\n{failure}")
         language = plan.solution.language
         try:
             built = plan.map(build)
-        except MissingToolchain as missing:
+        except (MissingToolchain, BrokenToolchain) as missing:
             return Unfit(str(missing), language.id)
         except CompileError as failure:
-            if language.self_test and (fault := self._builder.self_test(runner, language)):
-                return Unfit(f"{language.name} fails its self-test: {fault}", language.id)
             return messages.Uncompilable(str(failure))
         if not self._engine.has_stack_for(plan.limits):
             return Unfit("its hard limit on the stack, `ulimit -Hs`, is below the memory limit")
 
         judge = TestJudge(built, self._visualizer(runner, request))
         results = _until_failure(runner, judge, list(map(self._test, request.tests)))
+        if any(result.verdict is Verdict.JE for result in results):
+            try:
+                built.solution.check_toolchain(runner)
+            except BrokenToolchain as broken:
+                return Unfit(str(broken), language.id)
         return messages.Judged(results, self._engine.pool.protections)
 
     def _visualizer(self, runner: Runner, request: JobRequest) -> JuryExecutable | None:
@@ -105,7 +108,7 @@ class Worker:
             return None
         try:
             built = request.visualizer.map(self._source).map(partial(self._builder.build, runner))
-        except (MissingToolchain, CompileError):
+        except (MissingToolchain, BrokenToolchain, CompileError):
             return None
         return JuryExecutable.of(built, request.plan.jury.limits)
 

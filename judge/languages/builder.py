@@ -14,7 +14,7 @@ from judge.core.wording import quoted
 from judge.languages import cpython, jvm
 from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
-from judge.languages.language import CompileError, Language, MissingToolchain
+from judge.languages.language import BrokenToolchain, CompileError, Language, MissingToolchain
 from judge.languages.precompiled import PrecompiledHeaders, tuned
 from judge.languages.source import Source
 from judge.languages.staging import StagedFiles
@@ -89,14 +89,14 @@ class Builder:
             raise
 
     def _check_toolchain(self, language: Language, runner: Runner, has_built: bool = True) -> None:
-        """Raises JudgeError unless the language works, so that no program is blamed for it.
+        """Raises BrokenToolchain unless the language works, so that no program is blamed for it.
 
         If a program `has_built` and the self-test does not, the compiler works, but has been set
         up for another kind of source, such as one without a `main`.
         """
         fault = self._fault_of(runner, language)
         if fault and not (has_built and fault.startswith(_NO_BUILD)):
-            raise JudgeError(
+            raise BrokenToolchain(
                 f"{language.name} does not work in the sandbox, where a program that only adds "
                 f"two numbers fails too: {fault}\n"
                 f"If it needs files outside its installation, list them in judge.yaml, as in "

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.core.diagnostics import BadInput
+from judge.core.diagnostics import BadInput, JudgeError
 from judge.core.limits import GIB, Limits
 from judge.core.run import Runtime
 
@@ -20,6 +20,10 @@ _PACKAGE_CODES = {"python": "python3", "pypy": "python3", "shell": "bash"}
 
 class MissingToolchain(BadInput):
     """The refusal for a language that is not known, or not installed."""
+
+
+class BrokenToolchain(JudgeError):
+    """The refusal for a language that is installed, but fails its self-test in the sandbox."""
 
 
 class CompileError(Exception):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Generic, TypeVar
@@ -102,10 +102,18 @@ class WorkQueue(Generic[Job, Result]):
 
     One thread calls `start` for each job, `wait` for each result, and `close` at the end. While
     there has been only one job at a time, `wait` does it itself, which spares a thread.
+
+    Each job holds `slots` while it runs, so queues that share a semaphore share its limit.
     """
 
-    def __init__(self, pool: Pool, work: Callable[[Runner, Job], Result]) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        work: Callable[[Runner, Job], Result],
+        slots: AbstractContextManager[object] | None = None,
+    ) -> None:
         self.unfinished = 0
+        self._slots = slots or nullcontext()
         self._pool = pool
         self._work = work
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
@@ -155,7 +163,7 @@ class WorkQueue(Generic[Job, Result]):
                 self._results.put(failure)
 
     def _do(self, job: Job) -> Result:
-        with self._pool.runner() as runner:
+        with self._slots, self._pool.runner() as runner:
             with self._lock:
                 if self._is_closed:
                     raise JudgeError("the work was abandoned")

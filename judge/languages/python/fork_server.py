@@ -108,6 +108,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("an older Python would show this file in tracebacks")
 for _name in PRELOADED.split():
     __import__(_name)
+compile("", "", "exec")  # the first call makes the types of `ast`, which takes longer than a test
 _MAIN: dict[str, object] = {"__builtins__": builtins, "__cached__": None}
 _MAIN |= {"__annotations__": {}} if sys.version_info < (3, 14) else {}
 _MODULE_COUNT, _SITE_CALLBACKS = len(sys.modules), atexit._ncallbacks()
