@@ -16,7 +16,6 @@ from judge.engine.scheduling.executor import Executor
 from judge.engine.scheduling.local import LocalExecutor
 from judge.engine.settings import Settings
 from judge.parsing import values
-from judge.parsing.tree import Node
 from judge.parsing.yaml_files import YamlReader
 from judge.sandbox.command import Mode
 from judge.sandbox.pool import Pool, usable_cores
@@ -51,7 +50,7 @@ class Engine:
             self.tables = Tables(self.cache)
             stack.callback(self.tables.save)
             self.yaml = YamlReader(
-                lambda text: self.tables.open(fingerprint("yaml", __version__, text), Node)
+                lambda text, kind: self.tables.open(fingerprint("yaml", __version__, text), kind)
             )
             self.pool = Pool(self.cache, settings.sandbox, settings.jobs or usable_cores())
             stack.callback(self.pool.close)

@@ -130,7 +130,18 @@ def _without(languages: dict[str, Language], ids: set[str]) -> dict[str, Languag
 
 @lru_cache(maxsize=1)
 def built_in(reader: YamlReader) -> Catalog:
-    """The catalog of the languages in languages.yaml, which ships with the judge."""
+    """The catalog of the languages in languages.yaml, which ships with the judge.
+
+    Reading it takes a thirtieth of a single sample's time, so it is kept with the parsed trees.
+    """
+    sources = (BUILT_IN, BUILT_IN.with_name("definitions.py"), BUILT_IN.with_name("language.py"))
+    kept = reader.cache_for("".join(path.read_text("utf-8") for path in sources), Catalog)
+    if "catalog" not in kept:
+        kept["catalog"] = _read_built_in(reader)
+    return kept["catalog"]
+
+
+def _read_built_in(reader: YamlReader) -> Catalog:
     diagnostics: list[Diagnostic] = []
     top = reader.read(BUILT_IN, diagnostics)
     tools = {pattern: read_tool(field) for pattern, field in top["tools"].entries().items()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 from judge.core.diagnostics import Diagnostic, error
 from judge.core.limits import MIB
@@ -12,16 +13,21 @@ from judge.parsing.tree import Node
 
 MAX_YAML_BYTES = MIB
 
+T = TypeVar("T")
+
 
 class YamlReader:
     """Reads YAML files into `Field`s, and can reuse the trees that an earlier run parsed.
 
     Importing the parser takes longer than judging a sample. So `cache_for` may give, for a file's
-    text, a lasting dictionary in which its tree is kept.
+    text and a type, a lasting dictionary in which its tree or the like is kept.
     """
 
-    def __init__(self, cache_for: Callable[[str], dict[str, Node]] = lambda _text: {}) -> None:
+    def __init__(self, cache_for: Callable[[str, Any], dict[str, Any]] = lambda *_: {}) -> None:
         self._cache_for = cache_for
+
+    def cache_for(self, text: str, kind: type[T]) -> dict[str, T]:
+        return self._cache_for(text, kind)
 
     def read(
         self, file: Path, diagnostics: list[Diagnostic], prepare: Callable[[bytes], bytes] = bytes
@@ -48,7 +54,7 @@ class YamlReader:
 
     def parse(self, text: str, file: Path, diagnostics: list[Diagnostic]) -> Field:
         """The top-level field of a YAML text. `file` is only where errors are said to be."""
-        cached = self._cache_for(text)
+        cached = self.cache_for(text, Node)
         tree = cached.get("tree")
         if tree is None:
             from judge.parsing.yaml_parser import parse  # 25 ms, which a cached tree spares

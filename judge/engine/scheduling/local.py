@@ -60,7 +60,9 @@ class LocalExecutor:
     def can_extend(self, submission: SubmissionState, indexes: list[int]) -> bool:
         """Batches grow while tests are quick, and shrink so that the runners finish together."""
         progress, tests = self._progress[submission], submission.tests
-        most = min(MAX_BATCH, progress.quick_streak, len(submission.to_do) // (2 * self.size))
+        most = min(MAX_BATCH, 2 * progress.quick_streak)
+        if len(self._progress) < self.size:  # otherwise each has its own runner
+            most = min(most, len(submission.to_do) // (2 * self.size))
         if len(indexes) >= most or progress.judge is None or submission.visualizer:
             return False
         return all(progress.judge.can_batch(tests[i]) for i in (indexes[0], submission.to_do[0]))

@@ -8,14 +8,17 @@ the script as `python3 script.py` would, and to end quickly where that changes n
 
 from __future__ import annotations
 
+import _imp
 import _thread
 import atexit
 import builtins
 import ctypes
 import gc
 import io
+import marshal
 import os
 import random
+import struct
 import sys
 import time
 from types import CodeType, GeneratorType, ModuleType
@@ -29,8 +32,15 @@ PRELOADED = (
 
 MAX_ARGUMENT_BYTES = 1 << 16
 SHORT_RUN_SECONDS = 0.25
+REHEARSALS = 12
+"""Python adapts code as it runs. Done here, that spares each child the copying of those pages."""
 _OPEN_FILES = 5  # the standard streams, the launcher's socket, and the listing itself
 
+_CACHE_TAG = sys.implementation.cache_tag + (
+    f".opt-{sys.flags.optimize}" * bool(sys.flags.optimize)
+)
+_MAGIC = sys.modules["_frozen_importlib_external"].MAGIC_NUMBER
+_reseed = super(random.Random, random.random.__self__).seed  # type: ignore[attr-defined]
 _SourceLoader: Any = type(__loader__)  # type: ignore[name-defined]
 
 
@@ -38,12 +48,17 @@ def _fork() -> list[str]:
     """Returns in each child, with its script's path and arguments."""
     serve_forks = ctypes.PyDLL(sys.argv[1]).serve_forks
     arguments = ctypes.create_string_buffer(MAX_ARGUMENT_BYTES)
+    view, encoding = memoryview(arguments), sys.getfilesystemencoding()
     if _thread._count() or len(os.listdir("/proc/self/fd")) != _OPEN_FILES:
         sys.exit("a site hook has left a thread or an open file, which the runs would share")
     gc.collect()
     gc.freeze()  # or a child's collector would touch, and so copy, every page of the server's
+    for _ in range(REHEARSALS):
+        _become_main([random.__file__])
+        _is_exit_plain()
+    gc.freeze()
     size = serve_forks(arguments)
-    return os.fsdecode(ctypes.string_at(arguments, size - 1)).split("\0")
+    return str(view[: size - 1], encoding, "surrogateescape").split("\0")
 
 
 def _become_main(argv: list[str]) -> CodeType:
@@ -51,11 +66,33 @@ def _become_main(argv: list[str]) -> CodeType:
     path = argv[0]
     sys.argv, sys.orig_argv[1:] = argv, argv
     sys.path[0] = path.rpartition("/")[0]
-    random.seed()
+    _reseed()
     loader = _SourceLoader("__main__", path)
     main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(_MAIN, __loader__=loader, __file__=path)
-    code: CodeType = loader.get_code("__main__")  # the build has left it compiled
+    code: CodeType = _compiled(path) or loader.get_code("__main__")
+    return code
+
+
+def _compiled(path: str) -> CodeType | None:
+    """The code that the build has left in __pycache__, if it has. See PEP 552 for the header.
+
+    The loader would find it too, but each page of the server's that a child touches is copied,
+    and the loader touches enough to add a fifth to a tiny test.
+    """
+    folder, _, name = path.rpartition("/")
+    try:
+        descriptor = os.open(f"{folder}/__pycache__/{name[:-3]}.{_CACHE_TAG}.pyc", os.O_RDONLY)
+    except OSError:
+        return None
+    data, source = os.read(descriptor, os.fstat(descriptor).st_size), os.stat(path)
+    os.close(descriptor)
+    if data[:16] != struct.pack(
+        "<4s3I", _MAGIC, 0, int(source.st_mtime) & 0xFFFFFFFF, source.st_size
+    ):
+        return None
+    code: CodeType = marshal.loads(data[16:])
+    _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
     return code
 
 
