@@ -12,9 +12,9 @@ from judge.checkers.misuse import is_usage_error
 from judge.checkers.report_file import with_report
 from judge.checkers.scores import Score, scored
 from judge.core.diagnostics import JudgeError
+from judge.core.hints import with_hints
 from judge.core.limits import Limits
 from judge.core.programs import JuryProgram, Protocol
-from judge.core.refusals import with_refusals
 from judge.core.results import Outcome
 from judge.core.run import Run, describe_exit, find_fault
 from judge.core.testcases import ScoreScale, TestSettings
@@ -106,7 +106,7 @@ class JuryExecutable(Struct, frozen=True):
         )
 
     def judge_error(self, cause: str, run: Run) -> Outcome:
-        message = with_refusals(f"{self.executable.name} {cause}", run)
+        message = with_hints(f"{self.executable.name} {cause}", run)
         return Outcome(Verdict.JE, f"{message}\n{both_ends(run.stderr)}".strip())
 
 

@@ -21,7 +21,8 @@ def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Ou
     """An accepted output's outcome with its score, or else what is wrong with that score."""
     if settings.scale is ScoreScale.UNBOUNDED or (score and settings.scale is ScoreScale.OPTIONAL):
         if score is None or score.scale:
-            return "accepted the output, but wrote no score.txt, which this test needs"
+            ways = "by `kit.score`, testlib's `quitp`, or an ICPC checker's score.txt"
+            return f"accepted the output, but gave no score, which this test needs: {ways}"
         return replace(accepted, points=score.value)
     if score is None or settings.scale is ScoreScale.IGNORED:
         return accepted

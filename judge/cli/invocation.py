@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -22,6 +22,9 @@ from judge.reports.table import Breakdown
 from judge.reports.terminal import Terminal
 from judge.services.engines import open_engine
 
+if TYPE_CHECKING:
+    from judge.reports.ranking import Ranking
+
 
 class Invocation:
     """One run of a command. It opens the engine, and reports all that the command's work gives.
@@ -33,6 +36,7 @@ class Invocation:
         self.options = options
         self._resources = ExitStack()
         self._refusals: set[Diagnostic] = set()
+        self._ranking: Ranking | None = None
         self.report = Report(strict=options.get("strict", False))
         self.terminal = Terminal(
             Screen(sys.stderr if uses_stdout(options) else sys.stdout),
@@ -83,6 +87,7 @@ class Invocation:
             self._emit_once(result.diagnostics)
         else:
             self.terminal.show_row(result)
+            self._rank(result)
 
     @cached_property
     def engine(self) -> Engine:
@@ -94,6 +99,11 @@ class Invocation:
         with self.reporting():
             yield
         self.terminal.end_problem()
+        if self._ranking:
+            for line in self._ranking.lines(self.terminal.out):
+                self.terminal.print(line)
+            self.report.rankings.append(self._ranking.json())
+            self._ranking = None
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -102,6 +112,13 @@ class Invocation:
             yield
         except (Refusal, OSError) as failure:
             self._emit_once(as_refusal(failure).diagnostics)
+
+    def _rank(self, result: SubmissionResult) -> None:
+        if (objective := result.problem.objective) and result.baselines:
+            from judge.reports.ranking import Ranking  # 0.3 ms, which other problems are spared
+
+            self._ranking = self._ranking or Ranking(result.problem, objective)
+            self._ranking.add(result)
 
     def _emit_once(self, diagnostics: Iterable[Diagnostic]) -> None:
         """Emits the diagnostics that have not been emitted yet.

@@ -1,17 +1,19 @@
 """A problem, whatever format it was read from."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
 from math import inf
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.core.authoring import Authoring
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.programs import BuildRules, Program
 from judge.core.tasks import Batch, Checking, OutputOnly, Task, deciding_programs
-from judge.core.testcases import Aggregation, Args, Group, TestCase
+from judge.core.testcases import Aggregation, Args, Group, TestCase, TestSettings
 from judge.core.wording import shown
 
 NOWHERE = Path(os.devnull)
@@ -71,6 +73,22 @@ class Scoring(Struct, frozen=True):
         return list(dict.fromkeys(node.scorer for node in nodes if node.scorer))
 
 
+class Objective(StrEnum):
+    """Which way a heuristic problem's raw scores are better."""
+
+    MAXIMIZE = "maximize"
+    MINIMIZE = "minimize"
+
+    def best_of(self, scores: Iterable[float]) -> float | None:
+        return (max if self is Objective.MAXIMIZE else min)(scores, default=None)
+
+    def relative(self, score: float | None, best: float | None) -> float:
+        """A score as a share of the best, from 0 to 1. No score, or one of another sign, is 0."""
+        if score is None or best is None or score * best <= 0:
+            return float(score is not None and score == best)
+        return min(score / best, best / score)
+
+
 class Policy(Struct, frozen=True):
     """The rules that differ between formats. Other code asks these, never the format's name."""
 
@@ -111,6 +129,8 @@ class Problem(Struct, frozen=True):
     time_multipliers: dict[str, float] = {}
     """By language id."""
     scoring: Scoring = Scoring()
+    objective: Objective | None = None
+    """If there is one, the checker gives each output a raw score, which has no known best."""
     policy: Policy = Policy()
     authoring: Authoring = Authoring()
     files: ProblemFiles = ProblemFiles()
@@ -126,6 +146,10 @@ class Problem(Struct, frozen=True):
         return self.origin or self
 
     @property
+    def constants(self) -> dict[str, str]:
+        return dict(self.policy.build_rules.constants)
+
+    @property
     def is_output_only(self) -> bool:
         return isinstance(self.task, OutputOnly)
 
@@ -139,7 +163,7 @@ class Problem(Struct, frozen=True):
         """Whether each test must have an answer. An interactor that decides alone needs none."""
         checking, task = self.checking, self.task
         is_checked = bool(checking.checkers or checking.comparison or not task.interactor)
-        return task.passes == 1 and is_checked
+        return task.passes == 1 and is_checked and not self.objective
 
     @property
     def generators(self) -> list[Program]:
@@ -154,6 +178,13 @@ class Problem(Struct, frozen=True):
 
     def tests_of(self, group: Group) -> list[TestCase]:
         return [self.tests[name] for name in group.tests]
+
+    def settings_of(self, group: Group) -> TestSettings:
+        """The settings that a new test of the group would have."""
+        settings = self.tests[group.tests[-1]].settings
+        if group.validator_args is None:
+            return settings
+        return replace(settings, validator_args=group.validator_args)
 
     def requirements(self) -> dict[str, list[str]]:
         """For each group, the groups that it requires, directly or not."""

@@ -93,6 +93,15 @@ class Assessment(Struct, frozen=True):
     """Whether the solution only missed a TLE, under a time limit that was scaled up."""
 
 
+class Baseline(Struct, frozen=True):
+    """What a raw score on one test of a heuristic problem is compared with."""
+
+    key: str
+    """A fingerprint of the test and its checker. Only scores with the same key are comparable."""
+    best: float | None
+    """The best score in the history, from before this run."""
+
+
 class SubmissionResult(Struct, frozen=True):
     """The result of judging one solution on one problem. It is SKIPPED if that was not possible."""
 
@@ -108,6 +117,8 @@ class SubmissionResult(Struct, frozen=True):
     assessment: Assessment | None = None
     refusal: Refusal | None = None
     """Why the solution was not judged, if that is no fault of its code."""
+    baselines: dict[str, Baseline] = {}
+    """By test, if the problem has an objective."""
 
     @property
     def name(self) -> str:
@@ -122,6 +133,12 @@ class SubmissionResult(Struct, frozen=True):
                 if result.name not in results or result.verdict is not Verdict.SKIPPED:
                     results[result.name] = result
         return list(results.values())
+
+    @property
+    def raw_scores(self) -> dict[str, float]:
+        """The checker's score by test, for each test of a heuristic problem that was accepted."""
+        results = self.tests if self.problem.objective else ()
+        return {result.name: result.points for result in results if result.points is not None}
 
     @property
     def has_judge_error(self) -> bool:

@@ -67,6 +67,8 @@ class Run(Struct, frozen=True):
     """The names of the system calls that the sandbox refused."""
     saved_time: float = 0.0
     """After a warm start, the most CPU time that a cold one would have added. Otherwise 0."""
+    hints: tuple[str, ...] = ()
+    """What to tell the user if the run fails, such as that it used the wrong file."""
 
 
 class Fault(Struct, frozen=True):

@@ -22,6 +22,10 @@ class _WithoutInteractor(Struct, frozen=True):
 class Batch(_WithoutInteractor, frozen=True, tag=True):
     """A task whose solution reads an input and prints an output, once for each test."""
 
+    input_file: str | None = None
+    """The file in the working folder that has the input, instead of standard input."""
+    output_file: str | None = None
+    """The file there to which the output must be written, instead of standard output."""
     passes: ClassVar[int] = 1
 
 
@@ -60,6 +64,11 @@ def task_from(
     if passes > 1:
         return MultiPass(passes)
     return OutputOnly() if output_only else Batch()
+
+
+def named_files(task: Task[P]) -> tuple[str | None, str | None]:
+    """The names of the input and output files, each None for the standard stream."""
+    return (task.input_file, task.output_file) if isinstance(task, Batch) else (None, None)
 
 
 def has_single_output(task: Task[P]) -> bool:

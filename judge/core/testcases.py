@@ -135,3 +135,5 @@ class Group(Struct, frozen=True):
     """Whether the group's score needs every test's result, so that none may be skipped."""
     counts: bool = True
     """Whether the group's score is part of the total."""
+    validator_args: Args | None = None
+    """What all of its tests must also be valid under, if it shares some with other groups."""

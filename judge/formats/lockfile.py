@@ -1,6 +1,7 @@
 """lock.json: the SHA-256 of every test's input and answer."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,11 +36,34 @@ class _Header(Struct):
     schema: int
 
 
-class _File(_Header):
+class _File(_Header, omit_defaults=True):
     tests: Lock
+    constants: dict[str, str] = {}
+    """The spec's constants, which are kept only to explain why tests have changed."""
 
 
 def read_lock(path: Path | None) -> Lock | None:
+    file = _read(path)
+    return None if file is None else file.tests
+
+
+def has_constants(path: Path | None, constants: Mapping[str, str]) -> bool:
+    """Whether there is a lock, and it has exactly these constants."""
+    file = _read(path)
+    return file is not None and file.constants == constants
+
+
+def changed_constants(path: Path | None, constants: Mapping[str, str]) -> list[str]:
+    """A sentence for each constant whose value is not the one in the lock."""
+    locked = file.constants if (file := _read(path)) else {}
+    return [
+        f"the constant {name} has changed from {locked[name]} to {value}"
+        for name, value in constants.items()
+        if locked.get(name, value) != value
+    ]
+
+
+def _read(path: Path | None) -> _File | None:
     if path is None or not os.path.lexists(path):
         return None
     try:
@@ -47,16 +71,17 @@ def read_lock(path: Path | None) -> Lock | None:
         schema = msgspec.json.decode(data, type=_Header).schema
         if schema != SCHEMA:
             raise BadInput(f"schema {schema} of the lock is not known", "upgrade the judge", path)
-        return msgspec.json.decode(data, type=_File).tests
+        return msgspec.json.decode(data, type=_File)
     except (OSError, ValueError, RecursionError, msgspec.DecodeError) as failure:
         fix = "restore it from version control, or delete it and run `judge lock`"
         cause = failure.strerror if isinstance(failure, OSError) else failure
         raise BadInput(f"cannot read the lock: {cause}", fix, path) from None
 
 
-def encode_lock(lock: Lock) -> bytes:
+def encode_lock(lock: Lock, constants: Mapping[str, str] = {}) -> bytes:
     try:
-        return msgspec.json.format(msgspec.json.encode(_File(SCHEMA, lock))) + b"\n"
+        file = _File(SCHEMA, lock, dict(constants))
+        return msgspec.json.format(msgspec.json.encode(file)) + b"\n"
     except UnicodeEncodeError as failure:
         raise BadInput(f"the name {failure.object} is not UTF-8", "rename the test") from None
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.core.hints import with_hints
 from judge.core.limits import KIB, KILL_FACTOR, MIB, Limits
-from judge.core.refusals import with_refusals
 from judge.core.run import Run, find_fault
 from judge.core.wording import both_ends
 from judge.languages import cpython
@@ -54,7 +54,7 @@ class Executable(Struct, frozen=True):
         if (fault := find_fault(run, limits, self.language.runtime)) is None:
             return None
         has_crashed = self.guarded and run.exit_code in (CRASHED, ASSERTION_FAILED)
-        message = with_refusals("crashed" if has_crashed else fault.message, run)
+        message = with_hints("crashed" if has_crashed else fault.message, run)
         return f"{message}\n{both_ends(self.stderr_of(run))}".strip()
 
     def check_toolchain_after(self, runner: Runner, run: Run) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TypeVar
 
-from judge.core.diagnostics import Diagnostic, error, warning
+from judge.core.diagnostics import Diagnostic, error, note, warning
 from judge.core.wording import quoted, suggestion
 from judge.parsing import values
 from judge.parsing.tree import Node
@@ -61,6 +61,15 @@ class Field:
 
     def warn(self, cause: str, fix: str = "") -> None:
         self._diagnostics.append(warning(self._about(cause), fix, self.file, self.line))
+
+    def hint(self, text: str) -> None:
+        """Notes what may be a mistake, but may also be meant, and so must not fail `--strict`."""
+        place = f"{self.file.name}:{self.line}"
+        self._diagnostics.append(note(f"{place}: {self._about(text)}"))
+
+    def at(self, node: Node) -> "Field":
+        """This field with another value."""
+        return self._child(node, self.name)
 
     def read(self, convert: Callable[[str], T], default: D) -> T | D:
         """The field's single value as `convert` parses it, or `default` if absent or invalid."""

@@ -15,6 +15,8 @@ Complain = Callable[[str, str, int], None]
 """A function that reports an error, given the cause, the likely fix and the line."""
 
 _TOO_DEEP = f"this is nested deeper than the limit of {MAX_NESTING}"
+_PLACEHOLDER, _MASKED = r"\{\{(\w+)\}\}", "\ufdd0(\\w+)\ufdd1"
+"""YAML would take an unquoted {{name}} for a map, so it is parsed as these two noncharacters."""
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -70,7 +72,8 @@ def _explain(failure: yaml.YAMLError, text: str) -> tuple[str, str, int]:
 
 class _Builder:
     def __init__(self, text: str, complaints: list[tuple[str, str, int]]) -> None:
-        self._events: Iterator[yaml.Event] = yaml.parse(text, _Loader)
+        masked = re.sub(_PLACEHOLDER, "\ufdd0\\1\ufdd1", text)
+        self._events: Iterator[yaml.Event] = yaml.parse(masked, _Loader)
         self._complaints = complaints
         self._anchors: dict[str | None, Node] = {}
         self._values = 0
@@ -100,7 +103,8 @@ class _Builder:
         self._count(1, line)
         value: str | list[Node] | dict[str, Node] | None
         if isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in ("", "~", "null") else event.value
+            is_null = not event.style and event.value in ("", "~", "null")
+            value = None if is_null else re.sub(_MASKED, r"{{\1}}", event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = list(self._children(depth))
         else:

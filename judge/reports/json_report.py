@@ -21,6 +21,7 @@ def render(report: Report) -> Iterator[bytes]:
     for number, submission in enumerate(submissions):
         yield b"," * bool(number) + encode(submission)
     rest = {"diagnostics": list(map(diagnostic_json, report.diagnostics)), **report.extras}
+    rest |= {"rankings": report.rankings} if report.rankings else {}
     yield b"]," + encode(rest)[1:] + b"\n"
 
 

@@ -24,6 +24,8 @@ class Report:
         """The text of the last line, for a command that does not sum up verdicts."""
         self.extras: dict[str, object] = {}
         """What a command adds to the JSON report."""
+        self.rankings: list[Json] = []
+        """How the solutions to each heuristic problem compare."""
         self.records: list[Json] | None = None
         """Submissions from the history, for the JSON report to list instead of judged ones."""
         self._sandboxes: set[str] = set()

@@ -32,7 +32,7 @@ class Table:
         self._screen = screen
         self._breakdown = breakdown
         self.is_long = len(started.programs) > MAX_DETAILED_SOLUTIONS
-        self._scored = problem.scoring.is_scored
+        self._score_width = (15 if problem.objective else 7) * problem.scoring.is_scored
         parts = problem.tests if breakdown == "tests" else [group.name for group in problem.groups]
         others = [f"  {part}" for part in parts if breakdown != "none"]
         names = chain(["solution"], map(problem.name_of, started.programs), others)
@@ -77,7 +77,7 @@ class Table:
         return f"{cells}  {remark}".rstrip()
 
     def _cells(self, name: str, verdict: str, score: str, time: str, memory: str) -> str:
-        score = f"{score:>7}" if self._scored else ""
+        score = score.rjust(self._score_width) if self._score_width else ""
         return f"  {padded(printable(name), self._width)}  {verdict}{score}{time:>9}{memory:>11}"
 
     def _remark(self, submission: SubmissionResult) -> str:

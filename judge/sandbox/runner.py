@@ -1,7 +1,7 @@
 """Running commands in the sandbox, one at a time."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -56,15 +56,30 @@ class Runner:
         has_ended = any(connection.has_ended for connection in self._connections.values())
         return has_ended or any(runner.is_broken for runner in self._pair)
 
-    def run(self, command: Command, stdin: str | None = None, *, alone: bool = False) -> Run:
+    def run(
+        self,
+        command: Command,
+        stdin: str | None = None,
+        *,
+        alone: bool = False,
+        before_repeat: Callable[[], object] = lambda: None,
+    ) -> Run:
         """Runs the command on the file `stdin`. With `alone`, no other run goes on meanwhile.
 
         A run that was starved of CPU is repeated alone, and a warm one near a limit is repeated
-        cold. Raises JudgeError if the program could not be given a fair run.
+        cold; `before_repeat` is to restore any working folder of its own. Raises JudgeError if the
+        program could not be given a fair run.
         """
-        with self.machine_lock.alone() if alone else self.machine_lock:
-            (run,) = self._send(command, [stdin or ""]).receive()
-        return self._settled(command, stdin, run, alone)
+        while True:
+            with self.machine_lock.alone() if alone else self.machine_lock:
+                (run,) = self._send(command, [stdin or ""]).receive()
+            if run.stopped_by is Stop.STARVED:
+                if alone:
+                    raise too_busy(run)
+                alone = True
+            elif not self.warm_starts.must_repeat_cold(command, run):
+                return run
+            before_repeat()
 
     def run_several(self, command: Command, inputs: Sequence[str]) -> list[Run]:
         """Runs the command on the first input, and on more as long as the runs are trivial.
@@ -73,23 +88,12 @@ class Runner:
         """
         with self.machine_lock:
             runs = self._send(command, inputs).receive()
-        # A repeat would discard a long output, which only the last run can have.
-        for index, run in enumerate(runs[:-1]):
-            if self.warm_starts.must_repeat_cold(command, run):
-                del runs[index + 1 :]
-                break
-        runs[-1] = self._settled(command, inputs[len(runs) - 1], runs[-1], alone=False)
+        for index, run in enumerate(runs):
+            is_starved = run.stopped_by is Stop.STARVED
+            if is_starved or self.warm_starts.must_repeat_cold(command, run):
+                # The repeat must be the last run, as only that one's long output can be read.
+                return [*runs[:index], self.run(command, inputs[index], alone=is_starved)]
         return runs
-
-    def _settled(self, command: Command, stdin: str | None, run: Run, alone: bool) -> Run:
-        """The run, or else the one that has to replace it."""
-        if run.stopped_by is Stop.STARVED:
-            if alone:
-                raise too_busy(run)
-            return self.run(command, stdin, alone=True)
-        if self.warm_starts.must_repeat_cold(command, run):
-            return self.run(command, stdin, alone=alone)
-        return run
 
     def pair(self) -> tuple["Runner", "Runner"]:
         """Two more runners, for programs that talk to each other. They end with this one."""

@@ -5,13 +5,14 @@ from msgspec.structs import replace
 
 from judge.checkers.protocols import JuryExecutable
 from judge.core.diagnostics import BadInput
+from judge.core.hints import with_hints
 from judge.core.limits import KIB
 from judge.core.programs import Program
 from judge.core.results import TestResult
 from judge.core.run import Output, find_fault
 from judge.core.tasks import has_single_output
 from judge.core.verdict import Verdict
-from judge.core.wording import both_ends, printable
+from judge.core.wording import both_ends, points, printable
 from judge.engine.engine import Engine
 from judge.engine.plan import JudgePlan, PreparedTest
 from judge.engine.preparing.prepare import prepare
@@ -98,13 +99,16 @@ def _run(
         return replace(
             result,
             verdict=fault.verdict,
-            message=f"{fault.message}\n{unchecked_reason or ''}".strip(),
+            message=f"{with_hints(fault.message, run)}\n{unchecked_reason or ''}".strip(),
         )
     if unchecked_reason:
         return replace(result, message=unchecked_reason)
     outcome = check_output(runner, plan.jury, test, output)
     picture = draw(runner, visualizer, test, output) if visualizer else None
-    return replace(result, verdict=outcome.verdict, message=outcome.message, picture=picture)
+    message = with_hints(outcome.message, run) if outcome.verdict.failed else outcome.message
+    if outcome.points is not None:
+        message = f"score {points(outcome.points)}\n{message}".strip()
+    return replace(result, verdict=outcome.verdict, message=message, picture=picture)
 
 
 def _excerpt(data: bytes) -> str:

@@ -19,7 +19,15 @@ from judge.engine.preparing.prepare import prepare
 from judge.engine.preparing.prepared import PreparedProblem, TestData
 from judge.engine.running.judging import TestJudge
 from judge.formats.loading import LoadedProblem
-from judge.formats.lockfile import Lock, Locked, PendingAnswers, encode_lock, read_lock
+from judge.formats.lockfile import (
+    Lock,
+    Locked,
+    PendingAnswers,
+    changed_constants,
+    encode_lock,
+    has_constants,
+    read_lock,
+)
 from judge.parsing.text import chunks
 from judge.store.atomic import replacing, write_atomically
 from judge.store.blobs import Blob
@@ -48,7 +56,8 @@ def lock_problem(engine: Engine, loaded: LoadedProblem) -> None:
 
     updated = [replace(test, answer=refreshed.get(test.name, test.answer)) for test in tests]
     new = {test.name: _locked(test, by_user=test.name in user_answered) for test in updated}
-    encoded = encode_lock(new)
+    encoded, moved = encode_lock(new, problem.constants), changed_constants(path, problem.constants)
+    is_same = list(new.items()) == list(old.items()) and has_constants(path, problem.constants)
     stored = [
         (before, after.answer)
         for before, after in zip(tests, updated, strict=True)
@@ -60,10 +69,11 @@ def lock_problem(engine: Engine, loaded: LoadedProblem) -> None:
             pending.write({t.name: [t.answer.digest, answer.digest] for t, answer in stored})
         for test, answer in to_write:
             _store_answer(engine, problem, test, answer)
-        if list(new.items()) != list(old.items()):
+        if not is_same:
             write_atomically(path, encoded)
         pending.remove()
-    for line in _changes(path, old, new):
+    state = f"{shown(path)} {'unchanged' if is_same else 'written'}: {counted(len(new), 'test')}"
+    for line in (*moved, *_changes(old, new), state):
         engine.emit(note(line))
 
 
@@ -113,18 +123,19 @@ def _store_answer(engine: Engine, problem: Problem, test: PreparedTest, answer: 
     engine.emit(note(f"wrote {shown(path)}"))
 
 
-def _changes(path: Path, old: Lock, new: Lock) -> Iterator[str]:
+def _changes(old: Lock, new: Lock) -> Iterator[str]:
+    def with_command(name: str, locked: Locked) -> str:
+        return f"{name} ({locked.command})" if locked.command else name
+
     if old:
         for name, locked in new.items():
             if name not in old:
-                yield f"added {name}"
+                yield f"added {with_command(name, locked)}"
             elif locked.input != old[name].input:
                 yield f"changed the input of {name}"
             elif locked.answer != old[name].answer:
                 yield f"changed the answer of {name}"
-        yield from (f"removed {name}" for name in old if name not in new)
-    state = "unchanged" if old == new else "written"
-    yield f"{shown(path)} {state}: {counted(len(new), 'test')}"
+        yield from (f"removed {with_command(name, old[name])}" for name in old if name not in new)
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 
+from msgspec.structs import replace
+
 from judge.core.diagnostics import BadInput, Refusal, note, warning
 from judge.core.programs import Program
 from judge.core.results import SubmissionResult
@@ -104,7 +106,8 @@ class _Recorder:
         """The result that is recorded under the key, or None if there is none that is whole."""
         with suppress(DamagedResult, ValueError):
             if stored := self._stored(key):
-                return restored(stored, self._prepared.problem, program)
+                result = restored(stored, self._prepared.problem, program)
+                return replace(result, baselines=self._prepared.baselines)
         return None
 
     def _stored(self, key: str) -> Json:

@@ -11,6 +11,7 @@ from judge.core.diagnostics import (
     Diagnostic,
     Refusal,
     Status,
+    note,
     refuse_if_any_error,
     warning,
 )
@@ -24,7 +25,7 @@ from judge.engine.preparing.prepare import prepare
 from judge.engine.preparing.prepared import PreparedProblem, TestData
 from judge.engine.preparing.time_limit import thin_margins
 from judge.formats.loading import LoadedProblem
-from judge.formats.lockfile import Lock, read_lock
+from judge.formats.lockfile import Lock, changed_constants, read_lock
 from judge.languages.language import MissingToolchain
 
 
@@ -61,6 +62,8 @@ def _check_against_lock(prepared: PreparedProblem, lock: Lock | None) -> None:
                 warning(cause, f"run `judge lock {problem.id}`, and commit it", problem.files.lock)
             )
         return
+    for sentence in changed_constants(problem.files.lock, problem.constants):
+        emit(note(f"{sentence} since the lock was made"))
     differences = drift.stored_drift(problem, tests, lock)
     unchanged = [
         (test.case, test.input)

@@ -14,7 +14,7 @@ from msgspec import Struct
 from judge.core.diagnostics import BadInput
 from judge.core.verdict import Verdict
 from judge.store.private import private_folder
-from judge.store.result_json import Json
+from judge.store.result_json import SCORES_FIELD, Json
 from judge.store.stored_results import decode_result
 
 VERSION = 1
@@ -151,6 +151,16 @@ class History:
         query = f"SELECT {_COLUMNS} FROM submissions WHERE problem = ? AND status = 'done'"
         rows = self._read(f"{query} ORDER BY {order}, id DESC LIMIT 1", problem)
         return _record(*rows[0]) if rows else None
+
+    def best_scores(self, problem: str, lower_is_better: bool) -> dict[str, float]:
+        """The best raw score under each key that a heuristic problem's results have."""
+        query = (
+            f"SELECT score.key, {'min' if lower_is_better else 'max'}(score.value)"
+            f" FROM submissions, json_each(result, '$.{SCORES_FIELD}') AS score"
+            " WHERE problem = ? AND typeof(result) = 'text' AND json_valid(result)"
+            " AND score.type IN ('integer', 'real') GROUP BY score.key"
+        )
+        return dict(self._read(query, problem))
 
     def ids_by_key(self, problem: str) -> dict[str, int]:
         """The id of the latest submission to the problem under each result key."""

@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 from judge.core.verdict import Verdict
 from judge.core.wording import printable
 from judge.store.history import KEY_FIELD, DamagedResult, History, Record
-from judge.store.result_json import Json
+from judge.store.result_json import SCORES_FIELD, Json
 
 
 def without_result(record: Record, verdict: Verdict | None = None, message: str = "") -> Json:
@@ -27,6 +27,7 @@ def record_json(history: History, record: Record) -> Json:
         result = without_result(record, Verdict(record.verdict or Verdict.JE), str(damage))
         result |= {"score": record.score, "max_score": record.max_score}
     result.pop(KEY_FIELD, None)
+    result.pop(SCORES_FIELD, None)
     own = {"id": record.id, "status": record.status, "submitted_at": record.submitted_at}
     return own | {"failure": None} | result | own
 

@@ -18,9 +18,14 @@ from judge.store.excerpts import excerpt, shows_output
 
 Json = dict[str, Any]
 
+SCORES_FIELD = "scores_by_key"
+"""Where a stored result has its raw scores, each under its `Baseline`'s key."""
+
 
 def submission_json(submission: SubmissionResult) -> Json:
     problem, assessment = submission.problem, submission.assessment
+    is_scored = problem.scoring.is_scored or problem.objective is not None
+    tests = [test_json(result, is_scored) for result in submission.tests]
     return {
         "problem": printable(problem.id),
         "source": printable(shown(submission.program.path)),
@@ -37,8 +42,21 @@ def submission_json(submission: SubmissionResult) -> Json:
             {"name": printable(group.name), "verdict": group.verdict, "score": _score(group.score)}
             for group in submission.groups
         ],
-        "tests": [test_json(result, problem.scoring.is_scored) for result in submission.tests],
+        "tests": _with_relative_scores(tests, submission),
     }
+
+
+def _with_relative_scores(tests: list[Json], submission: SubmissionResult) -> list[Json]:
+    """A heuristic problem's tests, each with the best score so far, and its own share of that."""
+    objective, scores = submission.problem.objective, submission.raw_scores
+    for test, result in zip(tests, submission.tests, strict=True) if objective else ():
+        assert objective is not None
+        score, baseline = scores.get(result.name), submission.baselines.get(result.name)
+        best = objective.best_of(
+            n for n in (score, baseline and baseline.best) if isinstance(n, float | int)
+        )
+        test |= {"score": score, "best": best, "relative": objective.relative(score, best)}
+    return tests
 
 
 def test_json(result: TestResult, scored: bool) -> Json:
@@ -73,11 +91,14 @@ def with_failure(
 
     failed = (result for result in submission.tests if result.verdict.failed)
     result = (submission.assessment and submission.assessment.surprise) or next(failed, None)
+    whole = submission_json(submission)
+    if scores := submission.raw_scores:
+        whole[SCORES_FIELD] = {submission.baselines[name].key: scores[name] for name in scores}
     if result is None:
-        return submission_json(submission) | {"failure": None}
+        return whole | {"failure": None}
     case = submission.problem.tests[result.name]
     is_compared = shows_output(submission.problem, case, result)
-    return submission_json(submission) | {
+    return whole | {
         "failure": {
             "test": printable(result.name),
             "verdict": result.verdict,
@@ -146,6 +167,7 @@ def restored(stored: Json, problem: Problem, program: Program) -> SubmissionResu
             details.get("output") or "",
             details.get("stderr", ""),
             test.get("transcript", ""),
+            points=test["score"] if problem.objective else None,
             borderline=test["borderline"],
             cached=True,
         )

@@ -73,7 +73,7 @@ class Pages:
         address = f"/problems/{quote(id, safe='')}/files/{name}"
         if path.suffix != ".md":
             return {"address": address, "name": path.name}
-        return {"html": document(path, address.rpartition("/")[0] + "/")}
+        return {"html": document(path, address.rpartition("/")[0] + "/", problem.constants)}
 
     def _file(self, request: Request) -> Response:
         """Serves a picture, the statement or the editorial, and only from the problem's folder."""

@@ -18,6 +18,7 @@ from pygments.util import ClassNotFound
 
 from judge.core.limits import KIB, MIB
 from judge.core.wording import printable, size
+from judge.languages.folders import substituted
 from judge.parsing.text import normalised
 
 MAX_DOCUMENT_BYTES = MIB
@@ -35,7 +36,7 @@ _MATH_ATTRIBUTES = {
 }
 
 
-def document(path: Path, files_at: str) -> Markup:
+def document(path: Path, files_at: str, constants: Mapping[str, str]) -> Markup:
     """A Markdown file with mathematics as sanitised HTML, without its own title.
 
     `files_at` is the address of the file's folder, which relative links are resolved against.
@@ -45,7 +46,7 @@ def document(path: Path, files_at: str) -> Markup:
     if len(data) > MAX_DOCUMENT_BYTES:
         return Markup("<p>This is over the limit of {}.</p>").format(size(MAX_DOCUMENT_BYTES))
     try:
-        data = normalised(data)
+        data = substituted(normalised(data), constants)
     except UnicodeError:
         return Markup("<p>This is not in the encoding that it announces.</p>")
 

@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from judge.core.diagnostics import Refusal
 from judge.core.limits import KIB
 from judge.core.problem import Problem
+from judge.core.tasks import named_files
 from judge.core.wording import printable
 from judge.engine.settings import Settings
 from judge.formats.loading import LoadedProblem
@@ -61,6 +62,9 @@ class Site(Struct, frozen=True):
             "memory_limit_kib": limits.memory // KIB,
             "tests": len(problem.tests),
             "max_score": problem.scoring.max_score,
+            "objective": problem.objective,
+            "input_file": named_files(problem.task)[0],
+            "output_file": named_files(problem.task)[1],
             "best": best and summary_json(best),
             "error": None,
         }

@@ -77,6 +77,21 @@ FEATURES = {
         "solutions/a.py",
         language="optimised",
     ),
+    "named files": Feature(
+        {
+            "problem.yaml": "judge: 1\nreference: a.py\noutput_file: out.txt",
+            "solutions/a.py": "import sys\nsys.stdout = open('out.txt', 'w')\n" + TIMES.format(10),
+        },
+        "solutions/a.py",
+    ),
+    "constants": Feature(
+        {
+            "problem.yaml": "judge: 1\nreference: a.py\nconstants: {factor: 10}",
+            "solutions/a.py": TIMES.format("{{factor}}"),
+        },
+        "solutions/a.py",
+        upload=TIMES.format(10),
+    ),
     "interactor": Feature(
         {
             "problem.yaml": "judge: 1\nreference: a.py\ninteractor: talk.py\nchecker: tokens",

@@ -13,7 +13,7 @@ from judge.core.diagnostics import JudgeError, Refusal, Status, refuse_if_any_er
 from judge.core.limits import KILL_FACTOR
 from judge.core.problem import ScoreNode
 from judge.core.programs import JuryProgram, Program
-from judge.core.results import Outcome, SubmissionResult, TestResult
+from judge.core.results import Baseline, Outcome, SubmissionResult, TestResult
 from judge.core.score_tree import GroupScore
 from judge.core.scoring import Scorecard, Skipping, first_failure
 from judge.core.tasks import deciding_programs
@@ -169,6 +169,15 @@ class PreparedProblem:
         )
 
     @cached_property
+    def baselines(self) -> dict[str, Baseline]:
+        """What each test's raw score is compared with, if the problem has an objective."""
+        if not self.problem.objective:
+            return {}
+        from judge.engine.preparing.baselines import read_baselines  # 3 ms, with SQLite
+
+        return read_baselines(self.loaded, self.programs.jury, self.tests)
+
+    @cached_property
     def visualizer(self) -> JuryProgram[Source] | None:
         """The problem's visualizer, if pictures are wanted and it can be used."""
         declared = self.problem.authoring.visualizer
@@ -261,7 +270,9 @@ class PreparedProblem:
         limits = self.engine.settings.limits(problem, language)
         groups = (Scorecard(problem, Skipping.NEVER) if failure else submission.scorecard).groups()
         verdict = first_failure(group.verdict for group in groups)
-        result = SubmissionResult(problem, program, language, limits, verdict, None, groups)
+        result = SubmissionResult(
+            problem, program, language, limits, verdict, None, groups, baselines=self.baselines
+        )
         if failure is None:
             return with_total(result, self._ask_scorer)
         if isinstance(failure, CompileError):

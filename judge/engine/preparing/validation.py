@@ -1,6 +1,9 @@
 """Checking inputs with the problem's validators, and the jury's programs with their own tests."""
 
 import re
+from functools import partial
+
+from msgspec.structs import replace
 
 from judge.checkers.protocols import JuryExecutable
 from judge.core.authoring import JuryTest
@@ -50,7 +53,15 @@ class Validation:
 
     def check_inputs(self, inputs: Inputs) -> None:
         """Refuses, naming every input that is not valid."""
-        jobs = [pair for pair in inputs if self.validators and not pair[0].settings.is_static]
+        if not self.validators:
+            return
+        own = {case.name: (case, given) for case, given in inputs if not case.settings.is_static}
+        jobs = [(case, given, "") for case, given in own.values()]
+        for group in self._problem.groups:
+            for case, given in (own[name] for name in group.tests if name in own):
+                if group.validator_args not in (None, case.settings.validator_args):
+                    settings = replace(case.settings, validator_args=group.validator_args)
+                    jobs.append((replace(case, settings=settings), given, group.name))
         objections = self._engine.map("validating", jobs, lambda r, job: self.objection(r, *job))
         refuse_if_any_error(filter(None, objections))
 
@@ -64,29 +75,35 @@ class Validation:
             self._programs.built_jury()
         return list(filter(None, self._engine.map("testing the jury", tests, self._run_jury_test)))
 
-    def objection(self, runner: Runner, case: TestCase, given: Blob) -> Diagnostic | None:
-        """Why the input is not valid, or None if every validator accepts it."""
+    def objection(
+        self, runner: Runner, case: TestCase, given: Blob, included_by: str = ""
+    ) -> Diagnostic | None:
+        """Why the input is not valid, or None if every validator accepts it.
+
+        `included_by` names the group whose settings the case has been given, if not its own.
+        """
         if self._problem.policy.normalises_for_validators:
             given = self._engine.blobs.adopt(given.path, raw=False)
         for validator in self.validators:
             try:
                 if reason := self._ask(runner, validator, case, given):
-                    return _invalid(case, validator.executable.name, reason)
+                    return _invalid(case, validator.executable.name, reason, included_by)
             except JudgeError as failure:
                 raise JudgeError(f"on {case.name}, {failure}", file=case.input_file) from None
         return None
 
     def _run_jury_test(self, runner: Runner, jury_test: JuryTest) -> Diagnostic | None:
-        case, adopt = jury_test.case, self._engine.blobs.adopt
-        given = adopt(case.input, raw=True)
+        case = jury_test.case
+        adopt = partial(self._engine.blobs.adopt, raw=self._problem.policy.raw_tests)
+        given = adopt(case.input)
         objection = self.objection(runner, case, given)
         if jury_test.output is None:
             cause = f"{case.name} should be rejected, but every validator accepts it"
             return None if objection else error(cause, file=case.input_file, status=Status.FAILED)
         if objection:
             return objection
-        test = PreparedTest.of(case, given, adopt(case.answer, raw=True))
-        output = Output.of_file(jury_test.output)
+        test = PreparedTest.of(case, given, adopt(case.answer))
+        output = Output.of_file(adopt(jury_test.output).path)
         outcome = check_output(runner, self._programs.built_jury(), test, output)
         has_crashed = outcome.verdict is Verdict.JE
         if not has_crashed and (outcome.verdict is not Verdict.WA) == jury_test.is_valid:
@@ -110,11 +127,14 @@ class Validation:
         return reason
 
 
-def _invalid(case: TestCase, validator: str, reason: str) -> Diagnostic:
+def _invalid(case: TestCase, validator: str, reason: str, included_by: str) -> Diagnostic:
+    name = (
+        f"{case.name} as a test of {included_by}, which includes it" if included_by else case.name
+    )
     source = f"`{case.generation.command}`" if case.generation else "the test"
     line = re.search(r"\bline ([0-9]{1,9})\b", reason) if "\n" not in reason else None
     return error(
-        f"{validator} rejects {case.name}: {reason}",
+        f"{validator} rejects {name}: {reason}",
         f"correct {source}, or else the validator",
         case.input_file,
         int(line[1]) if line else None,

@@ -1,6 +1,7 @@
 """The folders that a runner's programs work in, when its scratch folder will not do."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from judge.core.run import Output
 from judge.parsing.text import chunks
 from judge.sandbox.command import Command
 from judge.sandbox.runner import Runner
+from judge.store.files import remove
 
 
 def empty_folder(runner: Runner, name: str) -> Path:
@@ -33,9 +35,16 @@ def saved(runner: Runner, output: Output) -> str:
 
 
 def with_working_files(
-    runner: Runner, command: Command, sources: list[str], writable: bool
+    runner: Runner,
+    command: Command,
+    sources: list[str],
+    writable: bool,
+    files: Mapping[str, str | None] = {},
 ) -> Command:
-    """The command, changed to work in a folder that has the files of all the `sources`."""
+    """The command, changed to work in a folder that has the files of all the `sources`.
+
+    Each of `files` is then replaced by a copy of the path given for it or, for None, removed.
+    """
     if len(sources) == 1 and not writable:
         return replace(command, cwd=sources[0], readable=(*command.readable, sources[0]))
     import shutil  # 3 ms, which most runs do not need
@@ -43,6 +52,10 @@ def with_working_files(
     folder = empty_folder(runner, "work")
     for source in sources:
         shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for name, path in files.items():
+        remove(folder / name)
+        if path:
+            shutil.copyfile(path, folder / name)
     if not writable:
         return replace(command, cwd=str(folder), readable=(*command.readable, str(folder)))
     existing = sum(max(path.stat().st_size, 4096) for path in folder.rglob("*"))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from judge.checkers.protocols import JuryExecutable
 from judge.core.diagnostics import JudgeError
-from judge.core.refusals import with_refusals
+from judge.core.hints import with_hints
 from judge.core.results import Outcome, Picture, TestResult
 from judge.core.run import Fault, Output, Run, find_fault, is_borderline
 from judge.core.tasks import has_single_output
@@ -186,7 +186,7 @@ class TestJudge:
             message = f"pass {len(passes)}: {message}"
         return replace(
             result,
-            message=with_refusals(message, run),
+            message=with_hints(message, run),
             output=beginning(run.stdout.head, lines=12, width=100),
             stderr=both_ends(stderr),
             picture=last.picture,

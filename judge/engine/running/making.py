@@ -3,9 +3,11 @@
 import os
 from pathlib import Path
 
+from judge.core.hints import with_hints
 from judge.core.limits import Limits
 from judge.core.programs import Generation
 from judge.core.run import Output
+from judge.core.tasks import named_files
 from judge.core.verdict import Verdict
 from judge.engine.plan import JudgePlan, PreparedTest
 from judge.engine.running.folders import empty_folder
@@ -48,6 +50,8 @@ def reference_answer(runner: Runner, plan: JudgePlan[Executable], test: Prepared
     run = run_solution(runner, plan, test)
     if complaint := plan.solution.complaint(run, plan.limits):
         raise NoOutput(complaint)
+    if named_files(plan.jury.task)[1] and not run.stdout.path:
+        raise NoOutput(with_hints("gave no answer", run))
     return run.stdout
 
 
@@ -57,4 +61,4 @@ def files_written(runner: Runner, plan: JudgePlan[Executable], test: PreparedTes
     folder = Path(command.cwd or runner.scratch)
     given = [] if folder == runner.scratch else os.listdir(folder)
     runner.run(command, test.input.path)
-    return sorted(set(os.listdir(folder)).difference(given))
+    return sorted(set(os.listdir(folder)).difference(given, named_files(plan.jury.task)))

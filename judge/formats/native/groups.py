@@ -1,7 +1,6 @@
 """A problem's groups, with their stored and generated tests."""
 
 import os
-import shlex
 from enum import Enum, auto
 from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
@@ -10,7 +9,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import Diagnostic, error, warning
-from judge.core.programs import Generation
 from judge.core.testcases import (
     DEFAULT_SETTINGS,
     Aggregation,
@@ -24,15 +22,17 @@ from judge.core.wording import shown
 from judge.formats.format import TestIndex
 from judge.formats.generated import COPY_NAME, reserved_name
 from judge.formats.listing import entries, files_below, is_litter, misnamed, natural_key
+from judge.formats.native.generation import read_generation
 from judge.formats.native.programs import Programs
 from judge.parsing import values
-from judge.parsing.braces import MAX_EXPANSIONS, expand_ranges
+from judge.parsing.braces import MAX_EXPANSIONS
 from judge.parsing.fields import Field
 
 KEYS = (
     "points",
     "score",
     "requires",
+    "include",
     "generate",
     "validator_args",
     "checker_args",
@@ -74,36 +74,51 @@ def read_groups(
         if generated and answers is Answers.STORED:
             fix = "add `reference: FILE`, naming a right solution"
             field["generate"].error("generated tests need a reference to answer them", fix)
-        if not stored.get(name) and field["generate"].is_empty:
+        if not stored.get(name) and field["generate"].is_empty and field["include"].is_empty:
             field.error("the group has no tests", f"put some in {shown(testdata / name)}")
         cases = _with_settings(stored.get(name, []) + generated, field)
         groups.append(_group(name, field, index.add(cases), list(declared)))
-    _check_cycles(groups, declared)
-    return _with_optional_answers(index.tests, answers), tuple(groups)
+    _check_cycles({group.name: group.requires for group in groups}, declared, "requires")
+    groups = _with_included_tests(groups, declared)
+    in_order = by_name(index.tests[name] for group in groups for name in group.tests)
+    return _with_optional_answers(in_order, answers), tuple(groups)
+
+
+def _with_included_tests(groups: list[Group], declared: dict[str, Field]) -> list[Group]:
+    """The groups, each with the tests that it includes, directly or not, before its own."""
+    included = {
+        name: tuple(
+            filter(None, (item.choice(declared, None) for item in field["include"].items()))
+        )
+        for name, field in declared.items()
+    }
+    if not any(included.values()) or not _check_cycles(included, declared, "include"):
+        return groups
+    whole = {group.name: group for group in groups}
+    for name in TopologicalSorter(included).static_order():
+        if included[name]:
+            _check_same_checking(declared[name], [declared[other] for other in included[name]])
+            tests = (test for other in (*included[name], name) for test in whole[other].tests)
+            whole[name] = replace(
+                whole[name],
+                tests=tuple(dict.fromkeys(tests)),
+                validator_args=declared[name]["validator_args"].words(),
+            )
+    return list(whole.values())
+
+
+def _check_same_checking(group: Field, included: list[Field]) -> None:
+    for other in included:
+        for key in ("checker_args", "checker_max_score"):
+            if group[key].words() != other[key].words():
+                cause = f"the tests of {other.name} are checked only once, but its `{key}` differs"
+                group["include"].error(cause, "give both groups the same")
 
 
 def _with_optional_answers(tests: dict[str, TestCase], answers: Answers) -> dict[str, TestCase]:
     if answers is not Answers.OPTIONAL:
         return tests
     return by_name(case if case.has_answer else case.without_answer() for case in tests.values())
-
-
-def read_generation(field: Field, programs: Programs) -> list[Generation]:
-    """The generator commands that one line of the spec expands to."""
-    generations = []
-    generator = None
-    for command in field.read(expand_ranges, ()):
-        name, *args = field.convert(command, values.words, None) or [""]
-        if not (generator and generator.path.name == name):
-            generator = programs.find(name, "generators", field) if name else None
-        if generator is None:
-            if not command.strip():
-                field.error("the command is empty", "name a program in generators/")
-            return []
-        generations.append(
-            Generation(generator, tuple(args), shlex.join([name, *args]), field.line)
-        )
-    return generations
 
 
 def _with_settings(cases: list[TestCase], field: Field) -> list[TestCase]:
@@ -133,13 +148,16 @@ def _group(name: str, field: Field, tests: tuple[str, ...], names: list[str]) ->
     )
 
 
-def _check_cycles(groups: list[Group], declared: dict[str, Field]) -> None:
+def _check_cycles(edges: dict[str, tuple[str, ...]], declared: dict[str, Field], key: str) -> bool:
+    """Whether no group leads back to itself by way of this key. If one does, that is an error."""
     try:
-        TopologicalSorter({group.name: group.requires for group in groups}).prepare()
+        TopologicalSorter(edges).prepare()
     except CycleError as failure:
         cycle = failure.args[1][::-1]
-        cause = f"the groups require each other: {' -> '.join(cycle)}"
-        declared[cycle[0]]["requires"].error(cause, "remove one of the requirements")
+        cause = f"the groups {key.removesuffix('s')} each other: {' -> '.join(cycle)}"
+        declared[cycle[0]][key].error(cause, f"remove one of them from `{key}`")
+        return False
+    return True
 
 
 def _generated_tests(lines: Field, folder: Path, programs: Programs, budget: int) -> list[TestCase]:

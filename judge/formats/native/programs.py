@@ -1,6 +1,7 @@
 """The programs that a spec names, and its choice of checker."""
 
 import os
+import sys
 from pathlib import Path
 from typing import get_args
 
@@ -98,6 +99,10 @@ def _comparison(field: Field) -> Comparison:
         both if relative is None else relative,
         field["exact_space"].read(values.boolean, False),
     )
+    loosest = max(comparison.absolute_tolerance or 0, comparison.relative_tolerance or 0)
+    if 0 < loosest < sys.float_info.epsilon:
+        cause = f"a double has about 16 digits, so hardly any can be within {loosest:g}"
+        field.warn(cause, "use 1e-9 or the like, or no tolerance for an exact comparison")
     if comparison.has_tolerance and comparison.mode is not Compare.TOKENS:
         field["compare"].error("a tolerance works only with tokens", "write `compare: tokens`")
     return comparison

@@ -1,5 +1,7 @@
 """The setter's solutions, and what is expected of each."""
 
+from msgspec.structs import replace
+
 from judge.core.authoring import Expectation, Rule, ScoreRange, Solution
 from judge.core.diagnostics import Diagnostic, warning
 from judge.core.programs import Program
@@ -78,7 +80,8 @@ def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expec
 
     if field["groups"]:
         field["groups"].allow([group.name for group in groups])
-        rules = [_rule(field["groups"][group.name], group) for group in groups]
+        named = [group for group in groups if field["groups"][group.name]]
+        rules = [_rule(field["groups"][group.name], _rest_of(group, named)) for group in groups]
         texts = [f"{_text(rule)} on {rule.scope}" for rule in rules if rule.required]
     elif field["verdict"] or score is None:
         rules = [_rule(field["verdict"])]
@@ -91,13 +94,20 @@ def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expec
     )
 
 
+def _rest_of(group: Group, named: list[Group]) -> Group:
+    """The group without the tests that it includes from named ones, whose own rules cover them."""
+    tests = set(group.tests)
+    covered = {test for other in named if set(other.tests) < tests for test in other.tests}
+    return replace(group, tests=tuple(test for test in group.tests if test not in covered))
+
+
 def _rule(field: Field, group: Group | None = None) -> Rule:
     """The rule that some test gets one of the field's verdicts, and that all others get AC."""
     named = tuple(filter(None, (item.choice(EXPECTABLE, None) for item in field.items())))
     return Rule(
         permitted=tuple(dict.fromkeys((Verdict.AC, *named))),
-        required=() if named == (Verdict.AC,) else named,
-        tests=frozenset(group.tests) if group else None,
+        required=() if named == (Verdict.AC,) or (group and not group.tests) else named,
+        tests=None if group is None else frozenset(group.tests),
         scope=group.name if group else "",
     )
 

@@ -2,13 +2,19 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.core.authoring import Authoring, Solution
-from judge.core.diagnostics import Diagnostic
+from judge.core.diagnostics import BadInput, Diagnostic
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
-from judge.core.programs import JuryProgram, Program
-from judge.core.tasks import Checking, task_from
-from judge.formats.native.groups import Answers, read_generation, read_groups
+from judge.core.programs import BuildRules, JuryProgram, Program, check_filename
+from judge.core.tasks import Batch, Checking, Task, task_from
+from judge.formats.native.constants import read_constants, with_constants
+from judge.formats.native.generation import read_generation
+from judge.formats.native.groups import Answers, read_groups
+from judge.formats.native.jury_tests import read_jury_tests
+from judge.formats.native.objective import with_objective
 from judge.formats.native.programs import Programs, read_checker
 from judge.formats.native.solutions import read_reference, read_solutions
 from judge.formats.workspace import Workspace
@@ -23,6 +29,7 @@ KEYS = (
     *("judge", "name", "source", "time_limit", "memory_limit", "output_limit", "time_multipliers"),
     *("jury_time_limit", "jury_memory_limit", "checker", "validator", "reference", "raw_tests"),
     *("interactor", "passes", "output_only", "visualizer", "groups", "stress", "solutions"),
+    *("constants", "input_file", "output_file", "objective"),
 )
 
 
@@ -36,26 +43,28 @@ def read_problem(
     folder = spec.file.parent
     spec.allow(KEYS)
     _check_version(spec)
+    constants = read_constants(spec["constants"])
+    spec = with_constants(spec, constants)
     programs = Programs(folder, catalog)
     testdata = workspace.testdata_of(folder)
     comparison, checker = read_checker(spec["checker"], programs)
     passes = _passes(spec, checker)
     if spec["interactor"] and not spec["checker"]:
         comparison = None
-    if passes > 1 or comparison is None:
+    if passes > 1 or comparison is None or spec["objective"]:
         answers = Answers.OPTIONAL
     else:  # whether it is named, not whether it exists, which spares follow-on errors for a typo
         answers = Answers.FROM_REFERENCE if spec["reference"] else Answers.STORED
     tests, groups = read_groups(spec, testdata, programs, answers, diagnostics)
     scored = any(group["points"] for group in spec["groups"].entries().values())
-    output_only = spec["output_only"].read(values.boolean, False)
-    return Problem(
+    scored = scored or bool(spec["objective"])
+    problem = Problem(
         id=folder.name,
         tests=tests,
         groups=groups,
         name=spec["name"].text(folder.name),
         source=spec["source"].text(),
-        task=task_from(programs.jury(spec["interactor"]), passes, output_only=output_only),
+        task=_task(spec, programs, passes),
         checking=Checking(comparison, (checker,) if checker else ()),
         limits=Limits(
             spec["time_limit"].read(values.seconds, Limits().time),
@@ -69,7 +78,10 @@ def read_problem(
         ),
         time_multipliers=_multipliers(spec["time_multipliers"], catalog.languages),
         scoring=Scoring(scored, sum(group.points for group in groups) if scored else None),
-        policy=Policy(raw_tests=spec["raw_tests"].read(values.boolean, False)),
+        policy=Policy(
+            BuildRules(tuple(constants.items())),
+            raw_tests=spec["raw_tests"].read(values.boolean, False),
+        ),
         authoring=_authoring(
             spec, programs, read_solutions(spec["solutions"], programs, groups, scored, diagnostics)
         ),
@@ -83,6 +95,33 @@ def read_problem(
             editorial=_if_present(folder / "editorial.md"),
         ),
     )
+    problem = with_objective(problem, spec)
+    jury_tests = tuple(read_jury_tests(problem, diagnostics))
+    return replace(problem, authoring=replace(problem.authoring, jury_tests=jury_tests))
+
+
+def _task(spec: Field, programs: Programs, passes: int) -> Task[Program]:
+    output_only = spec["output_only"].read(values.boolean, False)
+    task = task_from(programs.jury(spec["interactor"]), passes, output_only=output_only)
+    files = spec["input_file"], spec["output_file"]
+    if not isinstance(task, Batch):
+        for field in filter(None, files):
+            field.error("only a problem with one run and one output can name a file", "remove it")
+        return task
+    input_file, output_file = (field.read(_file_name, None) for field in files)
+    if input_file and input_file == output_file:
+        spec["output_file"].error("this is the input's name too", "give it another")
+    return Batch(input_file, output_file)
+
+
+def _file_name(text: str) -> str:
+    try:
+        check_filename(text)
+    except BadInput as refusal:
+        raise values.Invalid(str(refusal), "write it like input.txt") from None
+    if text in ("stdin", "stdout"):
+        raise values.Invalid(f"`{text}` would be a file of that name", "remove the line")
+    return text
 
 
 def _authoring(spec: Field, programs: Programs, solutions: tuple[Solution, ...]) -> Authoring:

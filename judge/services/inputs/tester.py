@@ -79,7 +79,7 @@ class InputTester:
         problem = self.prepared.problem.whole
         with self.prepared.engine.pool.runner() as runner:
             for group in sorted(problem.groups, key=lambda group: group.name == "sample"):
-                if not self._objection(runner, data, problem.tests[group.tests[-1]].settings):
+                if not self._objection(runner, data, problem.settings_of(group)):
                     return group.name
         return "secret"
 
@@ -180,5 +180,4 @@ def _candidate_settings(problem: Problem) -> list[TestSettings]:
 
     The last group usually has the widest bounds.
     """
-    lasts = (problem.tests[group.tests[-1]].settings for group in reversed(problem.groups))
-    return settings_for_new_inputs(lasts)
+    return settings_for_new_inputs(map(problem.settings_of, reversed(problem.groups)))

@@ -7,12 +7,14 @@ from typing import Any
 
 from judge.core.limits import MIB
 from judge.core.programs import Compare, Comparison
+from judge.core.tasks import named_files
 from judge.core.testcases import Aggregation, Group, ScoreScale
 from judge.core.wording import duration, points, size
 from judge.formats.bundle import Bundle
 from judge.formats.icpc.export.adapting import Adapter
 from judge.formats.icpc.export.submissions import add_submissions
 from judge.formats.tree import Tree, plain_name
+from judge.languages.folders import substituted
 from judge.parsing.text import normalised
 
 _MIN_PYPY_MEMORY = 256 * MIB
@@ -60,6 +62,12 @@ class _Export:
         )
         if problem.authoring.visualizer:
             self.tree.lose("the visualizer")
+        if any(named_files(problem.task)):
+            self.tree.lose("the named files: the format has only standard input and output")
+        if problem.objective:
+            self.tree.lose("the objective: the format is given no raw scores")
+        if problem.authoring.jury_tests:
+            self.tree.lose("jury_tests/")
         if problem.time_multipliers:
             self.tree.lose("time_multipliers: the format has one time limit for all languages")
         if any(case.generation for case in problem.tests.values()):
@@ -127,7 +135,7 @@ class _Export:
     def _add_statements(self) -> None:
         problem = self._problem
         statement, editorial = (
-            normalised(path.read_bytes()) if path else b""
+            substituted(normalised(path.read_bytes()), problem.constants) if path else b""
             for path in (problem.files.statement, problem.files.editorial)
         )
         statement = re.sub(rb"\A# .*\n+", b"", statement)  # the format adds the title itself
@@ -180,7 +188,7 @@ class _Export:
             given, answer = self._bundle.tests[case.name]
             self.tree.files |= {f"{name}.in": given.path, f"{name}.ans": answer.path}
 
-        settings = cases[0].settings
+        settings = self._problem.settings_of(group)
         if settings.scale is not ScoreScale.FRACTION:
             self.tree.lose(
                 f"checker_max_score of {group.name}: the checker's scores are taken as fractions"

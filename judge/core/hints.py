@@ -1,9 +1,9 @@
-"""Telling the user when the sandbox may be why a run failed, and only then."""
+"""What to add to the message about a failed run: its hints, and what the sandbox refused."""
 
 import re
 
 from judge.core.run import Run
-from judge.core.wording import listed
+from judge.core.wording import listed, printable
 
 _FORKS = ("clone", "fork", "vfork")
 _REFUSAL = rb"not permitted|PermissionError|\bEPERM\b|[Cc]annot (?:fork|run)|Unable to fork"
@@ -12,13 +12,14 @@ _OWN_CAUSE = rb"Error\b|Exception\b|[Aa]ssert|panic|terminate called"
 """What runtimes print when a program crashes, and say why."""
 
 
-def with_refusals(message: str, run: Run) -> str:
-    """The message about a failed run, with a line on what the sandbox refused, if that may matter.
+def with_hints(message: str, run: Run) -> str:
+    """The message about a failed run, with its hints, and with what the sandbox refused.
 
     Runtimes try some forbidden calls and do without them. So a refusal is not mentioned if
     standard error gives another cause. Landlock does not tell of the files that it denies, so for
     those standard error is the only sign.
     """
+    message = "\n".join(filter(None, (message, *map(printable, run.hints))))
     if run.refused_calls and (
         re.search(_REFUSAL, run.stderr) or not re.search(_OWN_CAUSE, run.stderr)
     ):
