@@ -11,17 +11,19 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, MutableSequence, Sequence
+    from collections.abc import Callable, Iterable, MutableSequence, Sequence
     from typing import Any, BinaryIO, NoReturn, TypeVar
 
     T = TypeVar("T")
     Int = builtins.int  # the classes below have methods of these names
     Float = builtins.float
+    Edges = list[tuple[int, int]]
 
 __all__ = [
     "Random",
     "Reader",
     "check",
+    "constant",
     "fail",
     "interact",
     "kept",
@@ -29,6 +31,7 @@ __all__ = [
     "option",
     "partial",
     "reject",
+    "score",
     "send",
     "validate",
 ]
@@ -63,6 +66,11 @@ def fail(message: str) -> NoReturn:
 def partial(fraction: float, message: str = "") -> NoReturn:
     """The output earns this share, from 0 to 1, of the test's score."""
     raise _Verdict(_POINTS, f"points {float(fraction)!r} {message}")
+
+
+def score(value: float, message: str = "") -> NoReturn:
+    """The output is valid, and has this raw score. It is for a problem with an `objective`."""
+    raise _Verdict(_POINTS, f"points {float(value)!r} {message}")
 
 
 def check(checker: Callable[[Reader, Reader, Reader], object]) -> NoReturn:
@@ -171,11 +179,33 @@ def _exit_after(program: Callable[[], None]) -> NoReturn:
     sys.exit(_OK)
 
 
+def constant(name: str) -> Any:
+    """One of the spec's `constants`: an int or a float if it is written as one, or else a str."""
+    try:
+        with open(__file__.rpartition("kit.py")[0] + "constants.txt", encoding="utf-8") as file:
+            known = dict(line[:-1].split("=", 1) for line in file)
+    except FileNotFoundError:
+        raise LookupError(
+            f"{name} needs a spec with `constants`, and to be run by the judge"
+        ) from None
+    if name not in known:
+        raise LookupError(f"there is no constant {name}; the spec has {', '.join(known)}")
+    for convert in (int, float) if known[name].lstrip("+-.")[:1].isdigit() else ():
+        try:
+            return convert(known[name])
+        except ValueError:
+            continue
+    return known[name]
+
+
 def option(name: str, default: T) -> T:
     """The value after `name` on the command line, of the type of `default`. If that is a bool,
     whether `name` is there at all."""
     convert: Callable[[Any], T] = type(default)
     args = sys.argv[1:]
+    if name not in _ASKED:
+        _ASKED.append(name)
+        _watch_for_typos()
     if type(default) is bool:
         return convert(name in args)
     value = default
@@ -187,6 +217,46 @@ def option(name: str, default: T) -> T:
         elif word.startswith(f"{name}="):
             value = convert(word[len(name) + 1 :])
     return value
+
+
+_ASKED: list[str] = []
+
+
+def _typos() -> list[tuple[str, str]]:
+    """Each option that was given but not asked for, with one like it that was asked for in vain."""
+    given = [word.partition("=")[0] for word in sys.argv[1:] if word.startswith("-")]
+    return [
+        (word, name)
+        for word in given
+        for name in _ASKED
+        if word not in _ASKED and name not in given and _resemble(word, name)
+    ]
+
+
+def _resemble(word: str, name: str) -> bool:
+    """Whether two options differ only in case, dashes and underscores, or by one slip."""
+    a, b = (text.lower().replace("-", "").replace("_", "") for text in (word, name))
+    if min(len(a), len(b)) < 3:
+        return a == b
+    while a and b and a[0] == b[0]:
+        a, b = a[1:], b[1:]
+    while a and b and a[-1] == b[-1]:
+        a, b = a[:-1], b[:-1]
+    return max(len(a), len(b)) <= 1 or (len(a) == 2 and a == b[::-1])
+
+
+def _watch_for_typos() -> None:
+    """The warning waits for the exit, because the program may yet ask for the other option."""
+    if _typos():
+        import atexit
+
+        atexit.unregister(_warn_of_typos)
+        atexit.register(_warn_of_typos)
+
+
+def _warn_of_typos() -> None:
+    for word, name in _typos():
+        print(f"warning: the option {word} was never read; did you mean {name}?", file=sys.stderr)
 
 
 class Reader:
@@ -321,6 +391,55 @@ class Reader:
             self._next += bool(self._tokens)
             found = self._last() if self._tokens else "an empty line"
             self._bad(f"expected the end of the {self._name}, found {found}")
+
+    def check_distinct(self, values: Iterable[Any], name: str = "the list") -> None:
+        seen = set()
+        for value in values:
+            if value in seen:
+                self.reject(f"{name} has {value} twice")
+            seen.add(value)
+
+    def check_permutation(
+        self, values: Sequence[Int], name: str = "the list", first: Int = 1
+    ) -> None:
+        """The values must be the numbers from `first` on, each once."""
+        last = first + len(values) - 1
+        for value in values:
+            if not first <= value <= last:
+                self.reject(f"{name} has {value}, so it is no permutation of {first}..{last}")
+        self.check_distinct(values, name)
+
+    def check_simple(self, edges: Iterable[Sequence[Int]], directed: bool = False) -> None:
+        """No edge may be a loop, or repeat another. An edge's first two items are its ends."""
+        seen = set()
+        for number, (u, v, *_) in enumerate(edges, 1):
+            ends = (u, v) if directed or u < v else (v, u)
+            if u == v or ends in seen:
+                self.reject(f"edge {number} ({u} {v}) {'is a loop' if u == v else 'is repeated'}")
+            seen.add(ends)
+
+    def check_connected(self, n: Int, edges: Iterable[Sequence[Int]], first: Int = 1) -> None:
+        """The edges, in either direction, must join all n vertices, numbered from `first`."""
+        leaders = list(range(n))
+
+        def leader(vertex: Int) -> Int:
+            while leaders[vertex] != vertex:
+                leaders[vertex] = leaders[leaders[vertex]]
+                vertex = leaders[vertex]
+            return vertex
+
+        for number, (u, v, *_) in enumerate(edges, 1):
+            if not (first <= u < first + n and first <= v < first + n):
+                self.reject(f"edge {number} ({u} {v}) has an end outside {first}..{first + n - 1}")
+            leaders[leader(u - first)] = leader(v - first)
+        for vertex in range(1, n):
+            if leader(vertex) != leader(0):
+                self.reject(f"no path leads from vertex {first} to vertex {vertex + first}")
+
+    def check_tree(self, n: Int, edges: Sequence[Sequence[Int]], first: Int = 1) -> None:
+        if len(edges) != n - 1:
+            self.reject(f"a tree of {n} vertices has {n - 1} edges, not {len(edges)}")
+        self.check_connected(n, edges, first)
 
     def _open_line(self) -> bool:
         line = self._stream.readline()
@@ -457,13 +576,18 @@ class Random:
         """Uniform from `low` to `high`, both included. Every other choice is made of these."""
         if low > high:
             raise ValueError(f"the range {low}..{high} is empty")
-        bits = (high - low).bit_length()
+        span = high - low
+        bits = span.bit_length()
+        while 0 < bits <= 64:  # the same draws as below, in half the time
+            value = self._next() >> 64 - bits
+            if value <= span:
+                return low + value
         while True:
             value = 0
             for _ in range((bits + 63) // 64):
                 value = value << 64 | self._next()
             value >>= -bits % 64
-            if value <= high - low:
+            if value <= span:
                 return low + value
 
     def ints(self, count: Int, low: Int, high: Int) -> list[Int]:
@@ -492,6 +616,92 @@ class Random:
             chosen.append(options[moved.get(other, other)])
             moved[other] = moved.get(index, index)
         return chosen
+
+    def permutation(self, n: Int, first: Int = 1) -> list[Int]:
+        numbers = list(range(first, first + n))
+        self.shuffle(numbers)
+        return numbers
+
+    def distinct(self, count: Int, low: Int, high: Int) -> list[Int]:
+        """`count` different numbers from `low` to `high`, in random order."""
+        if count > max(high - low + 1, 0):
+            raise ValueError(f"there are not {count} different numbers in {low}..{high}")
+        moved: dict[Int, Int] = {}
+        chosen = []
+        for index in range(count):
+            other = self.int(index, high - low)
+            chosen.append(low + moved.get(other, other))
+            moved[other] = moved.get(index, index)
+        return chosen
+
+    def partition(self, total: Int, parts: Int, low: Int = 1) -> list[Int]:
+        """`parts` numbers of at least `low` that add up to `total`. Each such list is as likely."""
+        spare = total - parts * low
+        if parts < 1 or spare < 0:
+            raise ValueError(f"{total} is not the sum of {parts} numbers of at least {low}")
+        cuts = [0, *sorted(self.distinct(parts - 1, 1, spare + parts - 1)), spare + parts]
+        return [low + end - start - 1 for start, end in zip(cuts, cuts[1:])]
+
+    def string(self, length: Int, alphabet: str = "abcdefghijklmnopqrstuvwxyz") -> str:
+        return "".join([self.choice(alphabet) for _ in range(length)])
+
+    def tree(self, n: Int, shape: str = "random", first: Int = 1, shuffled: bool = True) -> Edges:
+        """The edges of a tree whose n vertices are numbered from `first`.
+
+        Unless it is `shuffled`, each edge is (parent, child), for each child in order, and a
+        parent's number is below its child's. Of the shape "random", each tree is as likely.
+        """
+        half = max(n // 2, 1)
+        shapes: dict[str, Callable[[Int], Int]] = {
+            "random": lambda child: min(self.int(0, n - 1), child - 1),  # Aldous, 1990
+            "shallow": lambda child: self.int(0, child - 1),
+            "deep": lambda child: child - 1 - self.int(0, min(child - 1, 3)),
+            "path": lambda child: child - 1,
+            "star": lambda child: 0,
+            "binary": lambda child: (child - 1) // 2,
+            "caterpillar": lambda child: child - 1 if child < half else self.int(0, half - 1),
+            "broom": lambda child: min(child, half) - 1,
+        }
+        if shape not in shapes or n < 1:
+            raise ValueError(f"a tree has at least 1 vertex, and a shape among {', '.join(shapes)}")
+        edges = [(shapes[shape](child), child) for child in range(1, n)]
+        return self._labelled(n, edges, first, shuffled, directed=False)
+
+    def graph(
+        self, n: Int, m: Int, connected: bool = False, first: Int = 1, shuffled: bool = True
+    ) -> Edges:
+        """The m edges of an undirected graph with no loop and no repeated edge."""
+        return self._labelled(n, self._pairs(n, m, connected), first, shuffled, directed=False)
+
+    def dag(
+        self, n: Int, m: Int, connected: bool = False, first: Int = 1, shuffled: bool = True
+    ) -> Edges:
+        """The m edges (from, to) of a directed graph with no cycle and no repeated edge."""
+        return self._labelled(n, self._pairs(n, m, connected), first, shuffled, directed=True)
+
+    def _pairs(self, n: Int, m: Int, connected: bool) -> Edges:
+        """m different pairs (u, v) with 0 <= u < v < n."""
+        from math import isqrt
+
+        fewest, most = n - 1 if connected else 0, n * (n - 1) // 2
+        if not fewest <= m <= most:
+            raise ValueError(f"such a graph of {n} vertices has {fewest} to {most} edges, not {m}")
+        pairs = dict.fromkeys(self.tree(n, "random", 0, False) if connected else ())
+        for index in self.distinct(m, 0, most - 1) if len(pairs) < m else ():
+            v = (1 + isqrt(1 + 8 * index)) // 2
+            if len(pairs) < m:
+                pairs[index - v * (v - 1) // 2, v] = None
+        return list(pairs)
+
+    def _labelled(self, n: Int, edges: Edges, first: Int, shuffled: bool, directed: bool) -> Edges:
+        if not shuffled:
+            return [(u + first, v + first) for u, v in edges]
+        labels = self.permutation(n, first)
+        self.shuffle(edges)
+        return [
+            (labels[u], labels[v]) if directed or not self.int(0, 1) else (labels[v], labels[u])
+            for u, v in edges
+        ]
 
     def _next(self) -> Int:
         self._state = mixed = (self._state + 0x9E3779B97F4A7C15) & _MASK

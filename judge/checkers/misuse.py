@@ -12,6 +12,7 @@ from judge.languages.executable import Executable
 _USAGE = r"(?im)^[ \t]*usage(?::| of )\s*(.*)"
 _COMMAND = r"(?:(?:python|pypy|java|node|ruby|php|mono|bash|sh)[\d.]* )?([^\s:]*)"
 _PARSER_ERROR = r"(?m)^\S+: error: "
+_MISTYPED = r"(?m)^warning: (the option \S+ was never read; did you mean \S+\?)$"
 _FILE_ROLES = (r"in(put|f)?|test", r"out(put)?|ouf", r"ans(wer)?|expected")
 
 
@@ -39,3 +40,9 @@ def is_usage_error(program: Executable, run: Run) -> bool:
 
 def _stem(path: str) -> str:
     return os.path.splitext(os.path.basename(path))[0]
+
+
+def mistyped_options(stderr: bytes | str) -> list[str]:
+    """What `judge.kit` has said of options that a program never read, each as a phrase."""
+    text = stderr if isinstance(stderr, str) else stderr.decode(errors="replace")
+    return re.findall(_MISTYPED, text) if "was never read" in text else []

@@ -87,11 +87,11 @@ class Generation(Struct, frozen=True):
 class Grader(Struct, frozen=True):
     """Code that is built with each solution in one language, and that has the entry point.
 
-    The entry point is the file named `grader`, and the solution becomes the one named `solution`.
+    The entry point is the file named `grader`. Where files are modules, the solution is `solution`.
     """
 
     language: str
-    """The language's code in ICPC packages, which its standards and implementations share."""
+    """A language's id, or its code in ICPC packages, which its variants share."""
     files: tuple[tuple[str, bytes], ...]
     """The name and the content of each file."""
 

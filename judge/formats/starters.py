@@ -21,6 +21,8 @@ TYPES = {
     "interactive": ("interactive",),
     "multi-pass": ("multi-pass",),
     "output-only": ("output-only",),
+    "grader": ("grader",),
+    "heuristic": ("heuristic",),
 }
 """The templates for each type of problem. A later template's files replace an earlier one's."""
 

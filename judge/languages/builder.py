@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
 from judge.core.wording import quoted
-from judge.languages import cpython, jvm
+from judge.languages import cpython, graders, jvm
 from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
 from judge.languages.language import BrokenToolchain, CompileError, Language, MissingToolchain
@@ -45,6 +45,7 @@ class Builder:
         self._compilers: dict[str, Compiler] = {}
         self._kept: dict[str, Executable] = {}
         self._self_tests: dict[str, str | None] = {}
+        self._grader_errors: dict[str, str] = {}
         self._lock = Lock()
 
     def build(self, runner: Runner, source: Source, *, keep: bool = True) -> Executable:
@@ -86,7 +87,25 @@ class Builder:
                 cause = f"--debug does not work for {language.name} here: {fault}"
                 raise MissingToolchain(cause, "install the compiler's sanitizers") from None
             self._check_toolchain(language, runner, has_built=False)
+            if source.files.grader:
+                self._check_grader(runner, source)
             raise
+
+    def _check_grader(self, runner: Runner, source: Source) -> None:
+        """Raises JudgeError if the source's grader has an error of its own."""
+        language, alone = source.language, graders.grader_alone(source.files)
+        key = fingerprint(language, alone.identity)
+        if key not in self._grader_errors:
+            try:
+                compiler = self._compiler(runner, language)
+                self._cache.discard(self._compile(runner, compiler, alone, None))
+                self._grader_errors[key] = ""
+            except CompileError as failure:
+                self._grader_errors[key] = str(failure)
+        if graders.is_graders_fault(alone, output := self._grader_errors[key]):
+            raise JudgeError(
+                f"the problem's grader for {language.name} does not compile:\n{output}"
+            )
 
     def _check_toolchain(self, language: Language, runner: Runner, has_built: bool = True) -> None:
         """Raises BrokenToolchain unless the language works, so that no program is blamed for it.
@@ -206,7 +225,7 @@ class Builder:
                         runner,
                         draft,
                         [files.main, *files.others],
-                        guard=files.guard,
+                        guard=[name for name in files.guard if not name.endswith(".txt")],
                         include=files.include,
                     )
             except CompileError as failure:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput
 from judge.core.paths import stays_within
-from judge.core.programs import BuildRules, Grader, Program
+from judge.core.programs import BuildRules, Program
 from judge.core.wording import listed, size
+from judge.languages.graders import grader_for, no_grader, with_grader
 from judge.languages.imports import SCANNERS, always_included
 from judge.languages.language import CompileError, Language
 from judge.languages.reading import read_source
@@ -77,12 +78,10 @@ def as_solution(
         raise CompileError(
             f"the source is over the problem's limit of {size(build_rules.code_limit)}"
         )
-    graders = {grader.language: grader for grader in build_rules.graders}
-    if language.package_code in graders:
-        return _with_grader(staged, graders[language.package_code])
+    if grader := grader_for(language, build_rules):
+        return with_grader(staged, grader, language)
     if build_rules.needs_grader:
-        cause = f"this problem calls a function, and has no grader for {language.name}"
-        raise BadInput(cause, f"write the solution in {listed(graders)}")
+        raise no_grader(language, build_rules)
     additions = dict(build_rules.additions)
     folder = additions.get(language.package_code) or additions.get("default")
     if folder is None:
@@ -96,15 +95,12 @@ def as_solution(
     return _with_entry(staged, language, drivers[0] if drivers else entry or staged.main, own)
 
 
-def _with_grader(staged: StagedFiles, grader: Grader) -> StagedFiles:
-    folder = os.path.dirname(staged.main)
-    added = {os.path.join(folder, name): text for name, text in grader.files}
-    main = next(name for name in added if Path(name).stem == "grader")
-    solution = os.path.join(folder, "solution" + Path(main).suffix)
-    files = {name: text for name, text in staged.files.items() if name != staged.main}
-    files |= added | {solution: staged.files[staged.main]}
-    others = (solution, *staged.others, *(name for name in added if name != main))
-    return replace(staged, files=files, main=main, others=others)
+def with_constants_for_kit(staged: StagedFiles, constants: Mapping[str, str]) -> StagedFiles:
+    """A jury program's files, with the one that `kit.constant` reads if it has the kit."""
+    if not constants or "judge/kit.py" not in staged.guard:
+        return staged
+    name, text = "judge/constants.txt", "".join(f"{n}={v}\n" for n, v in constants.items())
+    return replace(staged, files=staged.files | {name: text.encode()}, guard=(*staged.guard, name))
 
 
 def with_constants(staged: StagedFiles, constants: Mapping[str, str]) -> StagedFiles:

@@ -42,10 +42,12 @@ class Source(Struct, frozen=True):
 
     @property
     def main_text(self) -> bytes:
-        return self.files.files[self.files.main]
+        """The text of the program's own main file, and not that of a grader."""
+        return self.files.files[self.files.solution or self.files.main]
 
     def with_main_text(self, text: bytes) -> "Source":
-        files = replace(self.files, files=self.files.files | {self.files.main: text})
+        name = self.files.solution or self.files.main
+        files = replace(self.files, files=self.files.files | {name: text})
         return Source.of(self.name, self.language, files, is_jury=self.is_jury)
 
     def explained(self, failure: CompileError) -> CompileError:
@@ -105,4 +107,6 @@ class SourceReader:
         else:
             files = stage(program, language, scope, is_jury)
         files = folders.with_constants(files, dict(rules.constants)) if is_own else files
-        return files if is_jury else folders.as_solution(files, language, rules, program.entry)
+        if is_jury:
+            return folders.with_constants_for_kit(files, dict(rules.constants))
+        return folders.as_solution(files, language, rules, program.entry)

@@ -37,6 +37,10 @@ class StagedFiles(Struct, frozen=True):
     """The class to start, if one was named."""
     has_data_files: bool = False
     """Whether the program may have files that it expects to find in its working folder."""
+    grader: tuple[str, ...] = ()
+    """The names of the files that belong to the problem's grader, which `main` is then one of."""
+    solution: str = ""
+    """The solution's own main file, if `main` is a grader's."""
     left_out: tuple[LeftOut, ...] = ()
     """The files that the sources name but may not have. They only serve to explain a failure."""
 

@@ -69,7 +69,7 @@ class Field:
 
     def at(self, node: Node) -> "Field":
         """This field with another value."""
-        return self._child(node, self.name)
+        return Field(node, self.name, node.line, self.file, self._diagnostics)
 
     def read(self, convert: Callable[[str], T], default: D) -> T | D:
         """The field's single value as `convert` parses it, or `default` if absent or invalid."""

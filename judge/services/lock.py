@@ -29,6 +29,7 @@ from judge.formats.lockfile import (
     read_lock,
 )
 from judge.parsing.text import chunks
+from judge.services.repeatability import unrepeatable
 from judge.store.atomic import replacing, write_atomically
 from judge.store.blobs import Blob
 
@@ -43,6 +44,7 @@ def lock_problem(engine: Engine, loaded: LoadedProblem) -> None:
     interrupted, old = pending.read(), read_lock(path) or {}
     with prepare(engine, loaded, [reference] if reference else [], TestData.VALIDATED) as prepared:
         tests = prepared.tests
+        refuse_if_any_error(unrepeatable(prepared, _worth_repeating(tests, old))[0])
         by_reference = [
             (test.case, test.input)
             for test in tests
@@ -75,6 +77,14 @@ def lock_problem(engine: Engine, loaded: LoadedProblem) -> None:
     state = f"{shown(path)} {'unchanged' if is_same else 'written'}: {counted(len(new), 'test')}"
     for line in (*moved, *_changes(old, new), state):
         engine.emit(note(line))
+
+
+def _worth_repeating(tests: list[PreparedTest], old: Lock) -> list[PreparedTest]:
+    """The generated tests that the lock lacks, and the smallest test of each generator."""
+    by_size = sorted(tests, key=lambda test: -test.input.size)
+    smallest = {t.case.generation.generator: t.name for t in by_size if t.case.generation}
+    locked = {(name, entry.input) for name, entry in old.items() if name not in smallest.values()}
+    return [test for test in tests if (test.name, test.input.digest) not in locked]
 
 
 def _locked(test: PreparedTest, *, by_user: bool) -> Locked:

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
+from judge.checkers.misuse import mistyped_options
 from judge.core.authoring import Expectation
 from judge.core.diagnostics import (
     BadInput,
@@ -38,6 +39,7 @@ def verify(engine: Engine, loaded: LoadedProblem) -> Generator[SubmissionResult,
     expectations = {own.program: own.expectation for own in problem.authoring.solutions}
     programs, lock = list(expectations), read_lock(problem.files.lock)
     skipped: dict[Diagnostic, list[str]] = {}
+    typos: dict[str, None] = {}
     with prepare(engine, loaded, programs, TestData.VALIDATED) as prepared:
         if not programs:
             fix = "add one to its solutions/"
@@ -49,6 +51,10 @@ def verify(engine: Engine, loaded: LoadedProblem) -> Generator[SubmissionResult,
                 for diagnostic in thin_margins(result):
                     engine.emit(diagnostic)
                 _note_refusal(engine, result, skipped)
+                for test in result.tests:
+                    typos |= dict.fromkeys(mistyped_options(test.message))
+    for typo in typos:
+        engine.emit(warning(f"in the checker or interactor, {typo}", file=problem.files.spec))
     for cause, names in skipped.items():
         engine.emit(warning(f"skipping {listed(names, 'and')}: {cause.message}", cause.fix))
 

@@ -13,6 +13,7 @@ from judge.core.diagnostics import Refusal
 from judge.core.paths import stays_within
 from judge.core.problem import Problem
 from judge.core.wording import printable
+from judge.languages.graders import is_allowed
 from judge.languages.toolchains import is_installed
 from judge.reports.markup import TEMPLATES
 from judge.store.history import Filter
@@ -60,7 +61,12 @@ class Pages:
             statement=self._document(id, problem, problem.files.statement),
             editorial=self._document(id, problem, problem.files.editorial),
             samples=site.workspace_problems.samples(problem),
-            languages=[x for x in catalog.languages.values() if is_installed(x, catalog.tool_spec)],
+            languages=[
+                language
+                for language in catalog.languages.values()
+                if is_allowed(language, problem.policy.build_rules)
+                and is_installed(language, catalog.tool_spec)
+            ],
             recent=site.history.latest(Filter(id), 5),
             largest=MAX_SOURCE_BYTES,
         )

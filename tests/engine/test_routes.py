@@ -84,6 +84,14 @@ FEATURES = {
         },
         "solutions/a.py",
     ),
+    "grader": Feature(
+        {
+            "problem.yaml": "judge: 1\nreference: a.py\ngraders: graders",
+            "graders/python/grader.py": "factor = 10\nimport solution",
+            "solutions/a.py": "import __main__\n" + TIMES.format("__main__.factor"),
+        },
+        "solutions/a.py",
+    ),
     "constants": Feature(
         {
             "problem.yaml": "judge: 1\nreference: a.py\nconstants: {factor: 10}",

@@ -64,3 +64,16 @@ def test_mistakes(workspace, groups, says):
     outcome = workspace.problem(f"groups: {groups}").judge("verify")
     assert outcome.code == 2
     assert says in outcome.errors
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("large", "code"), [("TLE", 0), ("WA", 0), ("RTE", 1)])
+def test_a_groups_expected_verdict_is_found_behind_an_included_tle(workspace, large, code):
+    spec = f"""
+    time_limit: 0.2s
+    groups: {{small: {{points: 1}}, large: {{points: 1, include: [small]}}}}
+    solutions: {{a.py: {{groups: {{small: TLE, large: {large}}}}}}}
+    """
+    slow_then_wrong = {"solutions/a.py": "x = input()\nwhile x == '1 2': pass"}
+    workspace.problem(spec, slow_then_wrong, {"small/1": ("1 2", "3"), "large/1": ("2 2", "4")})
+    assert workspace.judge("verify").code == code

@@ -207,7 +207,10 @@ class ProblemPrograms:
 
 def _jury_failure(program: Program, failure: CompileError) -> Refusal:
     if re.search(r"testlib\.h\W+(No such file|file not found)", str(failure)):
-        fix = "put testlib.h beside it, or in an `include` folder of judge.yaml"
+        fix = (
+            "put testlib.h beside it, or in an `include` folder of judge.yaml: "
+            "curl -O https://raw.githubusercontent.com/MikeMirzayanov/testlib/master/testlib.h"
+        )
         return BadInput("this program needs testlib.h, which is missing", fix, program.path)
     return JudgeError(f"this program does not compile:\n{failure}", file=program.path)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.core.diagnostics import Diagnostic, Refusal, Status, error, refuse_if_any_error
+from judge.core.diagnostics import Diagnostic, Refusal, Status, error, refuse_if_any_error, warning
 from judge.core.problem import Problem
 from judge.core.programs import Generation
 from judge.core.run import Output
@@ -63,9 +63,14 @@ class TestMaker:
         self._scratch = scratch
         self._raw = problem.policy.raw_tests
         self._has_checked_reference = False
+        self._typos: dict[str, Diagnostic] = {}
+        """By test. Such a test is generated every time, so that the warning is never missed."""
 
     def inputs(self) -> Inputs:
-        return self._inputs(list(self._problem.tests.values()))
+        inputs = self._inputs(list(self._problem.tests.values()))
+        for typo in dict.fromkeys(self._typos.values()):
+            self._engine.emit(typo)
+        return inputs
 
     def _inputs(self, cases: Sequence[TestCase]) -> Inputs:
         steps = [self._generating(case, case.generation) for case in cases if case.generation]
@@ -145,8 +150,12 @@ class TestMaker:
     def _generating(self, case: TestCase, generation: Generation) -> _Step:
         generator = self._programs.jury_executable(generation.generator)
 
+        def warn(typo: str) -> None:
+            cause = f"in {generator.name}, {typo}"
+            self._typos[case.name] = warning(cause, "", self._problem.files.spec, generation.line)
+
         def run(runner: Runner) -> Output:
-            return generated_input(runner, generator, self._programs.jury_limits, generation)
+            return generated_input(runner, generator, self._programs.jury_limits, generation, warn)
 
         def blame(cause: str) -> Diagnostic:
             message = f"for {case.name}, `{generation.command}` {cause}"
@@ -180,7 +189,7 @@ class TestMaker:
             except NoOutput as failure:
                 failures.setdefault(step.table, step.blame(str(failure)))
                 return None
-            if step.stdin is None or step.stdin.is_intact():
+            if step.stdin.is_intact() if step.stdin else step.test not in self._typos:
                 outputs[step.key] = blob.digest
             return blob
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from judge.checkers.misuse import mistyped_options
 from judge.checkers.protocols import JuryExecutable
 from judge.core.authoring import JuryTest
 from judge.core.diagnostics import (
@@ -42,6 +43,7 @@ class Validation:
         self._engine = engine
         self._problem = problem
         self._programs = programs
+        self._typos: dict[Diagnostic, None] = {}
         self.validators: list[JuryExecutable] = []
         for validator in problem.authoring.validators:
             try:
@@ -63,6 +65,8 @@ class Validation:
                     settings = replace(case.settings, validator_args=group.validator_args)
                     jobs.append((replace(case, settings=settings), given, group.name))
         objections = self._engine.map("validating", jobs, lambda r, job: self.objection(r, *job))
+        for typo in self._typos:
+            self._engine.emit(typo)
         refuse_if_any_error(filter(None, objections))
 
     def run_jury_tests(self) -> list[Diagnostic]:
@@ -122,7 +126,11 @@ class Validation:
             return None
         run = runner.run(validator_command(runner, validator, case), given.path)
         reason = validator.objection(run)
-        if reason is None and given.is_intact():
+        typos = mistyped_options(run.stderr)
+        for typo in typos:
+            cause = f"in {validator.executable.name}, {typo}"
+            self._typos[warning(cause, file=self._problem.files.spec)] = None
+        if reason is None and given.is_intact() and not typos:
             known_valid[key] = True
         return reason
 

@@ -1,8 +1,10 @@
 """Making a test's files: its input with a generator, and its answer with the reference."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
+from judge.checkers.misuse import mistyped_options
 from judge.core.hints import with_hints
 from judge.core.limits import Limits
 from judge.core.programs import Generation
@@ -22,10 +24,19 @@ class NoOutput(Exception):
 
 
 def generated_input(
-    runner: Runner, generator: Executable, limits: Limits, generation: Generation
+    runner: Runner,
+    generator: Executable,
+    limits: Limits,
+    generation: Generation,
+    warn: Callable[[str], object] = lambda typo: None,
 ) -> Output:
-    """The input that one call of a generator makes. Raises NoOutput."""
+    """The input that one call of a generator makes. Raises NoOutput.
+
+    `warn` is told of each option that seems to be mistyped.
+    """
     run = runner.run(generator.command(limits, generation.args))
+    for typo in mistyped_options(run.stderr):
+        warn(typo)
     if complaint := generator.complaint(run, limits):
         raise NoOutput(complaint)
     if not generation.file:

@@ -81,7 +81,7 @@ def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expec
     if field["groups"]:
         field["groups"].allow([group.name for group in groups])
         named = [group for group in groups if field["groups"][group.name]]
-        rules = [_rule(field["groups"][group.name], _rest_of(group, named)) for group in groups]
+        rules = [rule for one in groups for rule in _group_rules(field["groups"], one, named)]
         texts = [f"{_text(rule)} on {rule.scope}" for rule in rules if rule.required]
     elif field["verdict"] or score is None:
         rules = [_rule(field["verdict"])]
@@ -90,15 +90,32 @@ def _expectation(field: Field, groups: tuple[Group, ...], scored: bool) -> Expec
         rules, texts = [], []
     texts += [] if score is None else [f"{points(score)} points"]
     return Expectation(
-        ", ".join(texts) or "AC", tuple(rules), () if score is None else (ScoreRange(score, score),)
+        ", ".join(texts) or "AC",
+        tuple(rules),
+        () if score is None else (ScoreRange(score, score),),
+        needs_every_test=_may_be_hidden_by_tle(rules),
     )
 
 
-def _rest_of(group: Group, named: list[Group]) -> Group:
-    """The group without the tests that it includes from named ones, whose own rules cover them."""
-    tests = set(group.tests)
-    covered = {test for other in named if set(other.tests) < tests for test in other.tests}
-    return replace(group, tests=tuple(test for test in group.tests if test not in covered))
+def _group_rules(verdicts: Field, group: Group, named: list[Group]) -> list[Rule]:
+    """The rules for one group. The tests that it includes from named ones are under their rules.
+
+    Yet the verdict that this group requires may come from one of those tests.
+    """
+    rule = _rule(verdicts[group.name], group)
+    tests = frozenset(group.tests)
+    included = {test for other in named if set(other.tests) < tests for test in other.tests}
+    if not included:
+        return [rule]
+    on_own_tests = replace(rule, required=(), tests=tests - included)
+    return [on_own_tests, *([replace(rule, permitted=tuple(Verdict))] if rule.required else [])]
+
+
+def _may_be_hidden_by_tle(rules: list[Rule]) -> bool:
+    """Whether a TLE in an included group would skip the tests that must show another verdict."""
+    slow = {test for rule in rules if Verdict.TLE in rule.required for test in rule.tests or ()}
+    others = (rule for rule in rules if rule.required and Verdict.TLE not in rule.required)
+    return any(not slow.isdisjoint(rule.tests or ()) for rule in others)
 
 
 def _rule(field: Field, group: Group | None = None) -> Rule:
@@ -106,7 +123,7 @@ def _rule(field: Field, group: Group | None = None) -> Rule:
     named = tuple(filter(None, (item.choice(EXPECTABLE, None) for item in field.items())))
     return Rule(
         permitted=tuple(dict.fromkeys((Verdict.AC, *named))),
-        required=() if named == (Verdict.AC,) or (group and not group.tests) else named,
+        required=() if named == (Verdict.AC,) else named,
         tests=None if group is None else frozenset(group.tests),
         scope=group.name if group else "",
     )

@@ -12,6 +12,7 @@ from judge.core.programs import BuildRules, JuryProgram, Program, check_filename
 from judge.core.tasks import Batch, Checking, Task, task_from
 from judge.formats.native.constants import read_constants, with_constants
 from judge.formats.native.generation import read_generation
+from judge.formats.native.graders import read_graders
 from judge.formats.native.groups import Answers, read_groups
 from judge.formats.native.jury_tests import read_jury_tests
 from judge.formats.native.objective import with_objective
@@ -29,7 +30,7 @@ KEYS = (
     *("judge", "name", "source", "time_limit", "memory_limit", "output_limit", "time_multipliers"),
     *("jury_time_limit", "jury_memory_limit", "checker", "validator", "reference", "raw_tests"),
     *("interactor", "passes", "output_only", "visualizer", "groups", "stress", "solutions"),
-    *("constants", "input_file", "output_file", "objective"),
+    *("constants", "input_file", "output_file", "objective", "graders"),
 )
 
 
@@ -79,7 +80,11 @@ def read_problem(
         time_multipliers=_multipliers(spec["time_multipliers"], catalog.languages),
         scoring=Scoring(scored, sum(group.points for group in groups) if scored else None),
         policy=Policy(
-            BuildRules(tuple(constants.items())),
+            BuildRules(
+                tuple(constants.items()),
+                graders=tuple(read_graders(spec["graders"], programs, constants)),
+                needs_grader=bool(spec["graders"]),
+            ),
             raw_tests=spec["raw_tests"].read(values.boolean, False),
         ),
         authoring=_authoring(

@@ -1,109 +1,96 @@
-"""Bounds that a kit validator declares, but that no test reaches."""
+"""Bounds that a validator declares, but that no test reaches."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
-from msgspec import Struct, convert
+from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.checkers.protocols import JuryExecutable
 from judge.core.diagnostics import Diagnostic, note
-from judge.core.wording import counted
+from judge.core.testcases import Group
+from judge.core.wording import counted, listed
 from judge.engine.plan import PreparedTest
 from judge.engine.preparing.keys import own_code
-from judge.engine.running.validating import validator_args, validator_command
+from judge.engine.running.validating import validator_args
 from judge.sandbox.runner import Runner
 from judge.services.audit.context import AuditContext, finding
-from judge.services.inputs.tapping import tapped, with_tap
+from judge.services.audit.readings import Reading, take_readings
 from judge.store.cache import fingerprint
 
-REAL_TOLERANCE = Decimal("0.01")
-"""A real number reaches a bound if it is within this fraction of its range.
 
-The bound may be open, and so impossible to reach exactly.
-"""
+class _Seen(Struct, frozen=True):
+    """A reading, with the group and the validator's arguments that it was taken for."""
 
-
-class _Reading(Struct, frozen=True, array_like=True):
-    """How close one test comes to one bound of one read."""
-
-    line: str
-    instruction: str
-    name: str
-    side: str
-    bound: str
-    closest: str
-    span: str
-    varies: bool = False
-
-    @property
-    def gap(self) -> Decimal:
-        return abs(Decimal(self.bound) - Decimal(self.closest))
-
-    @property
-    def is_reached(self) -> bool:
-        is_real = not self.closest.lstrip("-").isdigit()
-        return self.gap <= (REAL_TOLERANCE * Decimal(self.span) if is_real else 0)
-
-    @property
-    def shortfall(self) -> str:
-        """The message that says how far the tests are from the bound."""
-        side, extreme = ("lower", "minimum") if self.side == "low" else ("upper", "maximum")
-        cause = f"no test has {self.name} at its {side} bound"
-        if self.varies:
-            return f"{cause}, which varies; the closest is {self.closest}, against {self.bound}"
-        return f"{cause}, {self.bound}; the {extreme} is {self.closest}"
+    reading: Reading
+    group: str
+    args: tuple[str, ...]
 
 
 def check(context: AuditContext) -> Iterator[Diagnostic]:
-    """Reports each bound of a kit validator that no test reaches."""
+    """Reports each bound of a kit or testlib validator that no test reaches."""
     paths = {v.program.path.name: v.program.path for v in context.problem.authoring.validators}
     closest = [
-        (paths[validator.executable.name], reading)
+        (paths[validator.executable.name], *found)
         for validator in context.prepared.validation.validators
-        for reading in _closest(context, validator)
+        for found in _closest(context, validator)
     ]
-    for path, reading in closest:
+    for path, reading, shortfall in closest:
         if not reading.is_reached:
-            yield finding(
-                reading.shortfall,
-                "add a test at the bound, or tighten the bound here and in the statement",
-                path,
-                int(reading.line),
-            )
+            fix = "add a test at the bound, or tighten the bound here and in the statement"
+            yield finding(shortfall, fix, path, int(reading.line or 0) or None)
     if closest:
-        reached = sum(reading.is_reached for _, reading in closest)
+        reached = sum(reading.is_reached for _, reading, _ in closest)
         yield note(f"{reached:,} of {counted(len(closest), 'bound')} reached")
     else:
-        yield note("none are known, since no validator declares any with judge.kit")
+        yield note("none are known, since no validator declares any with judge.kit or testlib")
 
 
-def _closest(context: AuditContext, validator: JuryExecutable) -> Iterator[_Reading]:
-    """For each of the validator's bounds, the reading that comes closest to it.
+def _closest(context: AuditContext, validator: JuryExecutable) -> Iterator[tuple[Reading, str]]:
+    """For each of the validator's bounds, the reading that comes closest, and its shortfall.
 
     A bound that differs only between groups counts once for each value. One that depends on the
     input, like the n in 1 <= k <= n, need only be reached once.
     """
-    tests = [test for test in context.tests if not test.settings.is_static]
-    engine = context.engine
-    known = engine.remembered(fingerprint("bounds", own_code(), validator.key), list[_Reading])
-
-    def read(runner: Runner, test: PreparedTest) -> list[_Reading]:
-        key = fingerprint(test.input.digest, validator_args(validator, test.case), test.files_key)
-        command = with_tap(validator_command(runner, validator, test.case), "bounds")
-        if command and key not in known and runner.run(command, test.input.path).exit_code == 0:
-            known[key] = convert(tapped(runner), list[_Reading])
-        return known.get(key, [])
-
-    sites: dict[tuple[str, str, str], dict[tuple[str, ...], list[_Reading]]] = {}
-    for test, readings in zip(tests, engine.map("reading bounds", tests, read), strict=True):
-        for reading in readings:
-            by_args = sites.setdefault((reading.line, reading.instruction, reading.side), {})
-            by_args.setdefault(validator_args(validator, test.case), []).append(reading)
-    for by_args in sites.values():
-        varies = any(len({reading.bound for reading in alike}) > 1 for alike in by_args.values())
-        by_bound: dict[str, list[_Reading]] = {}
-        for reading in (reading for alike in by_args.values() for reading in alike):
-            by_bound.setdefault("" if varies else reading.bound, []).append(reading)
+    sites: dict[tuple[str, str, str], list[_Seen]] = {}
+    for seen in _read_all(context, validator):
+        reading = seen.reading
+        sites.setdefault((reading.line, reading.instruction, reading.side), []).append(seen)
+    for site in sites.values():
+        varies = len({(s.args, s.reading.bound) for s in site}) > len({s.args for s in site})
+        by_bound: dict[str, list[_Seen]] = {}
+        for seen in site:
+            by_bound.setdefault("" if varies else seen.reading.bound, []).append(seen)
         for alike in by_bound.values():
-            yield replace(min(alike, key=lambda reading: reading.gap), varies=varies)
+            reading = min((seen.reading for seen in alike), key=lambda reading: reading.gap)
+            groups = dict.fromkeys(seen.group for seen in alike)
+            scope = listed(groups) if len(groups) < len(context.problem.groups) else ""
+            yield reading, reading.shortfall(scope, varies=varies)
+
+
+def _read_all(context: AuditContext, validator: JuryExecutable) -> Iterator[_Seen]:
+    """The readings of every test, once for each group that has it."""
+    engine, by_name = context.engine, {test.name: test for test in context.tests}
+    known = engine.remembered(fingerprint("bounds", own_code(), validator.key), list[Reading])
+    jobs = [
+        (group.name, _as_test_of(group, by_name[name]))
+        for group in context.problem.groups
+        for name in group.tests
+        if not by_name[name].settings.is_static
+    ]
+
+    def read(runner: Runner, job: tuple[str, PreparedTest]) -> list[_Seen]:
+        group, test = job
+        args = validator_args(validator, test.case)
+        key = fingerprint(test.input.digest, args, test.files_key)
+        if not known.get(key):
+            known[key] = take_readings(runner, validator, test)
+        return [_Seen(reading, group, args) for reading in known[key]]
+
+    return (seen for found in engine.map("reading bounds", jobs, read) for seen in found)
+
+
+def _as_test_of(group: Group, test: PreparedTest) -> PreparedTest:
+    if group.validator_args is None:
+        return test
+    settings = replace(test.settings, validator_args=group.validator_args)
+    return replace(test, case=replace(test.case, settings=settings))

@@ -1,16 +1,18 @@
 """Auditing a checker or an interactor by giving it damaged output."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec import Struct
 
-from judge.core.diagnostics import Diagnostic, note
+from judge.core.diagnostics import Diagnostic, note, warning
 from judge.core.limits import KILL_FACTOR
 from judge.core.results import TestResult
 from judge.core.run import Output
 from judge.core.tasks import has_single_output
 from judge.core.verdict import Verdict
-from judge.core.wording import counted, listed, quoted
+from judge.core.wording import beginning, counted, listed, quoted
 from judge.engine.plan import JudgePlan, OutputPlan, PreparedTest
 from judge.engine.running.checking import check_output
 from judge.engine.running.judging import TestJudge
@@ -26,6 +28,7 @@ from judge.services.audit.damage import (
     Damage,
     Shape,
     damaged,
+    near_misses,
 )
 from judge.services.inputs.tester import content_of
 
@@ -79,11 +82,28 @@ def check(context: AuditContext) -> Iterator[Diagnostic]:
             ):
                 fix = "read the whole output with typed reads, and reject anything left over"
                 yield finding(f"it accepts output {name}, {_example(sure)}", fix, path)
+            elif tries[0][0].damage.test_name:
+                yield from _near_miss(context, tries[0][0], path)
             else:
                 doubtful.append(name)
     yield note(f"tried {counted(len(outputs), 'damaged output')}")
     if doubtful:
         yield note(f"it accepts output {listed(doubtful)}, which may be right")
+
+
+def _near_miss(context: AuditContext, output: _DamagedOutput, path: Path) -> Iterator[Diagnostic]:
+    """A warning about an accepted near miss, unless the setter has said that it is valid."""
+    name, data = output.damage.test_name, output.damage.data
+    valid = (test.case.name for test in context.problem.authoring.jury_tests if test.is_valid)
+    if name not in map(os.path.basename, valid):
+        yield warning(
+            f"it accepts output {output.damage.name} on every test tried, such as this for "
+            f"{output.test.name}:\n{beginning(data, 10, 100)}",
+            f"if that is wrong, mend the checker, and keep the output as jury_tests/invalid_output/"
+            f"{name}.out, with the test as {name}.in and {name}.ans; if it is right, keep them in "
+            "jury_tests/valid_output/, which ends this warning",
+            path,
+        )
 
 
 def _example(bad_output: _DamagedOutput) -> str:
@@ -109,7 +129,7 @@ def _damaged_outputs(context: AuditContext) -> list[_DamagedOutput]:
     return [
         _DamagedOutput(t, one)
         for t, output in pairs
-        for one in damaged(output, shape, is_input=False)
+        for one in (*damaged(output, shape, is_input=False), *near_misses(output))
     ]
 
 

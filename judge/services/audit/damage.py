@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -24,6 +26,8 @@ class Damage(Struct, frozen=True):
     data: bytes
     is_certain: bool
     """Whether the copy is certainly invalid. If not, accepting it may well be right."""
+    test_name: str = ""
+    """For a plausible wrong answer, the name under which to file it among the jury's tests."""
 
 
 class Shape(Struct, frozen=True):
@@ -76,6 +80,28 @@ def damaged(data: bytes, shape: Shape, *, is_input: bool) -> Iterator[Damage]:
         yield Damage(f"whose {place} number is huge", before + HUGE[:40] + after, is_bounded)
         yield Damage(f"whose {place} number has 5,000 digits", before + HUGE + after, False)
         yield Damage(f"whose {place} number is a word", before + JUNK + after, shape.is_numeric)
+
+
+def near_misses(data: bytes) -> Iterator[Damage]:
+    """Copies of a right output that are as well formed as it is, but most likely wrong."""
+    tokens = list(re.finditer(rb"\S+", data))
+    pairs = (pair for pair in reversed(list(pairwise(tokens))) if pair[0][0] != pair[1][0])
+    if pair := next(pairs, None):
+        first, second = pair
+        before, between = data[: first.start()], data[first.end() : second.start()]
+        for name, test_name, (a, b) in (
+            ("with a token repeated in place of the next", "repeated", (first, first)),
+            ("with two tokens swapped", "swapped", (second, first)),
+        ):
+            yield Damage(
+                name, before + a[0] + between + b[0] + data[second.end() :], False, test_name
+            )
+    if numbers := [number for number in _NUMBER.finditer(data) if len(number[0]) < 20]:
+        last = numbers[-1]
+        nudged = (
+            data[: last.start()] + str(Decimal(last[0].decode()) + 1).encode() + data[last.end() :]
+        )
+        yield Damage("whose last number is one too high", nudged, False, "nudged")
 
 
 def _announces_its_end(data: bytes) -> bool:

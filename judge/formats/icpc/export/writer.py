@@ -64,6 +64,8 @@ class _Export:
             self.tree.lose("the visualizer")
         if any(named_files(problem.task)):
             self.tree.lose("the named files: the format has only standard input and output")
+        if problem.policy.build_rules.graders:
+            self.tree.lose("the graders: only the package's own solutions have those files")
         if problem.objective:
             self.tree.lose("the objective: the format is given no raw scores")
         if problem.authoring.jury_tests:

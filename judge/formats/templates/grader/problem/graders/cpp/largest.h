@@ -1,0 +1,3 @@
+#include <vector>
+
+int largest(std::vector<int> values);

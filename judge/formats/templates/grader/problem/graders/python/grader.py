@@ -1,0 +1,4 @@
+import solution
+
+input()
+print(solution.largest(list(map(int, input().split()))))

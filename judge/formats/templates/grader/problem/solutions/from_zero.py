@@ -1,0 +1,2 @@
+def largest(values):
+    return max(0, *values)

@@ -1,0 +1,11 @@
+from judge import kit
+
+
+def validate(test: kit.Reader) -> None:
+    n = test.int(1, kit.constant("max_n"), "n")
+    test.end_line()
+    test.ints(n, -(10**9), 10**9, "value {}")
+    test.end_line()
+
+
+kit.validate(validate)
