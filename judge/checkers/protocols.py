@@ -165,6 +165,9 @@ def _icpc_outcome(run: Run, feedback_dir: Path, settings: TestSettings) -> Outco
         name: text for name in _SCORE_FILES if (text := _feedback(feedback_dir, name)) is not None
     }
     if run.exit_code == ICPC_WRONG:
+        for name, text in scores.items() if settings.has_strict_scores else ():
+            if not (re.fullmatch(_NUMBER, text.strip()) and float(text) == 0):
+                return f"rejected the output, but wrote {quoted(text.strip())} to {name}"
         return Outcome(Verdict.WA, message or _NO_REASON, feedback=feedback)
     if run.exit_code != ICPC_OK:
         return f"{describe_exit(run.exit_code)}, not 42 or 43"

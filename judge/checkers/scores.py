@@ -23,6 +23,8 @@ def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Ou
         if score is None or score.scale:
             ways = "by `kit.score`, testlib's `quitp`, or an ICPC checker's score.txt"
             return f"accepted the output, but gave no score, which this test needs: {ways}"
+        if score.value < 0 and settings.has_strict_scores:
+            return f"gave the score {points(score.value)}, which is negative"
         return replace(accepted, points=score.value)
     if score is None or settings.scale is ScoreScale.IGNORED:
         return accepted

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from judge.core.programs import Generation, JuryProgram, Program
-from judge.core.testcases import TestCase
+from judge.core.testcases import Content, TestCase
 from judge.core.verdict import Verdict
 
 Scope = frozenset[str] | None
@@ -84,8 +84,8 @@ class JuryTest(Struct, frozen=True):
     """A test of the validators or of the checker, with a file that they must accept or reject."""
 
     case: TestCase
-    output: str | None
-    """The file to show the checker. With None, the validators are shown the input instead."""
+    output: Content | None
+    """The output to show the checker. With None, the validators are shown the input instead."""
     is_valid: bool
 
 

@@ -55,10 +55,11 @@ def score_range(wanted: ScoreRange) -> str:
 
 
 def _is_partial(submission: SubmissionResult) -> bool:
-    has_no_maximum = submission.problem.scoring.max_score is None
-    return submission.verdict is Verdict.PARTIAL or (
-        submission.verdict is Verdict.AC and has_no_maximum
-    )
+    scoring = submission.problem.scoring
+    if submission.verdict is Verdict.AC:
+        return scoring.max_score is None
+    # Without a score tree, a submission has the verdict of a group that it failed, and yet scores.
+    return submission.verdict is Verdict.PARTIAL or (not scoring.tree and bool(submission.score))
 
 
 def _lacks_message(rule: Rule, results: list[TestResult], is_whole: bool) -> bool:

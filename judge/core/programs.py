@@ -43,6 +43,8 @@ class Program(Struct, frozen=True):
     """Its place in a folder of submissions, if it was found in one."""
     text: bytes | None = None
     """The source itself, if it is held in memory. It then has no files beside it."""
+    other_files: tuple[Path, ...] = ()
+    """The rest of a program that is declared as a list of files, of which `path` is the first."""
 
     @classmethod
     def from_text(cls, filename: str, text: bytes, language: str | None = None) -> "Program":
@@ -82,6 +84,12 @@ class Generation(Struct, frozen=True):
     """The line of the spec that it comes from."""
     file: str | None = None
     """The file that the generator writes the input to, if not to standard output."""
+    may_print: bool = False
+    """Whether standard output is the input if that file is not written."""
+    answer_file: str | None = None
+    """A file that the generator may write the answer to, so that the reference need not."""
+    retries: tuple[tuple[str, ...], ...] = ()
+    """Other arguments to try, in turn, if the generator gives up."""
 
 
 class Grader(Struct, frozen=True):
@@ -113,6 +121,8 @@ class BuildRules(Struct, frozen=True):
     code_limit: int | None = None
     build_time: float | None = None
     build_memory: int | None = None
+    shared_folder: Path | None = None
+    """A folder around the package, to whose files the jury's programs may link."""
 
 
 class Compare(StrEnum):

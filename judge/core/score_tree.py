@@ -10,7 +10,8 @@ from judge.core.results import TestResult
 from judge.core.verdict import Verdict
 from judge.core.wording import points
 
-VERDICT_MODES = ("worst_error", "first_error", "always_accept")
+VERDICT_MODES = ("worst_error", "no_errors", "first_error", "always_accept")
+"""`no_errors` is an old name for `worst_error`."""
 SCORE_MODES: dict[str, Callable[[Sequence[float]], float]] = {
     "sum": sum,
     "avg": lambda scores: sum(scores) / len(scores),

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.core.programs import Comparison, Generation
+from judge.core.programs import Comparison, Generation, Program
 
 Args = tuple[str, ...]
 
@@ -57,6 +57,10 @@ class TestSettings(Struct, frozen=True):
     """The points that a checker gives a perfect output, if not the test's `worth`."""
     is_static: bool = False
     """Whether the static validator reads the solution's source, and nothing is run."""
+    has_strict_scores: bool = False
+    """Whether it is a judge error to give a negative score, or points to a rejected output."""
+    visualizer_args: Args | None = None
+    """The visualizer's arguments, if they are not the checker's."""
 
 
 DEFAULT_SETTINGS = TestSettings()
@@ -74,6 +78,8 @@ class TestCase(Struct, frozen=True):
     generation: Generation | None = None
     settings: TestSettings = DEFAULT_SETTINGS
     is_sample: bool = False
+    reference: Program | None = None
+    """The solution that writes this test's answer, if not the problem's reference."""
 
     @property
     def input_file(self) -> str | None:

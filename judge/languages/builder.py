@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from judge.core.diagnostics import JudgeError
 from judge.core.limits import Limits
 from judge.core.wording import quoted
-from judge.languages import cpython, graders, jvm
+from judge.languages import built_files, cpython, graders, jvm, special
 from judge.languages.compiler import Compiler
 from judge.languages.executable import Executable
 from judge.languages.language import BrokenToolchain, CompileError, Language, MissingToolchain
@@ -211,36 +211,50 @@ class Builder:
         if header := self._headers.folder_for(runner, compiler, files):
             with suppress(CompileError):  # only a build without it may say that a source is wrong
                 with_header = replace(files, include=(str(header), *files.include))
-                return self._compile_in_draft(runner, tuned(compiler), with_header, key)
-        return self._compile_in_draft(runner, compiler, files, key)
+                return self._compile_and_keep(runner, tuned(compiler), with_header, key)
+        return self._compile_and_keep(runner, compiler, files, key)
 
-    def _compile_in_draft(
+    def _compile_and_keep(
         self, runner: Runner, compiler: Compiler, files: StagedFiles, key: str | None
     ) -> Path:
-        with self._cache.draft_folder() as draft, self._with_shared_folder(compiler) as compiler:
-            files.write(draft)
-            try:
-                if compiler.language.build:
-                    compiler.run(
-                        runner,
-                        draft,
-                        [files.main, *files.others],
-                        guard=[name for name in files.guard if not name.endswith(".txt")],
-                        include=files.include,
-                    )
-            except CompileError as failure:
-                if not draft.exists() or "No space left on device" in str(failure):
-                    raise JudgeError("the cache was deleted, or is full, during a build") from None
-                raise
-            if compiler.language.run[0] == "{binary}" and not (draft / "main").exists():
-                raise CompileError("the build made no executable; is the source only a library?")
-            for built in draft.rglob("*"):  # the sandbox lets no linker do this
-                built.chmod(0o755)
-            if "{main}" in compiler.language.run:
-                main_class = jvm.main_class(draft, files.entry or Path(files.main).stem)
-                if main_class is None:
-                    raise CompileError("no class has a `public static void main(String[] args)`")
-                (draft / _MAIN_CLASS).write_text(main_class)
-            if key is None:
-                return draft.rename(self._cache.temporary())
+        """The folder of a new build, which is in the cache if it has a key and can be moved."""
+        draft = self._cache.temporary()
+        draft.mkdir()
+        try:
+            with self._with_shared_folder(compiler) as compiler:
+                _compile_in(draft, runner, compiler, files)
+            is_scripted = compiler.language.id == special.SCRIPTS.id
+            if key is None or (is_scripted and built_files.mentions_own_path(draft)):
+                return draft
             return self._cache.publish(draft, "builds", key)
+        except BaseException:
+            self._cache.discard(draft)
+            raise
+
+
+def _compile_in(folder: Path, runner: Runner, compiler: Compiler, files: StagedFiles) -> None:
+    language = compiler.language
+    files.write(folder)
+    try:
+        if language.build:
+            compiler.run(
+                runner,
+                folder,
+                [files.main, *files.others],
+                guard=[name for name in files.guard if not name.endswith(".txt")],
+                include=files.include,
+            )
+    except CompileError as failure:
+        if not folder.exists() or "No space left on device" in str(failure):
+            raise JudgeError("the cache was deleted, or is full, during a build") from None
+        raise
+    if language.run[0] == "{binary}" and not (folder / "main").exists():
+        raise CompileError("the build made no executable; is the source only a library?")
+    if language.id == special.SCRIPTS.id:
+        built_files.check_links(folder, compiler.readable)
+    built_files.make_executable(folder)
+    if "{main}" in language.run:
+        main_class = jvm.main_class(folder, files.entry or Path(files.main).stem)
+        if main_class is None:
+            raise CompileError("no class has a `public static void main(String[] args)`")
+        (folder / _MAIN_CLASS).write_text(main_class)

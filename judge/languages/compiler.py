@@ -9,7 +9,7 @@ from msgspec import Struct
 from judge.core.run import Stop, find_fault
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning
-from judge.languages import cpython
+from judge.languages import cpython, special
 from judge.languages.executable import environment
 from judge.languages.language import PLACEHOLDER, CompileError, Language, fill
 from judge.languages.toolchains import Toolchain
@@ -63,6 +63,7 @@ class Compiler(Struct, frozen=True):
                 memory=limits.memory,
                 output=limits.output,
                 may_fork=True,
+                is_build_script=language.id == special.SCRIPTS.id,
                 cwd=str(folder),
                 writable=tuple(str(path) for path in (folder, self.shared_folder) if path),
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput
-from judge.core.paths import stays_within
+from judge.core.paths import link_error
 from judge.core.programs import BuildRules, Program
 from judge.core.wording import listed, size
 from judge.languages.graders import grader_for, no_grader, with_grader
@@ -22,17 +22,17 @@ from judge.languages.staging import StagedFiles, guard_files, laid_out
 MAIN_STEMS = ("__main__", "main", "Main")
 
 
-def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
+def files_of(folder: Path, home: Path | None = None, shared: Path | None = None) -> dict[str, Path]:
     """The files of a program that is a folder, by their relative names.
 
-    A link that leads out of `home` is refused.
+    A link that leads out of `home` is refused, unless it leads into `shared`.
     """
     files = {}
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name[0] not in ".-" and name != "__pycache__"]
         for path in (Path(parent, name) for name in names if name[0] not in ".-"):
-            if home and not stays_within(path, home):
-                raise BadInput("this links to a file outside its package or folder", file=path)
+            if home and (refused := link_error(path, home, shared)):
+                raise BadInput(refused.message, refused.fix, path)
             files[str(path.relative_to(folder))] = path
         if len(files) > MAX_FILES or parent.count(os.sep) > str(folder).count(os.sep) + 16:
             cause = f"the program is over the limit of {MAX_FILES:,} files, or of 16 levels"
@@ -41,12 +41,12 @@ def files_of(folder: Path, home: Path | None = None) -> dict[str, Path]:
 
 
 def stage_folder(
-    program: Program, language: Language, scope: Scope, home: Path, jury: bool
+    program: Program, members: dict[str, Path], language: Language, scope: Scope, jury: bool
 ) -> StagedFiles:
-    """The files for building a program that is a folder. Its links must stay within `home`."""
-    files = _read(files_of(program.path, home), language)
+    """The files for building a program that is a folder, or a list, of these `members`."""
+    files = _read(members, language)
     guard = guard_files(language) if jury else {}
-    folder = os.path.realpath(program.path)
+    folder = os.path.realpath(program.path.parent if program.other_files else program.path)
     paths = {name: os.path.join(folder, name) for name in files}
     found = Search(os.path.join(folder, MAIN_STEMS[0]), language, scope, set(paths.values()))
     scanner = SCANNERS.get(language.imports)
@@ -61,7 +61,8 @@ def stage_folder(
         has_data_files=True,
         left_out=found.left_out,
     )
-    return _with_entry(staged, language, program.entry, files)
+    entry = program.path.name if program.other_files else program.entry
+    return _with_entry(staged, language, entry, files)
 
 
 def as_solution(
@@ -87,7 +88,7 @@ def as_solution(
     if folder is None:
         return staged
     # They replace files of the same name, and a main file among them is the driver.
-    added = _read(files_of(folder, folder.parents[1]), language)
+    added = _read(files_of(folder, folder.parents[1], build_rules.shared_folder), language)
     added = {name: substituted(text, dict(build_rules.constants)) for name, text in added.items()}
     staged = replace(staged, files=staged.files | added, has_data_files=True)
     drivers = [name for name in _sources(added, language) if Path(name).stem in MAIN_STEMS]

@@ -101,9 +101,13 @@ class SourceReader:
             scope = replace(scope, submissions=frozenset())
         if language is special.BINARY:
             return StagedFiles({"run": read_source(program.path, raw=True)}, "run")
-        if program.is_folder:
+        if program.other_files:
+            members = {path.name: path for path in (program.path, *program.other_files)}
+            files = folders.stage_folder(program, members, language, scope, is_jury)
+        elif program.is_folder:
             home = self._home if is_own else program.path
-            files = folders.stage_folder(program, language, scope, home, is_jury)
+            members = folders.files_of(program.path, home, rules.shared_folder if is_jury else None)
+            files = folders.stage_folder(program, members, language, scope, is_jury)
         else:
             files = stage(program, language, scope, is_jury)
         files = folders.with_constants(files, dict(rules.constants)) if is_own else files

@@ -18,7 +18,7 @@ SCRIPTS = Language(
         "[ ! -e build ] || ./build || exit; [ -e run ] || ! echo there is no run >&2",
     ),
     run=("sh", "-c", '"$0" "$@"', "{dir}/run"),
-    companions=("python3", "cc", "c++", "javac", "java"),
+    companions=("python3", "pypy3", "cc", "c++", "javac", "java"),
     read=("/etc/java*",),
     processes=True,
     build_time_limit=120.0,

@@ -130,6 +130,7 @@ class _Builder:
         merged: dict[str, Node] = {}
         for key in children:
             value = next(children)
+            key = Node("", key.line) if key.value is None else key
             if not isinstance(key.value, str):
                 self._complaints.append(("a key must be text", "put quotes round it", key.line))
             elif key.value == "<<" and isinstance(value.value, dict):

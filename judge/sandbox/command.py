@@ -39,6 +39,11 @@ class Command(Struct, frozen=True):
     may_fork: bool = False
     needs_shared_memory: bool = False
     """Whether to preload the library that keeps POSIX semaphores in the scratch folder."""
+    is_build_script: bool = False
+    """Whether the program may make symbolic links, and mark its own files as executable.
+
+    The caller must then check the links that it leaves, before reading any file.
+    """
     warm: WarmStart | None = None
     cwd: str | None = None
     """A folder to work in, instead of the scratch folder. It must be readable or writable."""

@@ -138,7 +138,7 @@ class Runner:
         return connection
 
     def _encode(self, command: Command) -> bytes:
-        if command.needs_shared_memory and self._supervisor.preload:
+        if (command.needs_shared_memory or command.is_build_script) and self._supervisor.preload:
             command = _with_preload(command, self._supervisor.preload)
         encoded = protocol.encode_command(command, self.protections, str(self.scratch))
         if command.warm is None:

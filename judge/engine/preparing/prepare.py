@@ -7,6 +7,7 @@ from judge.engine.engine import Engine
 from judge.engine.events import ProblemStarted
 from judge.engine.preparing.builders import Builders
 from judge.engine.preparing.prepared import PreparedProblem, TestData
+from judge.engine.preparing.programs import ProblemPrograms
 from judge.engine.preparing.time_limit import with_time_limit
 from judge.formats.loading import LoadedProblem
 
@@ -24,6 +25,8 @@ def prepare(
     with the jury's programs, and the folders of all are hidden from every program. A caller
     with many problems gives all of them the same `builders`.
     """
+    if data is TestData.VALIDATED and loaded.problem.infers_time_limit:  # which may take minutes
+        ProblemPrograms(engine, loaded, (), builders or Builders(engine)).check_sources()
     loaded = with_time_limit(engine, loaded)
     if data is not TestData.NONE:
         limits = engine.settings.limits(loaded.problem)

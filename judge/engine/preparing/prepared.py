@@ -218,7 +218,7 @@ class PreparedProblem:
         inputs = self.maker.inputs()
         write_copies(problem, ((case.input, given) for case, given in inputs if case.generation))
         self.validation.check_inputs(inputs)
-        for diagnostic in self.validation.run_jury_tests():
+        for diagnostic in self.validation.run_jury_tests(self.maker):
             emit(diagnostic)
         tests = self.maker.with_answers(inputs, Status.FAILED)
         write_copies(problem, ((t.case.answer, t.answer) for t in tests if t.case.generation))

@@ -20,7 +20,7 @@ from judge.engine.preparing.builders import Builders
 from judge.engine.preparing.keys import ResultKey
 from judge.formats.loading import LoadedProblem
 from judge.languages.executable import Executable
-from judge.languages.language import CompileError
+from judge.languages.language import CompileError, MissingToolchain
 from judge.languages.scope import Scope
 from judge.languages.source import Source, SourceReader
 from judge.sandbox.runner import Runner
@@ -117,6 +117,12 @@ class ProblemPrograms:
         is_remote = self._engine.is_remote(self._problem)
         self._declared_jury.map(self.jury_source if is_remote else self.jury_executable)
 
+    def check_sources(self) -> None:
+        """Refuses if the files of any jury program cannot be read, such as for a link."""
+        for program in self._problem.jury_programs:
+            with suppress(MissingToolchain):  # whoever needs the program decides about that
+                self.jury_source(program)
+
     @cached_property
     def jury(self) -> JuryPlan[Source]:
         return self._declared_jury.map(self.jury_source)
@@ -140,13 +146,15 @@ class ProblemPrograms:
         self.built_jury()
         return self.plan(program).map(self.executable)
 
-    def reference_plan(self, needed_for: str, status: Status) -> JudgePlan[Source]:
-        """The plan by which the reference writes answers. All its programs have been built.
+    def reference_plan(
+        self, needed_for: str, status: Status, reference: Program | None = None
+    ) -> JudgePlan[Source]:
+        """The plan by which a reference, or else the problem's, writes answers. It has been built.
 
         It is the plan that `submit` would use, but with the jury's generous limits. If the
         reference does not compile, the refusal has this status.
         """
-        reference = self._problem.authoring.reference
+        reference = reference or self._problem.authoring.reference
         assert reference is not None
         if self.is_output_files(reference):
             raise BadInput("the reference must be a program", file=reference.path)

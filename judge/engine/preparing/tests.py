@@ -1,17 +1,15 @@
 """Making a problem's tests: reading the stored ones, and generating and answering the others."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.diagnostics import Diagnostic, Refusal, Status, error, refuse_if_any_error, warning
 from judge.core.problem import Problem
-from judge.core.programs import Generation
+from judge.core.programs import Generation, Program
 from judge.core.run import Output
 from judge.core.tasks import Checking
 from judge.core.testcases import Content, TestCase
@@ -20,27 +18,15 @@ from judge.engine.plan import PreparedTest
 from judge.engine.preparing.drift import is_written_by_reference
 from judge.engine.preparing.empty_answers import expects_printed_answers, is_blank, printed_nothing
 from judge.engine.preparing.programs import ProblemPrograms
-from judge.engine.running.making import NoOutput, files_written, generated_input, reference_answer
+from judge.engine.preparing.steps import Step, run_steps
+from judge.engine.running import making
 from judge.formats.lockfile import read_lock
-from judge.parsing.text import chunks, normalised_chunks
 from judge.sandbox.runner import Runner
 from judge.store.blobs import Blob
 from judge.store.cache import fingerprint
 
 Inputs = list[tuple[TestCase, Blob]]
-
-
-class _Step(Struct, frozen=True):
-    """One run of a generator or of the reference, whose output is wanted as a file."""
-
-    test: str
-    table: str
-    """The key of the program's remembered outputs."""
-    key: str
-    """The key of this output among them."""
-    run: Callable[[Runner], Output]
-    blame: Callable[[str], Diagnostic]
-    stdin: Blob | None = None
+_Generated = list[tuple[TestCase, Generation]]
 
 
 class TestMaker:
@@ -65,48 +51,52 @@ class TestMaker:
         self._has_checked_reference = False
         self._typos: dict[str, Diagnostic] = {}
         """By test. Such a test is generated every time, so that the warning is never missed."""
+        self._generated_answers: dict[str, Blob] = {}
 
     def inputs(self) -> Inputs:
-        inputs = self._inputs(list(self._problem.tests.values()))
+        inputs = self.inputs_of(list(self._problem.tests.values()))
         for typo in dict.fromkeys(self._typos.values()):
             self._engine.emit(typo)
         return inputs
 
-    def _inputs(self, cases: Sequence[TestCase]) -> Inputs:
-        steps = [self._generating(case, case.generation) for case in cases if case.generation]
+    def inputs_of(self, cases: Sequence[TestCase]) -> Inputs:
+        """The input of each test. A generator runs once for all the tests that one call makes."""
+        calls: dict[object, _Generated] = {}
+        for case in cases:
+            if made := case.generation:
+                calls.setdefault((made.generator, made.args, made.retries), []).append((case, made))
+        steps = [self._generating(generated) for generated in calls.values()]
         blobs = self._stored((case.name, case.input) for case in cases if not case.generation)
-        blobs |= self._run_all("generating tests", steps)
+        outputs = run_steps(self._engine, "generating tests", steps, raw=self._raw)
+        for generated, files in zip(calls.values(), outputs, strict=True):
+            for (case, _), given, answer in zip(generated, files[::2], files[1::2], strict=True):
+                assert given is not None
+                blobs[case.name] = given
+                self._generated_answers |= {case.name: answer} if answer else {}
         return [(case, blobs[case.name]) for case in cases]
 
     def with_answers(self, inputs: Inputs, status: Status) -> list[PreparedTest]:
-        """The whole tests, with the reference's answer wherever none is stored."""
-        blobs = self._stored((case.name, case.answer) for case, _ in inputs if case.has_answer)
-        if asked := self.ask_reference([pair for pair in inputs if not pair[0].has_answer], status):
+        """The whole tests, with the reference's answer wherever none is stored or generated."""
+        stored = self._stored((case.name, case.answer) for case, _ in inputs if case.has_answer)
+        blobs = self._generated_answers | stored
+        if asked := self.ask_reference([one for one in inputs if one[0].name not in blobs], status):
             self.check_reference_prints(asked.values(), status)
         blobs |= asked
         return [PreparedTest.of(case, given, blobs[case.name]) for case, given in inputs]
 
     def ask_reference(self, inputs: Inputs, status: Status) -> dict[str, Blob]:
         """The reference's answer by test. If the reference fails, the refusal has this status."""
-        reference = self._problem.authoring.reference
-        if not inputs or reference is None:
-            return {}
-        plan = self._programs.reference_plan(inputs[0][0].name, status)
-        if not plan.jury.task.interactor:  # then the answers need not follow a changed checker
-            plan = replace(plan, jury=replace(plan.jury, checking=Checking(None)))
-        built = plan.map(self._programs.executable)
-        table = fingerprint("answers", self._programs.keys.of_plan(plan), self._raw)
-        nothing = self._engine.blobs.adopt(os.devnull, raw=True)
-
-        def blame(name: str, cause: str) -> Diagnostic:
-            return error(f"on {name}, the reference {cause}", file=reference.path, status=status)
-
-        def answering(test: PreparedTest) -> _Step:
-            run = partial(reference_answer, plan=built, test=test)
-            return _Step(test.name, table, test.key, run, partial(blame, test.name), test.input)
-
-        steps = [answering(PreparedTest.of(case, given, nothing)) for case, given in inputs]
-        return self._run_all("writing answers", steps)
+        by_reference: dict[Program, Inputs] = {}
+        for case, given in inputs:
+            if reference := case.reference or self._problem.authoring.reference:
+                by_reference.setdefault(reference, []).append((case, given))
+        steps = {
+            name: step
+            for reference, own in by_reference.items()
+            for name, step in self._answering(reference, own, status)
+        }
+        outputs = run_steps(self._engine, "writing answers", list(steps.values()), raw=self._raw)
+        return {name: answer for name, (answer,) in zip(steps, outputs, strict=True) if answer}
 
     def check_reference_prints(self, answers: Iterable[Blob], status: Status) -> None:
         """Refuses or warns if the reference prints nothing on every test of the whole problem.
@@ -120,7 +110,7 @@ class TestMaker:
             return
         plan = self._programs.reference_plan(tests[0].name, status).map(self._programs.executable)
         with self._engine.pool.runner() as runner:
-            files = files_written(runner, plan, tests[0])
+            files = making.files_written(runner, plan, tests[0])
         lock = read_lock(self._problem.files.lock) or {}
         by_user = [t for t in tests if t.case.has_answer and not is_written_by_reference(t, lock)]
         is_meant = bool(by_user) and all(is_blank(test.answer) for test in by_user)
@@ -137,7 +127,7 @@ class TestMaker:
             for case in self._problem.whole.tests.values():
                 if case.settings.is_static:
                     continue
-                inputs = self._inputs([case])
+                inputs = self.inputs_of([case])
                 answers = self.ask_reference(inputs, Status.FAILED)
                 if not is_blank(answers[case.name]):
                     return []
@@ -147,22 +137,57 @@ class TestMaker:
             return tests
         return []
 
-    def _generating(self, case: TestCase, generation: Generation) -> _Step:
-        generator = self._programs.jury_executable(generation.generator)
+    def _generating(self, generated: _Generated) -> Step:
+        """The step of one call of a generator. It gives an input and an answer for each test."""
+        (case, call), spec = generated[0], self._problem.files.spec
+        generator, limits = (
+            self._programs.jury_executable(call.generator),
+            self._programs.jury_limits,
+        )
 
         def warn(typo: str) -> None:
-            cause = f"in {generator.name}, {typo}"
-            self._typos[case.name] = warning(cause, "", self._problem.files.spec, generation.line)
+            self._typos[case.name] = warning(f"in {generator.name}, {typo}", "", spec, call.line)
 
-        def run(runner: Runner) -> Output:
-            return generated_input(runner, generator, self._programs.jury_limits, generation, warn)
+        def run(runner: Runner) -> Iterator[Output | None]:
+            finished = making.run_generator(runner, generator, limits, call, warn)
+            for _, generation in generated:
+                yield making.input_of(runner, finished, generation)
+                yield making.file_written(runner, generation.answer_file)
 
         def blame(cause: str) -> Diagnostic:
-            message = f"for {case.name}, `{generation.command}` {cause}"
-            return error(message, "", self._problem.files.spec, generation.line, Status.JUDGE_ERROR)
+            message = f"for {case.name}, `{call.command}` {cause}"
+            return error(message, "", spec, call.line, Status.JUDGE_ERROR)
 
+        keys = tuple(
+            fingerprint(call.args, call.retries, *file)
+            for _, one in generated
+            for file in (("input", one.file, one.may_print), ("answer", one.answer_file))
+        )
         table = fingerprint("inputs", generator.key, self._raw)
-        return _Step(case.name, table, fingerprint(generation.args, generation.file), run, blame)
+        return Step(table, keys, run, blame, lambda: case.name not in self._typos)
+
+    def _answering(
+        self, reference: Program, inputs: Inputs, status: Status
+    ) -> list[tuple[str, Step]]:
+        """For each input, its test's name and the step in which this reference answers it."""
+        plan = self._programs.reference_plan(inputs[0][0].name, status, reference)
+        if not plan.jury.task.interactor:  # then the answers need not follow a changed checker
+            plan = replace(plan, jury=replace(plan.jury, checking=Checking(None)))
+        built = plan.map(self._programs.executable)
+        table = fingerprint("answers", self._programs.keys.of_plan(plan), self._raw)
+        nothing = self._engine.blobs.adopt(os.devnull, raw=True)
+
+        def step(test: PreparedTest) -> Step:
+            def blame(cause: str) -> Diagnostic:
+                message = f"on {test.name}, the reference {cause}"
+                return error(message, file=reference.path, status=status)
+
+            def run(runner: Runner) -> list[Output]:
+                return [making.reference_answer(runner, built, test)]
+
+            return Step(table, (test.key,), run, blame, test.input.is_intact)
+
+        return [(case.name, step(PreparedTest.of(case, given, nothing))) for case, given in inputs]
 
     def _stored(self, contents: Iterable[tuple[str, Content]]) -> dict[str, Blob]:
         blobs = {}
@@ -175,33 +200,3 @@ class TestMaker:
                 diagnostics += refusal.diagnostics
         refuse_if_any_error(diagnostics)
         return blobs
-
-    def _run_all(self, label: str, steps: Sequence[_Step]) -> dict[str, Blob]:
-        """Each step's output by test. A program that has failed once is not run again."""
-        failures: dict[str, Diagnostic] = {}
-
-        def output_of(runner: Runner, step: _Step) -> Blob | None:
-            outputs = self._engine.remembered(step.table, str)
-            if (blob := self._engine.blobs.find(outputs.get(step.key))) or step.table in failures:
-                return blob
-            try:
-                blob = self._keep(step.run(runner))
-            except NoOutput as failure:
-                failures.setdefault(step.table, step.blame(str(failure)))
-                return None
-            if step.stdin.is_intact() if step.stdin else step.test not in self._typos:
-                outputs[step.key] = blob.digest
-            return blob
-
-        blobs = self._engine.map(label, steps, output_of)
-        refuse_if_any_error(failures.values())
-        return {step.test: blob for step, blob in zip(steps, blobs, strict=True) if blob}
-
-    def _keep(self, output: Output) -> Blob:
-        try:
-            with output.open() as stream:
-                content = chunks(stream) if self._raw else normalised_chunks(stream)
-                return self._engine.blobs.add(content)
-        except UnicodeError:
-            cause = "printed a byte-order mark, but no valid text; set `raw_tests: true` for binary"
-            raise NoOutput(cause) from None

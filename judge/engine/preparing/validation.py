@@ -18,12 +18,12 @@ from judge.core.diagnostics import (
 )
 from judge.core.problem import Problem
 from judge.core.run import Output
-from judge.core.testcases import TestCase
+from judge.core.testcases import TestCase, file_of
 from judge.core.verdict import Verdict
 from judge.engine.engine import Engine
 from judge.engine.plan import PreparedTest, data_files_key
 from judge.engine.preparing.programs import ProblemPrograms
-from judge.engine.preparing.tests import Inputs
+from judge.engine.preparing.tests import Inputs, TestMaker
 from judge.engine.running.checking import check_output
 from judge.engine.running.validating import validator_args, validator_command
 from judge.languages.language import MissingToolchain
@@ -69,15 +69,21 @@ class Validation:
             self._engine.emit(typo)
         refuse_if_any_error(filter(None, objections))
 
-    def run_jury_tests(self) -> list[Diagnostic]:
+    def run_jury_tests(self, maker: TestMaker) -> list[Diagnostic]:
         """An error for each of the problem's jury tests on which its programs go wrong."""
         authoring = self._problem.authoring
         has_all_validators = len(self.validators) == len(authoring.validators)
         declared = authoring.jury_tests if self._problem.is_whole else ()
-        tests = [test for test in declared if test.output or has_all_validators]
-        if any(test.output for test in tests):
+        tests = [test for test in declared if test.output is not None or has_all_validators]
+        if any(test.output is not None for test in tests):
             self._programs.built_jury()
-        return list(filter(None, self._engine.map("testing the jury", tests, self._run_jury_test)))
+        inputs = (given for _, given in maker.inputs_of([test.case for test in tests]))
+        errors = self._engine.map(
+            "testing the jury",
+            list(zip(tests, inputs, strict=True)),
+            lambda runner, job: self._run_jury_test(runner, *job),
+        )
+        return list(filter(None, errors))
 
     def objection(
         self, runner: Runner, case: TestCase, given: Blob, included_by: str = ""
@@ -96,10 +102,9 @@ class Validation:
                 raise JudgeError(f"on {case.name}, {failure}", file=case.input_file) from None
         return None
 
-    def _run_jury_test(self, runner: Runner, jury_test: JuryTest) -> Diagnostic | None:
+    def _run_jury_test(self, runner: Runner, jury_test: JuryTest, given: Blob) -> Diagnostic | None:
         case = jury_test.case
         adopt = partial(self._engine.blobs.adopt, raw=self._problem.policy.raw_tests)
-        given = adopt(case.input)
         objection = self.objection(runner, case, given)
         if jury_test.output is None:
             cause = f"{case.name} should be rejected, but every validator accepts it"
@@ -115,7 +120,7 @@ class Validation:
         wanted = "accepted" if jury_test.is_valid else "rejected"
         cause = f"{case.name} should be {wanted}, but is {outcome.verdict}: {outcome.message}"
         status = Status.JUDGE_ERROR if has_crashed else Status.FAILED
-        return error(cause.removesuffix(": "), file=jury_test.output, status=status)
+        return error(cause.removesuffix(": "), file=file_of(jury_test.output), status=status)
 
     def _ask(
         self, runner: Runner, validator: JuryExecutable, case: TestCase, given: Blob

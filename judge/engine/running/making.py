@@ -8,7 +8,7 @@ from judge.checkers.misuse import mistyped_options
 from judge.core.hints import with_hints
 from judge.core.limits import Limits
 from judge.core.programs import Generation
-from judge.core.run import Output
+from judge.core.run import Output, Run
 from judge.core.tasks import named_files
 from judge.core.verdict import Verdict
 from judge.engine.plan import JudgePlan, PreparedTest
@@ -30,21 +30,46 @@ def generated_input(
     generation: Generation,
     warn: Callable[[str], object] = lambda typo: None,
 ) -> Output:
-    """The input that one call of a generator makes. Raises NoOutput.
+    """The input that one call of a generator makes. Raises NoOutput."""
+    return input_of(runner, run_generator(runner, generator, limits, generation, warn), generation)
+
+
+def run_generator(
+    runner: Runner,
+    generator: Executable,
+    limits: Limits,
+    generation: Generation,
+    warn: Callable[[str], object],
+) -> Run:
+    """The generator's first run that succeeds. Raises NoOutput if none does.
 
     `warn` is told of each option that seems to be mistyped.
     """
-    run = runner.run(generator.command(limits, generation.args))
-    for typo in mistyped_options(run.stderr):
-        warn(typo)
-    if complaint := generator.complaint(run, limits):
-        raise NoOutput(complaint)
-    if not generation.file:
+    for args in (generation.args, *generation.retries):
+        run = runner.run(generator.command(limits, args))
+        for typo in mistyped_options(run.stderr):
+            warn(typo)
+        if (complaint := generator.complaint(run, limits)) is None:
+            return run
+        if run.stopped_by:
+            break
+    raise NoOutput(complaint)
+
+
+def input_of(runner: Runner, run: Run, generation: Generation) -> Output:
+    """The input that a generator has made in the runner's last run. Raises NoOutput."""
+    if written := file_written(runner, generation.file):
+        return written
+    if not generation.file or (generation.may_print and run.stdout.size):
         return run.stdout
-    try:
-        return Output.of_file(runner.scratch / generation.file)
-    except FileNotFoundError:
-        raise NoOutput(f"wrote no file `{generation.file}`") from None
+    printed = "printed nothing, and " * generation.may_print
+    raise NoOutput(f"{printed}wrote no file `{generation.file}`")
+
+
+def file_written(runner: Runner, name: str | None) -> Output | None:
+    """The file of this name that the runner's last run left in its working folder, if any."""
+    is_there = name and (runner.scratch / name).is_file()
+    return Output.of_file(runner.scratch / name) if name and is_there else None
 
 
 def reference_answer(runner: Runner, plan: JudgePlan[Executable], test: PreparedTest) -> Output:

@@ -17,6 +17,7 @@ enum {
     REMOVE_FILE = 1 << 5,
     MAKE_DIR = 1 << 7,
     MAKE_REG = 1 << 8,
+    MAKE_SYM = 1 << 12,
     VERSION_1_RIGHTS = (1 << 13) - 1,
     REFER = 1 << 13,     /* since version 2 */
     TRUNCATE = 1 << 14,  /* since version 3 */
@@ -83,6 +84,7 @@ int landlock_rules(const struct request *request, bool may_execute, struct failu
     /* A program that ran a copy of itself which it may not read would vanish from much of /proc.
      * Build scripts must be able to run what they make, though. */
     uint64_t write = WRITE & handled.files & (may_execute ? ~0u : ~(unsigned)EXECUTE);
+    if (request->may_link) write |= MAKE_SYM;
     if (allow_all(rules, &request->readable, READ, failure) &&
         allow_all(rules, &request->writable, write, failure))
         return rules;

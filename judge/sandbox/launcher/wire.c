@@ -53,6 +53,7 @@ static void set_field(struct request *request, char tag, char *value) {
     case 'm': request->measured = value; break;
     case 'G': request->files_bytes = atoll(value); break;
     case 'P': request->piped = atoll(value); break;
+    case 'Y': request->may_link = atoll(value); break;
     case 'C': request->confinement.cpu_us = atoll(value); break;
     case 'W': request->wall_us = atoll(value); break;
     case 'M': request->memory_bytes = atoll(value); break;
