@@ -36,6 +36,7 @@ class Invocation:
         self.options = options
         self._resources = ExitStack()
         self._refusals: set[Diagnostic] = set()
+        self._repeats: list[Diagnostic] = []
         self._ranking: Ranking | None = None
         self.report = Report(strict=options.get("strict", False))
         self.terminal = Terminal(
@@ -106,6 +107,16 @@ class Invocation:
             self._ranking = None
 
     @contextmanager
+    def part(self) -> Iterator[Report]:
+        """Like `reporting`, and gives a report that afterwards has what the block found."""
+        whole, part = self.report, Report(strict=self.report.strict)
+        rows, diagnostics, self._repeats = len(whole.rows), len(whole.diagnostics), []
+        with self.reporting():
+            yield part
+        part.rows = whole.rows[rows:]
+        part.diagnostics = whole.diagnostics[diagnostics:] + self._repeats
+
+    @contextmanager
     def reporting(self) -> Iterator[None]:
         """Reports a refusal or an operating system error in the block, and continues after it."""
         try:
@@ -127,7 +138,9 @@ class Invocation:
         each source.
         """
         for diagnostic in diagnostics:
-            if diagnostic not in self._refusals:
+            if diagnostic in self._refusals:
+                self._repeats[:] = [diagnostic]
+            else:
                 self._refusals.add(diagnostic)
                 self.emit(diagnostic)
 

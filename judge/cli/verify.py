@@ -1,5 +1,8 @@
 """judge verify"""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,8 +10,12 @@ from msgspec.structs import replace
 
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
-from judge.cli.problems import load_all
+from judge.cli.problems import find_all
+from judge.core.diagnostics import Refusal
 from judge.core.selection import check_patterns, narrow
+from judge.formats.loading import load_problem
+from judge.reports.overview import Overview
+from judge.services.lookup import load
 from judge.services.verify import verify
 
 
@@ -23,7 +30,8 @@ def command(**given: Any) -> None:
     """Check problems' tests, locks and solutions.
 
     Builds and validates the tests, checks them against the lock, and checks every solution against
-    its expected verdict. With no PROBLEM, does so for the whole workspace.
+    its expected verdict. PROBLEM may also be a contest's folder, or a whole archive of them. With
+    none, the workspace is verified.
 
     \b
     Example:
@@ -33,12 +41,27 @@ def command(**given: Any) -> None:
 
 
 def _verify(invocation: Invocation) -> None:
-    problems = load_all(invocation, invocation.options["problems"])
-    if not problems:
-        return
-    patterns = invocation.options["only"]
-    check_patterns([loaded.problem for loaded in problems], patterns)
-    for loaded in problems:
-        problem = narrow(loaded.problem, patterns)
-        if problem.groups:
-            invocation.show(verify(invocation.engine, replace(loaded, problem=problem)))
+    names, patterns = invocation.options["problems"], invocation.options["only"]
+    paths = find_all(invocation, names)
+    if patterns:
+        _check_patterns(invocation, paths, patterns)
+    overview = Overview()
+    for path in paths:
+        with invocation.part() as part:
+            loaded = load(invocation.engine, path)
+            problem = narrow(loaded.problem, patterns)
+            if problem.groups:
+                invocation.show(verify(invocation.engine, replace(loaded, problem=problem)))
+        overview.add(path, part)
+    if names and len(paths) > 1:
+        invocation.terminal.print(*overview.lines(invocation.terminal.out), "")
+        invocation.report.extras["problems"] = overview.json()
+
+
+def _check_patterns(invocation: Invocation, paths: list[Path], patterns: Sequence[str]) -> None:
+    problems, engine = [], invocation.engine
+    for path in paths:
+        with suppress(Refusal):  # it is reported when its turn comes
+            problems.append(load_problem(path, engine.yaml, engine.cache).problem)
+    if problems:
+        check_patterns(problems, patterns)

@@ -90,6 +90,8 @@ class Generation(Struct, frozen=True):
     """A file that the generator may write the answer to, so that the reference need not."""
     retries: tuple[tuple[str, ...], ...] = ()
     """Other arguments to try, in turn, if the generator gives up."""
+    declared_in: Path | None = None
+    """The file that has the call, if that is not the spec."""
 
 
 class Grader(Struct, frozen=True):

@@ -39,6 +39,17 @@ def unpacked(path: Path, cache: Cache) -> Path:
     return content_folder(folder / path.stem)
 
 
+def names_in(path: Path) -> list[str]:
+    """The names of an archive's entries. A file that is no archive has none."""
+    import zipfile  # 5 ms, which most commands do not need
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return ["/".join(_parts(entry)) for entry in archive.infolist()]
+    except (zipfile.BadZipFile, OSError, RuntimeError, ValueError, EOFError):
+        return []
+
+
 def content_folder(folder: Path) -> Path:
     """Where an unpacked archive's content is: in its only folder, if it has nothing else."""
     inside = entries(folder)

@@ -1,10 +1,13 @@
 """Finding problems: by id, by path, and from a file that belongs to one."""
 
 import os
+from os.path import basename, dirname
 from pathlib import Path
 
 from judge.core.diagnostics import BadInput
 from judge.core.wording import suggestion
+from judge.formats.archives import is_archive, names_in
+from judge.formats.listing import MAX_DEPTH, entries
 from judge.formats.registry import FORMATS
 from judge.formats.workspace import find_workspace, upwards
 
@@ -40,6 +43,32 @@ def find_problem(name: str, near: Path | None = None) -> Path:
     raise BadInput(f"there is no problem `{name}`", fix)
 
 
+def problems_under(folder: Path, depth: int = MAX_DEPTH) -> list[Path]:
+    """The problems in a contest's folder or an archive of contests, in natural order.
+
+    A zip file counts if it holds a problem that is not also there as a folder. Links are followed
+    only to problems, so that the search cannot loop.
+    """
+    found = []
+    for entry in entries(folder):
+        path = Path(entry.path)
+        if is_problem(path) or (_holds_a_problem(path) and not is_problem(path.with_suffix(""))):
+            found.append(path)
+        elif depth > 1 and entry.is_dir(follow_symlinks=False):
+            found += problems_under(path, depth - 1)
+    return found
+
+
+def _holds_a_problem(path: Path) -> bool:
+    """Whether the path is an archive with a problem's spec at its top, or in one folder."""
+    if not (is_archive(path.name) and path.is_file()):
+        return False
+    specs = {
+        name for name in names_in(path) if name.count("/") < 2 and is_spec_name(basename(name))
+    }
+    return len(set(map(dirname, specs))) == 1
+
+
 def problem_around(path: Path) -> Path | None:
     """The problem that a path under its folder, or under solutions/<id>/, belongs to."""
     for folder in upwards(path):
@@ -52,10 +81,10 @@ def problem_around(path: Path) -> Path | None:
 
 
 def problems_here() -> list[Path]:
-    """The problem that the current folder is in, or else all of the workspace's."""
+    """The problem that the current folder is in, or the workspace's, or else those right in it."""
     if folder := problem_around(Path.cwd()):
         return [folder]
-    if folders := find_workspace().problems:
+    if folders := find_workspace().problems or problems_under(Path.cwd(), depth=1):
         return folders
     raise BadInput(
         "there are no problems here",

@@ -71,6 +71,10 @@ class Field:
         """This field with another value."""
         return Field(node, self.name, node.line, self.file, self._diagnostics)
 
+    def named(self, name: str) -> "Field":
+        """This field with another name, or none, for its messages to begin with."""
+        return Field(self.node, name, self.line, self.file, self._diagnostics)
+
     def read(self, convert: Callable[[str], T], default: D) -> T | D:
         """The field's single value as `convert` parses it, or `default` if absent or invalid."""
         if self.node is None:

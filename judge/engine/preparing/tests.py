@@ -77,8 +77,8 @@ class TestMaker:
 
     def with_answers(self, inputs: Inputs, status: Status) -> list[PreparedTest]:
         """The whole tests, with the reference's answer wherever none is stored or generated."""
-        stored = self._stored((case.name, case.answer) for case, _ in inputs if case.has_answer)
-        blobs = self._generated_answers | stored
+        blobs = self._stored((case.name, case.answer) for case, _ in inputs if case.has_answer)
+        blobs |= self._generated_answers
         if asked := self.ask_reference([one for one in inputs if one[0].name not in blobs], status):
             self.check_reference_prints(asked.values(), status)
         blobs |= asked
@@ -139,11 +139,9 @@ class TestMaker:
 
     def _generating(self, generated: _Generated) -> Step:
         """The step of one call of a generator. It gives an input and an answer for each test."""
-        (case, call), spec = generated[0], self._problem.files.spec
-        generator, limits = (
-            self._programs.jury_executable(call.generator),
-            self._programs.jury_limits,
-        )
+        case, call = generated[0]
+        spec, limits = call.declared_in or self._problem.files.spec, self._programs.jury_limits
+        generator = self._programs.jury_executable(call.generator)
 
         def warn(typo: str) -> None:
             self._typos[case.name] = warning(f"in {generator.name}, {typo}", "", spec, call.line)

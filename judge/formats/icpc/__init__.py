@@ -15,14 +15,30 @@ if TYPE_CHECKING:
     from judge.formats.tree import Tree
 
 
+_OWN_FILES = (
+    *("submissions", "problem_statement", "input_validators", "input_format_validators"),
+    *("output_validator", "output_validators", "generators/generators.yaml", ".timelimit"),
+)
+_OWN_KEYS = (
+    *("problem_format_version", "uuid", "license", "rights_owner", "limits"),
+    *("validation", "validator_flags", "output_validator_flags"),
+)
+
+
 def _detect(folder: ProblemFolder) -> bool:
-    return (folder.path / "data").is_dir() and not folder.declares_judge_version
+    """Whether the folder has data/ or, as tests are often left out, any other sign of a package."""
+    if folder.declares_judge_version:
+        return False
+    if (folder.path / "data").is_dir() or (folder.path / "domjudge-problem.ini").is_file():
+        return True
+    has_files = any((folder.path / name).exists() for name in _OWN_FILES)
+    return folder.spec.file.exists() and (has_files or any(folder.spec[key] for key in _OWN_KEYS))
 
 
 def _read(folder: ProblemFolder) -> Problem:
     from judge.formats.icpc.package import read_icpc
 
-    return read_icpc(folder.spec, folder.reader, folder.diagnostics)
+    return read_icpc(folder)
 
 
 def _write(bundle: "Bundle", *, legacy: bool) -> "Tree":
@@ -38,7 +54,8 @@ def _check_target(target: Path) -> Iterator[Diagnostic]:
 
 
 FORMAT = Format(
-    markers=("problem.yaml", "data/secret/"),  # a legacy package can do without a spec
+    # A legacy package can do without a spec.
+    markers=("problem.yaml", "domjudge-problem.ini", "data/secret/"),
     detect=_detect,
     read=_read,
     writers=(

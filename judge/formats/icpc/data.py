@@ -1,6 +1,5 @@
-"""The tree of tests under data/, with the settings that each inherits."""
+"""The tree of tests under data/, with those that only generators.yaml has."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,33 +8,14 @@ from msgspec.structs import replace
 
 from judge.core.authoring import JuryTest
 from judge.core.diagnostics import error, warning
-from judge.core.programs import Comparison
-from judge.core.testcases import Args, TestCase, TestSettings
+from judge.core.testcases import Content, TestCase, TestSettings
 from judge.formats.icpc.files import Package
-from judge.formats.icpc.metadata import flags
-from judge.parsing import values
+from judge.formats.icpc.generators.listing import ListedGroup, ListedTest, read_listing
+from judge.formats.icpc.generators.rules import Rules
+from judge.formats.icpc.keys import check_keys
+from judge.formats.icpc.metadata import Metadata
+from judge.formats.icpc.settings import CASE_KEYS, GROUP_KEYS, nearest, settings_from
 from judge.parsing.fields import Field
-
-GRADER_KEYS = ("on_reject", "grading", "grader_flags", "accept_score", "reject_score", "range")
-SCORE_KEYS = ("max_score", "score_aggregation", "require_pass", "scoring")
-
-_CASE_KEYS = (
-    *("args", "input_validator_args", "input_validator_flags", "output_validator_args"),
-    *("output_validator_flags", "input_visualizer_args", "output_visualizer_args"),
-    *("full_feedback", "hint", "description"),
-)
-_GROUP_KEYS = (
-    *_CASE_KEYS,
-    *GRADER_KEYS,
-    *SCORE_KEYS,
-    "static_validation_score",
-    "static_validator_args",
-)
-_TOLERANCES = {
-    "float_tolerance": ("absolute_tolerance", "relative_tolerance"),
-    "float_absolute_tolerance": ("absolute_tolerance",),
-    "float_relative_tolerance": ("relative_tolerance",),
-}
 
 
 class Folder(Struct, frozen=True):
@@ -50,7 +30,7 @@ class Folder(Struct, frozen=True):
 
     def inherited(self, key: str) -> Field:
         """The key's value in the nearest configuration that has it, from this folder upwards."""
-        return _nearest(self.ancestors, key)
+        return nearest(self.ancestors, key)
 
     @property
     def folders(self) -> list["Folder"]:
@@ -67,144 +47,167 @@ class Folder(Struct, frozen=True):
 
 
 class DataReader:
-    """Reads a package's data/ folder. Call `tests`, and pass its result to `jury_tests`."""
+    """Reads a package's data/ folder. Call `tests`, and pass its result to `jury_tests`.
 
-    def __init__(self, package: Package, validator_flags: Args, checkers: list[str]) -> None:
+    What is stored counts, as it does on a contest's server. generators.yaml supplies the rest.
+    """
+
+    def __init__(self, package: Package, metadata: Metadata, checkers: list[str]) -> None:
         """Makes a reader. `checkers` has the names of the output validators, if there are any."""
         self._package = package
         self._data = package.folder / "data"
-        self._validator_flags = validator_flags
+        self._metadata = metadata
         self._checkers = checkers
-        self._top = self._config(self._data)
+        self._outputs: dict[str, Content] = {}
+        """The `.out` file of each test that has one."""
+        self._listed, self._rules = self._generators()
+        self._top = self._config(self._data, self._listed)
 
     def tests(self) -> Folder:
         """The tree of the tests in sample/ and secret/."""
-        present = [name for name in ("sample", "secret") if (self._data / name).is_dir()]
-        parts = tuple(self._folder(self._data / name, (self._top,)) for name in present)
+        names = [
+            name
+            for name in ("sample", "secret")
+            if (self._data / name).is_dir() or name in self._listed.groups
+        ]
         for path in self._package.listing(self._data):
             if path.suffix == ".in":
                 cause = "this is not a test, because it is in neither sample/ nor secret/"
                 self._package.diagnostics.append(warning(cause, file=path))
-        return Folder("", self._top, (self._top,), parts)
+        return Folder("", self._top, (self._top,), tuple(map(self._top_folder, names)))
 
-    def jury_tests(self, tests: Folder, *, has_plain_output: bool) -> Iterator[JuryTest]:
+    def jury_tests(self, tests: Folder) -> Iterator[JuryTest]:
         """The inputs and outputs that the package's validators must accept or reject."""
         for name in ("invalid_input", "invalid_inputs"):
-            folder = self._folder(self._data / name, (self._top,), needs_answers=False)
-            yield from (JuryTest(case, None, is_valid=False) for case in folder.cases())
-        if not has_plain_output:
+            yield from (JuryTest(c, None, is_valid=False) for c in self._top_folder(name).cases())
+        if self._metadata.is_dialogue:
             return
         for name in ("invalid_output", "invalid_outputs", "valid_output"):
-            for case in self._folder(self._data / name, (self._top,)).cases():
-                if _output_of(case).is_file():
-                    yield JuryTest(case, str(_output_of(case)), is_valid=name == "valid_output")
-                else:
-                    self._package.diagnostics.append(
-                        error("this has no .out file", file=case.input_file)
-                    )
+            for case in self._top_folder(name).cases():
+                if case.has_answer and case.name in self._outputs:
+                    yield JuryTest(case, self._outputs[case.name], name == "valid_output")
+                elif case.generation or isinstance(case.input, bytes):
+                    cause = f"{case.name} is not run, because its `ans` and `out` are not given"
+                    self._package.diagnostics.append(warning(cause, file=self._rules.file))
+                elif case.has_answer:
+                    cause = f"{case.name} has no .out file"
+                    self._package.diagnostics.append(error(cause, file=case.input_file))
         for case in tests.cases():
-            if case.name.startswith("sample/") and _output_of(case).is_file():
-                yield JuryTest(case, str(_output_of(case)), is_valid=True)
+            if case.is_sample and case.has_answer and case.name in self._outputs:
+                yield JuryTest(case, self._outputs[case.name], is_valid=True)
 
-    def _config(self, folder: Path) -> Field:
+    def _generators(self) -> tuple[ListedGroup, Rules]:
+        """What generators.yaml lists. A package that stores its secret tests can do without."""
+        diagnostics = self._package.diagnostics
+        start = len(diagnostics)
+        top = self._package.yaml(self._package.folder / "generators/generators.yaml")
+        listed = read_listing(top)
+        mistake = next((one for one in diagnostics[start:] if one.level == "error"), None)
+        if mistake and any((self._data / "secret").rglob("*.in")):
+            cause = f"{mistake.message}, so only the tests in data/ are used"
+            diagnostics[start:] = [warning(cause, mistake.fix, mistake.file, mistake.line)]
+            listed = ListedGroup()
+        return listed, Rules(self._package, top)
+
+    def _top_folder(self, name: str) -> Folder:
+        listed = self._listed.groups.get(name, ListedGroup())
+        return self._folder(self._data / name, (self._top,), listed)
+
+    def _config(self, folder: Path, listed: ListedGroup) -> Field:
         names = (folder / "test_group.yaml", folder / "testdata.yaml")
         config = self._package.yaml(*names, with_constants=True)
-        config.allow((*_GROUP_KEYS, "static_validation"), leniently=True)
+        if not config and listed.config:
+            config = self._rules.with_constants(listed.config)
+        check_keys(config, GROUP_KEYS)
         if config["static_validation"]:
             config["static_validation"].error(
                 "this draft form is not supported", "use static_validation_score"
             )
         return config
 
-    def _folder(
-        self, path: Path, above: tuple[Field, ...], *, needs_answers: bool = True
-    ) -> Folder:
-        config = self._config(path)
-        ancestors = (config, *above)
+    def _folder(self, path: Path, above: tuple[Field, ...], listed: ListedGroup) -> Folder:
+        ancestors = (self._config(path, listed), *above)
         listing = self._package.listing(path)
         names = {entry.name for entry in listing}
+        folders = {entry.name for entry in listing if entry.suffix != ".files" and entry.is_dir()}
+        stems = {name[:-3] for name in names - folders if name.endswith(".in")}
+        listed = listed.numbered_as(stems, folders)
         shared = self._settings(ancestors)
         parts: dict[str, Folder | TestCase] = {}
-        for entry in listing:
-            if entry.suffix == ".in" and not entry.is_dir():
-                if needs_answers and f"{entry.stem}.ans" not in names:
-                    fix = f"add {entry.stem}.ans"
-                    self._package.diagnostics.append(error("this input has no answer", fix, entry))
-                parts[entry.stem] = self._case(entry, names, ancestors, shared)
-            elif entry.suffix != ".files" and entry.is_dir():
-                parts[entry.name + "\0"] = self._folder(
-                    entry, ancestors, needs_answers=needs_answers
-                )
+        for stem in sorted(stems | listed.tests.keys()):
+            files = _Files(path / stem, names, listed.tests.get(stem))
+            if case := self._case(files, ancestors, shared):
+                parts[stem] = case
+        for name in sorted(folders | listed.groups.keys()):
+            inner = self._folder(path / name, ancestors, listed.groups.get(name, ListedGroup()))
+            if name in folders or inner.parts:
+                parts[name + "\0"] = inner
         ordered = tuple(parts[name] for name in sorted(parts))
-        return Folder(str(path.relative_to(self._data)), config, ancestors, ordered)
+        return Folder(str(path.relative_to(self._data)), ancestors[0], ancestors, ordered)
 
     def _case(
-        self, path: Path, names: set[str], ancestors: tuple[Field, ...], settings: TestSettings
-    ) -> TestCase:
-        stem = str(path)[:-3]
-        if f"{path.stem}.yaml" in names and path.stem not in ("test_group", "testdata"):
-            own = self._package.yaml(Path(f"{stem}.yaml"))
-            own.allow(_CASE_KEYS, leniently=True)
-            settings = self._settings((own, *ancestors))
-        if f"{path.stem}.files" in names:
-            self._check_links(Path(f"{stem}.files"))
-            settings = replace(settings, files=f"{stem}.files")
-        name = str(Path(stem).relative_to(self._data))
-        return TestCase(
-            name, str(path), f"{stem}.ans", settings=settings, is_sample=name.startswith("sample/")
+        self, files: "_Files", ancestors: tuple[Field, ...], settings: TestSettings
+    ) -> TestCase | None:
+        """The test with these files, or None if it is only a sample to show in the statement."""
+        name, listed = str(files.stem.relative_to(self._data)), files.listed
+        contents: dict[str, Content] = {
+            e: files.path(e) for e in ("in", "ans", "out") if files.has(e)
+        }
+        config = generation = reference = None
+        if listed and not (files.has("in") and files.has("ans")):
+            made, reference = self._rules.made(listed), self._rules.solution(listed)
+            # A stored answer may be that of another input, unless the input is stored too.
+            contents = made.files | (contents if files.has("in") else {})
+            config, generation = made.config, None if files.has("in") else made.generation
+        elif not (listed or files.has("ans") or name.startswith("invalid_input")):
+            fix = f"add {files.stem.name}.ans"
+            self._package.diagnostics.append(
+                error("this input has no answer", fix, files.path("in"))
+            )
+        if "in" not in contents and not generation:
+            if listed and listed.rule.is_empty:
+                listed.rule.error(f"{name} is only named here, and data/ does not have it")
+            return None
+        if files.has("yaml") and files.stem.name not in ("test_group", "testdata"):
+            config = self._package.yaml(Path(files.path("yaml")))
+        if config:
+            check_keys(config, CASE_KEYS)
+            settings = self._settings((config, *ancestors))
+        if files.has("files"):
+            self._check_links(Path(files.path("files")))
+            settings = replace(settings, files=files.path("files"))
+        if "out" in contents:
+            self._outputs[name] = contents["out"]
+        case = TestCase(
+            name,
+            contents.get("in", files.path("in")),
+            contents.get("ans", files.path("ans")),
+            "ans" in contents,
+            generation,
+            settings,
+            name.startswith("sample/"),
+            None if "ans" in contents else reference,
         )
+        needs_none = listed and self._metadata.is_dialogue and not case.has_answer
+        return case.without_answer() if needs_none else case
 
     def _check_links(self, folder: Path) -> None:
         for entry in self._package.listing(folder):
             self._check_links(entry)
 
-    def _settings(self, ancestors: tuple[Field, ...]) -> TestSettings:
-        inputs = _nearest(ancestors, "input_validator_args", "input_validator_flags")
-        outputs = _nearest(ancestors, "output_validator_args", "output_validator_flags")
-        only: str | None = None
-        if outputs.is_map:
-            only, own = outputs["name"].choice(self._checkers, None), flags(outputs["flags"])
-        elif len(own := flags(outputs)) == 1 and own[0] in self._checkers and not outputs.is_list:
-            only, own = own[0], ()
-        checker_args = (*self._validator_flags, *own)
-        return TestSettings(
-            args=flags(_nearest(ancestors, "args")),
-            checker_args=checker_args if self._checkers else (),
-            only_checker=only,
-            comparison=None if self._checkers else _default_validator(checker_args, outputs),
-            validator_args=() if inputs.is_map else flags(inputs),
-            named_validator_args=_by_validator(inputs) if inputs.is_map else (),
-        )
+    def _settings(self, configs: tuple[Field, ...]) -> TestSettings:
+        return settings_from(configs, self._metadata.validator_flags, self._checkers)
 
 
-def _output_of(case: TestCase) -> Path:
-    return Path(os.fsdecode(case.input)).with_suffix(".out")
+class _Files(Struct, frozen=True):
+    """One test's place in data/, the names in its folder, and its entry in generators.yaml."""
 
+    stem: Path
+    names: set[str]
+    listed: ListedTest | None
 
-def _nearest(ancestors: tuple[Field, ...], *keys: str) -> Field:
-    return next((c[key] for c in ancestors for key in keys if c[key]), ancestors[0][keys[0]])
+    def has(self, ending: str) -> bool:
+        return f"{self.stem.name}.{ending}" in self.names
 
-
-def _by_validator(field: Field) -> tuple[tuple[str, Args], ...]:
-    if set(field.entries()) == {"name", "flags"}:
-        return ((field["name"].text(), flags(field["flags"])),)
-    return tuple((name, flags(value)) for name, value in field.entries().items())
-
-
-def _default_validator(args: Args, blamed: Field) -> Comparison:
-    tolerances: dict[str, float] = {}
-    words = iter(args)
-    for word in words:
-        if word in _TOLERANCES:
-            tolerance = blamed.convert(next(words, ""), values.number, 0.0)
-            if tolerances.keys() & _TOLERANCES[word]:
-                blamed.error(f"`{word}` sets a tolerance that is set already", "give each once")
-            tolerances |= dict.fromkeys(_TOLERANCES[word], tolerance)
-        elif word not in ("case_sensitive", "space_change_sensitive"):
-            blamed.error(f"the default output validator has no flag `{word}`")
-    return Comparison(
-        ignore_case="case_sensitive" not in args,
-        exact_space="space_change_sensitive" in args,
-        absolute_tolerance=tolerances.get("absolute_tolerance"),
-        relative_tolerance=tolerances.get("relative_tolerance"),
-    )
+    def path(self, ending: str) -> str:
+        return f"{self.stem}.{ending}"

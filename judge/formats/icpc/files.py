@@ -5,39 +5,57 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from judge.core.diagnostics import Diagnostic, error, warning
-from judge.core.paths import stays_within
+from judge.core.diagnostics import Diagnostic, error, note, warning
+from judge.core.paths import link_error
 from judge.core.programs import Program
-from judge.formats.listing import MAX_DEPTH, is_litter
+from judge.core.wording import shown
+from judge.formats.listing import MAX_DEPTH, entries, is_litter
+from judge.languages.catalog import Catalog
 from judge.languages.folders import substituted
 from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
 
-_NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}")
+NAME = re.compile(r"[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,254}")
+"""The names that the format allows for files and folders."""
+
+_JURY_FOLDERS = (
+    *("input_validators", "input_format_validators", "output_validator", "output_validators"),
+    *("static_validator", "graders", "generators", "output_visualizer", "include"),
+)
+_CONTEST_FILES = ("contest.yaml", "problems.yaml")
+_OTHER_SOURCE_ENDINGS = (
+    *(".ctd", ".viva", ".a68", ".adb", ".apl", ".cl", ".cob", ".cr", ".d", ".dart", ".erl", ".ex"),
+    *(".f90", ".forth", ".fs", ".jl", ".lisp", ".lua", ".m", ".ml", ".nim", ".odin", ".pl", ".py2"),
+    *(".py3", ".rkt", ".scala", ".sim", ".sno", ".ss", ".st", ".swift", ".ts", ".vb", ".zig"),
+)
+"""The endings that make a file a program in this format, even if the judge lacks its language."""
 
 
 class Package:
     """A package's folder, through which readers list its files and load its programs and YAML.
 
     It skips what the format ignores, and adds to `diagnostics` for each bad name and each link that
-    leads out of the package.
+    may not be followed.
     """
 
     def __init__(
         self,
         folder: Path,
         reader: YamlReader,
+        catalog: Catalog,
         constants: Mapping[str, str],
         diagnostics: list[Diagnostic],
     ) -> None:
         self.folder = folder
         self.diagnostics = diagnostics
+        self.constants = constants
+        self.shared_folder = _shared_folder(folder)
         self._reader = reader
-        self._constants = constants
+        self._catalog = catalog
 
     def listing(self, folder: Path) -> list[Path]:
         """A folder's entries in lexicographic order, without those that the format ignores."""
-        if not folder.is_dir() or not self._is_inside(folder):
+        if not folder.is_dir() or not self.may_follow(folder):
             return []
         if len(folder.relative_to(self.folder).parts) > MAX_DEPTH:
             self.diagnostics.append(
@@ -45,22 +63,33 @@ class Package:
             )
             return []
         paths = []
-        with os.scandir(folder) as entries:
-            for entry in (entry for entry in entries if not is_litter(entry.name)):
+        with os.scandir(folder) as scanned:
+            for entry in (entry for entry in scanned if not is_litter(entry.name)):
                 path = folder / entry.name
-                if not _NAME.fullmatch(entry.name) and not entry.name.endswith(".c++"):
+                if not NAME.fullmatch(entry.name) and not entry.name.endswith(".c++"):
                     cause = "this is ignored, because the format does not allow its name"
                     self.diagnostics.append(
                         warning(cause, "use only letters, digits and _.-", path)
                     )
-                elif not entry.is_symlink() or self._is_inside(path):
+                elif not entry.is_symlink() or self.may_follow(path):
                     paths.append(path)
         return sorted(paths, key=lambda path: path.name)
 
     def programs(self, *names: str) -> list[Program]:
-        """The programs in the folders of these names. Notes and loose headers are not programs."""
+        """The programs in the folders of these names, without the stray files among them.
+
+        If nothing there is known to be a source, any file that is no note may be a program.
+        """
         paths = [path for name in names for path in self.listing(self.folder / name)]
-        return [Program(path) for path in paths if not _is_auxiliary(path)]
+        paths = [path for path in paths if not _is_auxiliary(path)]
+        sources = [path for path in paths if self._is_source(path)]
+        if (
+            names[0] in _JURY_FOLDERS
+        ):  # a script beside the validators is there to build or try them
+            sources = [path for path in sources if not self._is_tool(path)] or sources
+        for path in (path for path in paths if sources and path not in sources):
+            self.diagnostics.append(note(f"{shown(path)} is not taken for a program"))
+        return list(map(Program, sources or paths))
 
     def program(self, name: str) -> Program | None:
         """The program that the folder of this name holds, or None if it is missing or empty.
@@ -68,26 +97,58 @@ class Package:
         The folder itself is the program, but drafts of the format had it one level further down.
         """
         inside = self.listing(self.folder / name)
-        if len(inside) == 1:
-            return Program(inside[0])
-        return Program(self.folder / name) if inside else None
+        parts = [path for path in inside if not _is_auxiliary(path)]
+        is_alone = len(parts) == 1 and (len(inside) == 1 or parts[0].is_dir())
+        if is_alone and parts[0].name not in ("build", "run"):
+            return Program(parts[0])
+        return Program(self.folder / name) if parts else None
 
     def yaml(self, *candidates: Path, with_constants: bool = False) -> Field:
         """The first of these files that exists, or else an empty map."""
         file = next((path for path in candidates if path.is_file()), None)
-        if file is None or not self._is_inside(file):
+        if file is None or not self.may_follow(file):
             return Field(None, "", None, candidates[0], self.diagnostics)
-        if not (with_constants and self._constants):
+        if not (with_constants and self.constants):
             return self._reader.read(file, self.diagnostics)
         return self._reader.read(
-            file, self.diagnostics, lambda data: substituted(data, self._constants)
+            file, self.diagnostics, lambda data: substituted(data, self.constants)
         )
 
-    def _is_inside(self, path: Path) -> bool:
-        is_inside = stays_within(path, self.folder)
-        if not is_inside:
-            self.diagnostics.append(error("this links to a file outside the package", file=path))
-        return is_inside
+    def may_follow(self, path: Path) -> bool:
+        """Whether the path stays where the package may reach. If not, that is an error."""
+        is_jurys = path.relative_to(self.folder).parts[0] in _JURY_FOLDERS
+        refused = link_error(path, self.folder, self.shared_folder if is_jurys else None)
+        self.diagnostics += [refused] if refused else []
+        return not refused
+
+    def _is_source(self, path: Path) -> bool:
+        if path.is_dir():
+            inside = (Path(entry.path) for entry in entries(path))
+            return any(
+                p.name in ("build", "run") or p.is_dir() or self._is_source(p) for p in inside
+            )
+        return bool(self._catalog.by_ending(path.name)) or path.suffix in _OTHER_SOURCE_ENDINGS
+
+    def _is_tool(self, path: Path) -> bool:
+        language = self._catalog.by_ending(path.name)
+        return bool(language and language.is_used_for_tools)
+
+
+def _shared_folder(package: Path) -> Path | None:
+    """The repository that the package lies in, or else its contest's folder, if it has either.
+
+    A home folder is neither, even if it is under version control.
+    """
+    package = Path(os.path.realpath(package))
+    around = [folder for folder in package.parents if not Path.home().is_relative_to(folder)]
+    for folder in around:
+        if os.path.exists(folder / ".git"):
+            return folder
+    for folder in around[:2]:  # the packages may be in a folder of their own, such as problems/
+        if any(os.path.isfile(folder / name) for name in _CONTEST_FILES):
+            return folder
+    has_siblings = around and any(p.parent != package for p in around[0].glob("*/problem.yaml"))
+    return around[0] if has_siblings else None
 
 
 def _is_auxiliary(path: Path) -> bool:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from judge.core.problem import ScoreNode
 from judge.core.testcases import Aggregation, Group, ScoreScale, TestCase, TestSettings
 from judge.formats.format import TestIndex
-from judge.formats.icpc.data import SCORE_KEYS, Folder
+from judge.formats.icpc.data import Folder
 from judge.formats.icpc.metadata import flags
+from judge.formats.icpc.settings import SCORE_KEYS
 from judge.parsing import values
 from judge.parsing.fields import Field
 
@@ -99,15 +100,20 @@ def _scored(
     if scoring is Aggregation.ALL:
         if points == inf:
             folder.config.error("a pass-fail group needs a maximum score", "add `max_score`")
-        marked = [with_scale(case, ScoreScale.FORBIDDEN) for case in cases + static]
+        marked = [_strictly(case, ScoreScale.FORBIDDEN) for case in cases + static]
         return Group(folder.name, index.add(marked), points, scoring, requires)
 
     for_static = folder.config["static_validation_score"].read(values.number, 0.0)
     worth = points if scoring is Aggregation.MIN else (points - for_static) / max(len(cases), 1)
     scale = ScoreScale.UNBOUNDED if points == inf else ScoreScale.POINTS
-    marked = [with_scale(case, scale, worth) for case in cases]
-    marked += [with_scale(case, ScoreScale.POINTS, for_static) for case in static]
+    marked = [_strictly(case, scale, worth) for case in cases]
+    marked += [_strictly(case, ScoreScale.POINTS, for_static) for case in static]
     return Group(folder.name, index.add(marked), points, scoring, requires)
+
+
+def _strictly(case: TestCase, scale: ScoreScale, worth: float | None = None) -> TestCase:
+    strict = replace(case, settings=replace(case.settings, has_strict_scores=True))
+    return with_scale(strict, scale, worth)
 
 
 def _setting(folder: Folder, key: str, draft_key: str) -> Field:

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from judge.core.limits import GIB, KIB, MIB, Limits
+from judge.formats.icpc.keys import check_keys
 from judge.parsing import values
 from judge.parsing.fields import Field
+from judge.parsing.tree import Node
 
 LEGACY = ("legacy", "legacy-icpc")
 CURRENT = ("2023-07-draft", "2023-07", "2025-09-draft", "2025-09")
@@ -16,12 +18,16 @@ _KEYS = (
     *("problem_format_version", "type", "name", "uuid", "version", "author", "credits", "source"),
     *("source_url", "license", "rights_owner", "embargo_until", "limits", "keywords", "languages"),
     *("validation", "validator_flags", "grading", "scoring", "allow_file_writing", "constants"),
+    *("output_validator_flags", "output_validator_args"),
+    *("ans_is_output", "verified", "comment"),  # BAPCtools's own, for checks that are not made here
 )
 _LIMITS = (
     *("time_multiplier", "time_safety_margin", "time_multipliers", "time_limit", "time_resolution"),
     *("memory", "output", "code", "compilation_time", "compilation_memory", "validation_time"),
     *("validation_memory", "validation_output", "validation_passes"),
+    *("generator_time", "visualizer_time", "time_for_AC_submissions"),  # for other tools' own runs
 )
+_DIALOGUES = {"interactive", "multi-pass"}
 _VALIDATION = {"score": "scoring", "scoring": "scoring", "multipass": "multi-pass"}
 
 
@@ -39,23 +45,29 @@ class Metadata(Struct, frozen=True):
     lower_is_better: bool
     passes: int
     time_limit: float | None
-    headroom: float
-    margin: float
+    headroom: float | None
+    margin: float | None
     resolution: float
     limits: Limits
     jury_limits: Limits
     constants: dict[str, str]
 
+    @property
+    def is_dialogue(self) -> bool:
+        """Whether the output validator talks to the solution, so that no output stands alone."""
+        return bool(self.types & _DIALOGUES)
+
 
 def read_metadata(spec: Field) -> Metadata:
-    spec.allow(_KEYS, leniently=True)
+    check_keys(spec, _KEYS)
     limits = spec["limits"]
-    limits.allow(_LIMITS, leniently=True)
+    check_keys(limits, _LIMITS, all_matter=True)
     is_legacy = spec["problem_format_version"].choice(LEGACY + CURRENT, "legacy") in LEGACY
     validation = _validation(spec["validation"])
-    types = {item.choice(TYPES, "pass-fail") for item in spec["type"].items()}
-    types |= {word for word in validation if word in ("interactive", "multi-pass")}
-    if "submit-answer" in types and types & {"interactive", "multi-pass"}:
+    types = _types(spec["type"])
+    types |= validation & _DIALOGUES
+    is_dialogue = bool(types & _DIALOGUES)
+    if "submit-answer" in types and is_dialogue:
         spec["type"].error("submit-answer does not go with interactive or multi-pass")
 
     multipliers = limits["time_multipliers"]
@@ -68,16 +80,16 @@ def read_metadata(spec: Field) -> Metadata:
         name=_first_text(spec["name"], "en"),
         source=_first_text(spec["source"], "name"),
         types=frozenset(types),
-        has_custom_validation="custom" in validation if is_legacy else None,
+        has_custom_validation=("custom" in validation or is_dialogue) if is_legacy else None,
         validator_scores="scoring" in validation or not is_legacy,
-        validator_flags=flags(spec["validator_flags"]),
+        validator_flags=_validator_flags(spec),
         lower_is_better=objective == "min",
         passes=limits["validation_passes"].read(values.whole_number, 2)
         if "multi-pass" in types
         else 1,
         time_limit=time_limit,
-        headroom=headroom.read(values.factor, 5.0 if is_legacy else 2.0),
-        margin=margin.read(values.factor, 2.0 if is_legacy else 1.5),
+        headroom=headroom.read(values.factor, None),
+        margin=margin.read(values.factor, None),
         resolution=limits["time_resolution"].read(seconds, 1.0),
         limits=Limits(
             time_limit or 1.0,
@@ -107,6 +119,21 @@ def in_units(unit: int = KIB) -> Callable[[str], int]:
 def flags(field: Field) -> tuple[str, ...]:
     """The arguments in a field, which is either a list or one text to split at white space."""
     return field.texts() if field.is_list or field.is_empty else tuple(field.text().split())
+
+
+def _types(field: Field) -> set[str]:
+    """The problem's types, from a list or, as DOMjudge has them, from one text."""
+    words = (item.at(Node(word, item.line or 1)) for item in field.items() for word in flags(item))
+    return {word.choice(TYPES, "pass-fail") for word in words}
+
+
+def _validator_flags(spec: Field) -> tuple[str, ...]:
+    """The output validator's flags, which real packages have under any of three keys."""
+    keys = ("validator_flags", "output_validator_flags", "output_validator_args")
+    first, *others = [spec[key] for key in keys if not spec[key].is_empty] or [spec[keys[0]]]
+    for other in (other for other in others if flags(other) != flags(first)):
+        other.error(f"this differs from `{first.name}`", "keep one of the two")
+    return flags(first)
 
 
 def _validation(field: Field) -> set[str]:

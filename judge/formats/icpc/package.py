@@ -2,40 +2,41 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.core.authoring import Authoring, Timing
-from judge.core.diagnostics import Diagnostic, error, warning
+from judge.core.diagnostics import error, warning
 from judge.core.limits import MIB
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import BuildRules, JuryProgram, Program
 from judge.core.tasks import Checking, task_from
-from judge.formats.format import TestIndex
-from judge.formats.icpc.data import GRADER_KEYS, SCORE_KEYS, DataReader, Folder
+from judge.formats.format import ProblemFolder, TestIndex
+from judge.formats.icpc import domjudge
+from judge.formats.icpc.data import DataReader, Folder
 from judge.formats.icpc.files import Package
 from judge.formats.icpc.graders import read_graders
 from judge.formats.icpc.groups import Scheme, read_groups
 from judge.formats.icpc.metadata import Metadata, flags, in_units, read_metadata, seconds
+from judge.formats.icpc.settings import GRADER_KEYS, SCORE_KEYS
 from judge.formats.icpc.submissions import Submissions
 from judge.parsing import values
 from judge.parsing.fields import Field
-from judge.parsing.yaml_files import YamlReader
 
 
-def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) -> Problem:
-    """Reads the ICPC package that has this spec.
-
-    The result is only sound if no error was added to `diagnostics`.
-    """
-    folder = spec.file.parent
+def read_icpc(source: ProblemFolder) -> Problem:
+    """Reads an ICPC package. The result is only sound if no error was added to its diagnostics."""
+    folder, spec, diagnostics = source.path, source.spec, source.diagnostics
     metadata = read_metadata(spec)
-    package = Package(folder, reader, metadata.constants, diagnostics)
+    package = Package(folder, source.reader, source.catalog, metadata.constants, diagnostics)
     checkers = _output_validators(package, metadata, spec)
-    data = DataReader(package, metadata.validator_flags, [c.program.path.name for c in checkers])
+    extra = domjudge.read_settings(package, metadata, has_checker=bool(checkers))
+    data = DataReader(package, metadata, [checker.program.path.name for checker in checkers])
     tests = data.tests()
     index = TestIndex()
     scheme = _scheme(package, metadata, tests, index)
-    if not scheme.groups:
-        diagnostics.append(error("the package has no tests", "add some to data/secret/", folder))
+    _check_has_tests(package, index)
     static_validator = package.program("static_validator")
+    visualizer = package.program("output_visualizer")
     if not static_validator and any(case.settings.is_static for case in index.tests.values()):
         diagnostics.append(
             error("static validation is asked for, but there is no static_validator/", file=folder)
@@ -43,12 +44,11 @@ def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) ->
 
     submissions = Submissions(package, scheme.groups, metadata.is_legacy)
     is_interactive = "interactive" in metadata.types
-    has_plain_output = not is_interactive and metadata.passes == 1
     return Problem(
         id=folder.name,
         tests=index.tests,
         groups=scheme.groups,
-        name=metadata.name or folder.name,
+        name=metadata.name or extra.name or folder.name,
         source=metadata.source,
         task=task_from(
             checkers[0] if is_interactive and checkers else None,
@@ -60,7 +60,7 @@ def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) ->
             checkers=() if is_interactive else tuple(checkers),
             static_validator=JuryProgram(static_validator, "icpc") if static_validator else None,
         ),
-        limits=metadata.limits,
+        limits=replace(metadata.limits, time=extra.time_limit or metadata.limits.time),
         jury_limits=metadata.jury_limits,
         scoring=Scoring(
             "scoring" in metadata.types,
@@ -80,16 +80,11 @@ def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) ->
         ),
         authoring=Authoring(
             validators=_input_validators(package),
-            jury_tests=tuple(data.jury_tests(tests, has_plain_output=has_plain_output)),
+            jury_tests=tuple(data.jury_tests(tests)),
+            reference=_reference(package, index, submissions),
             solutions=tuple(submissions.solutions),
-            timing=Timing(
-                metadata.time_limit is None,
-                metadata.headroom,
-                metadata.margin,
-                metadata.resolution,
-                tuple(submissions.fast),
-                tuple(submissions.slow),
-            ),
+            timing=_timing(metadata, submissions, is_inferred=extra.time_limit is None),
+            visualizer=JuryProgram(visualizer, "icpc") if visualizer else None,
         ),
         files=ProblemFiles(
             folder,
@@ -99,6 +94,46 @@ def read_icpc(spec: Field, reader: YamlReader, diagnostics: list[Diagnostic]) ->
             statement=_document(package, "problem", "statement", "problem_statement"),
             editorial=_document(package, "solution", "solution", "problem_statement"),
         ),
+    )
+
+
+def _check_has_tests(package: Package, index: TestIndex) -> None:
+    """An error for a package with no tests, and a warning for one with only samples."""
+    fix = "add some to data/secret/, or list them in generators/generators.yaml"
+    if not index.tests:
+        if all(diagnostic.level != "error" for diagnostic in package.diagnostics):
+            package.diagnostics.append(error("the package has no tests", fix, package.folder))
+    elif all(case.is_sample for case in index.tests.values()):
+        cause = "the package has only samples, on which wrong solutions may pass"
+        package.diagnostics.append(warning(cause, fix, package.folder))
+
+
+def _reference(package: Package, index: TestIndex, submissions: Submissions) -> Program | None:
+    """The solution that writes the answers which are not stored, if any test needs one."""
+    unanswered = [case for case in index.tests.values() if not case.has_answer]
+    named = [case.reference for case in unanswered if case.reference]
+    accepted = [solution.program for solution in submissions.solutions if solution.is_accepted]
+    if not unanswered or any(diagnostic.level == "error" for diagnostic in package.diagnostics):
+        return None
+    if len(named) == len(unanswered):
+        return named[0]
+    if not accepted:
+        cause = "some tests have no answer, and there is no solution to write one"
+        fix = "add one to submissions/accepted/, or name one in generators.yaml with `solution`"
+        package.diagnostics.append(error(cause, fix, package.folder))
+    return next(iter(accepted), None)
+
+
+def _timing(metadata: Metadata, submissions: Submissions, *, is_inferred: bool) -> Timing:
+    # The legacy format's wide margins are for inferring a limit. No tool asks them of a stated one.
+    headroom, margin = (5.0, 2.0) if metadata.is_legacy and is_inferred else (2.0, 1.5)
+    return Timing(
+        is_inferred,
+        metadata.headroom or headroom,
+        metadata.margin or margin,
+        metadata.resolution,
+        tuple(submissions.fast),
+        tuple(submissions.slow),
     )
 
 
@@ -126,7 +161,7 @@ def _output_validators(
         cause = "this is not used, because problem.yaml does not say `validation: custom`"
         package.diagnostics.append(warning(cause, file=programs[0].path))
         programs = []
-    needs_one = metadata.types & {"interactive", "multi-pass"}
+    needs_one = metadata.is_dialogue
     if (needs_one or metadata.has_custom_validation) and not programs:
         spec.error("the problem needs an output validator, and has none")
     if needs_one and len(programs) > 1:
@@ -154,6 +189,7 @@ def _build_rules(package: Package, metadata: Metadata, spec: Field) -> BuildRule
         code_limit=limits["code"].read(in_units(), None),
         build_time=limits["compilation_time"].read(seconds, 60.0),
         build_memory=limits["compilation_memory"].read(in_units(MIB), None),
+        shared_folder=package.shared_folder,
     )
 
 

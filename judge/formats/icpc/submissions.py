@@ -14,7 +14,10 @@ from judge.core.expectations import score_range
 from judge.core.programs import Program
 from judge.core.testcases import Group
 from judge.core.verdict import Verdict
+from judge.core.wording import listed, points
+from judge.formats.icpc.domjudge import Expected, expected_of
 from judge.formats.icpc.files import Package
+from judge.formats.icpc.keys import check_keys
 from judge.parsing import values
 from judge.parsing.braces import expand_choices
 from judge.parsing.fields import Field
@@ -77,13 +80,19 @@ class Submissions:
         folders = [path for path in package.listing(home) if path.is_dir()]
         matched: set[str] = set()
         for folder in sorted(folders, key=lambda f: [*order, f.name].index(f.name)):
-            programs = package.programs(f"submissions/{folder.name}")
-            if is_legacy and folder.name not in order:
-                cause = "these are not judged, because the format has no such folder"
-                package.diagnostics.append(warning(cause, file=folder))
-                continue
-            for program in programs:
-                matched |= self._add(program, folder.name)
+            for program in package.programs(f"submissions/{folder.name}"):
+                # As in DOMjudge, a comment cannot overrule one of the format's own folders.
+                is_known = folder.name in order
+                if not is_known and (expected := expected_of(package, program, folder.name)):
+                    self.solutions.append(Solution(program, _from_domjudge(expected)))
+                elif is_known or not is_legacy:
+                    matched |= self._add(program, folder.name)
+                else:
+                    cause = "this is not judged, because the format has no such folder"
+                    fix = (
+                        "say what it should get in a comment, as in `@EXPECTED_RESULTS@: TIMELIMIT`"
+                    )
+                    package.diagnostics.append(warning(cause, fix, program.path))
         for glob in self._config.keys() - matched - set(order):
             self._config[glob].warn("this matches no submission")
 
@@ -116,7 +125,7 @@ class Submissions:
             if glob in _KEYS:
                 continue
             if cases := frozenset(name for name in names if _matches(name, glob, field)):
-                field.allow(_DEMAND_KEYS, leniently=True)
+                check_keys(field, _DEMAND_KEYS)
                 yield self._demand(field, _Demand(cases=cases, scope=glob))
             else:
                 field.warn("this is not a key of the format, and matches no test")
@@ -162,6 +171,16 @@ class Submissions:
         may_hide = any("TLE" in d.permitted and "TLE" not in d.required for d in demands)
         needs_all = may_hide or any(demand.cases or demand.message for demand in demands)
         return Expectation(text, rules, scores, folder == "partially_accepted", needs_all)
+
+
+def _from_domjudge(expected: Expected) -> Expectation:
+    """DOMjudge asks only for the verdict of the whole, which is that of some failed test."""
+    verdicts, score = expected.verdicts, expected.score
+    permitted = verdicts if Verdict.AC in verdicts else _meaning(ANY)
+    names = [verdict for verdict in verdicts if verdict not in (Verdict.PARTIAL, Verdict.MLE)]
+    facts = [listed(names)] * bool(names) + ([] if score is None else [f"{points(score)} points"])
+    scores = () if score is None else (ScoreRange(score, score),)
+    return Expectation(", ".join(facts), (Rule(permitted, verdicts),), scores)
 
 
 def _verdicts(field: Field) -> tuple[str, ...]:

@@ -26,9 +26,8 @@ def read_generation(field: Field, programs: Programs) -> list[Generation]:
         if not field["run"]:
             field.error("the command is missing", "add `run: COMMAND`")
     line = field["run"] if field.is_map else field
-    commands = [
-        line.convert(text, values.words, []) or [""] for text in line.read(expand_ranges, ())
-    ]
+    split = [line.convert(text, values.words, None) for text in line.read(expand_ranges, ())]
+    commands = [words or [""] for words in split if words is not None]
     if commands:
         _hint_at_lists(line, commands[0])
     generations = []
