@@ -82,8 +82,9 @@ class SourceReader:
 
         Raises BadInput for a missing file or language, and CompileError for a broken build rule.
         """
+        members = self._members(program, is_jury)  # first, so that no forbidden link is read
         language, rules = self._catalog.language_of(program, jury=is_jury), self._build_rules
-        files = self._stage(program, language, is_jury)
+        files = self._stage(program, members, language, is_jury)
         language = replace(
             language,
             build_time_limit=max(language.build_time_limit, rules.build_time or 0)
@@ -92,21 +93,30 @@ class SourceReader:
         )
         return Source.of(program.path.name, language, files, is_jury=is_jury)
 
-    def _stage(self, program: Program, language: Language, is_jury: bool) -> StagedFiles:
-        rules, scope = self._build_rules, self._scope
-        is_own = program.path.is_relative_to(self._home) and not program.submitted
+    def _is_own(self, program: Program) -> bool:
+        return program.path.is_relative_to(self._home) and not program.submitted
+
+    def _members(self, program: Program, is_jury: bool) -> dict[str, Path] | None:
+        """The files of a program that is a folder or a list, or None for a single file."""
+        if program.other_files:
+            return {path.name: path for path in (program.path, *program.other_files)}
+        if not program.is_folder:
+            return None
+        home = self._home if self._is_own(program) else program.path
+        shared = self._build_rules.shared_folder if is_jury else None
+        return folders.files_of(program.path, home, shared)
+
+    def _stage(
+        self, program: Program, members: dict[str, Path] | None, language: Language, is_jury: bool
+    ) -> StagedFiles:
+        rules, scope, is_own = self._build_rules, self._scope, self._is_own(program)
         if program.submitted:
             scope = replace(scope, root=str(program.submitted.root))
         elif is_own or is_jury:
             scope = replace(scope, submissions=frozenset())
         if language is special.BINARY:
             return StagedFiles({"run": read_source(program.path, raw=True)}, "run")
-        if program.other_files:
-            members = {path.name: path for path in (program.path, *program.other_files)}
-            files = folders.stage_folder(program, members, language, scope, is_jury)
-        elif program.is_folder:
-            home = self._home if is_own else program.path
-            members = folders.files_of(program.path, home, rules.shared_folder if is_jury else None)
+        if members is not None:
             files = folders.stage_folder(program, members, language, scope, is_jury)
         else:
             files = stage(program, language, scope, is_jury)

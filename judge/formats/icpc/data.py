@@ -132,6 +132,7 @@ class DataReader:
         folders = {entry.name for entry in listing if entry.suffix != ".files" and entry.is_dir()}
         stems = {name[:-3] for name in names - folders if name.endswith(".in")}
         listed = listed.numbered_as(stems, folders)
+        self._check_answers(path, names - folders, stems | listed.tests.keys())
         shared = self._settings(ancestors)
         parts: dict[str, Folder | TestCase] = {}
         for stem in sorted(stems | listed.tests.keys()):
@@ -190,6 +191,13 @@ class DataReader:
         )
         needs_none = listed and self._metadata.is_dialogue and not case.has_answer
         return case.without_answer() if needs_none else case
+
+    def _check_answers(self, folder: Path, files: set[str], stems: set[str]) -> None:
+        """Warns of answers without inputs, as in a download that has lost its large files."""
+        for name in sorted(name for name in files if name.endswith(".ans")):
+            if name[:-4] not in stems and not folder.is_relative_to(self._data / "sample"):
+                cause, fix = "this answer has no input", "if a test is missing, get it again"
+                self._package.diagnostics.append(warning(cause, fix, folder / name))
 
     def _check_links(self, folder: Path) -> None:
         for entry in self._package.listing(folder):

@@ -194,7 +194,7 @@ def _meaning(names: Iterable[str]) -> tuple[Verdict, ...]:
 def _matches(path: str, glob: str, blamed: Field) -> bool:
     """Whether the glob matches the path, or a folder that it is in. Only `*` is special."""
     parts = Path(path).parts
-    for choice in blamed.convert(glob, expand_choices, ()):
+    for choice in blamed.convert(glob.replace(" ", ""), expand_choices, ()):  # no name has one
         patterns = [re.sub(r"[?[]", r"[\g<0>]", pattern) for pattern in Path(choice).parts]
         if 0 < len(patterns) <= len(parts) and all(map(fnmatchcase, parts, patterns)):
             return True
