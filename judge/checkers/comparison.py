@@ -9,7 +9,6 @@ from judge.checkers.explain import Source
 from judge.checkers.tolerance import first_mismatch
 from judge.core.programs import Compare, Comparison
 from judge.core.results import ACCEPTED, Outcome
-from judge.core.verdict import Verdict
 from judge.parsing.text import CHUNK, chunks
 
 
@@ -27,18 +26,20 @@ def compare(rule: Comparison, answer: Source, output: Source, chunk_size: int = 
         from judge.checkers.json_values import difference  # 2 ms, with `json`
 
         message = difference(rule, answer, output)
+        rejection = None if message is None else explain.rejection(message)
     else:
-        message = _DIFFERENCES[rule.mode](rule, read(answer), read(output), answer, output)
-    if message is None and rule.exact_space:
+        rejection = _DIFFERENCES[rule.mode](rule, read(answer), read(output), answer, output)
+    if rejection is None and rule.exact_space:
         spacings = canonical.spacing(read(answer)), canonical.spacing(read(output))
         if place := canonical.first_difference(*spacings, b"\n"):
-            message = f"line {place[0] + 1}: the white space differs, and here it matters"
-    return ACCEPTED if message is None else Outcome(Verdict.WA, message)
+            cause = "the white space differs, and here it matters"
+            return explain.rejection(f"line {place[0] + 1}: {cause}")
+    return rejection or ACCEPTED
 
 
 def _tokens(
     rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
-) -> str | None:
+) -> Outcome | None:
     if rule.has_tolerance:
         index = first_mismatch(canonical.token_batches(wanted), canonical.token_batches(got), rule)
         place = None if index is None else (index, 0)
@@ -49,7 +50,7 @@ def _tokens(
 
 def _lines(
     rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
-) -> str | None:
+) -> Outcome | None:
     if rule.mode is Compare.LINES:
         wanted, got = canonical.lines(wanted), canonical.lines(got)
     place = canonical.first_difference(wanted, got, b"\n")
@@ -58,7 +59,7 @@ def _lines(
 
 def _unordered_lines(
     _rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], _answer: Source, _out: Source
-) -> str | None:
+) -> Outcome | None:
     unseen: Counter[bytes] = Counter()
     for batch in canonical.split(canonical.lines(wanted), b"\n"):
         unseen.update(batch)
@@ -67,10 +68,10 @@ def _unordered_lines(
         for line in batch:
             number += 1
             if not unseen[line]:
-                return explain.unexpected_line(line, number, unseen)
+                return explain.rejection(explain.unexpected_line(line, number, unseen))
             unseen[line] -= 1
     if number < expected:
-        return explain.missing_lines(next(unseen.elements()), number, expected)
+        return explain.rejection(explain.missing_lines(next(unseen.elements()), number, expected))
     return None
 
 

@@ -10,6 +10,8 @@ from typing import BinaryIO, Protocol
 from judge.checkers import canonical
 from judge.checkers.tolerance import EXACT, as_number, must_be_identical
 from judge.core.programs import Compare, Comparison
+from judge.core.results import Outcome
+from judge.core.verdict import Verdict
 from judge.core.wording import counted, quoted
 from judge.parsing.text import MARKS, chunks
 
@@ -24,7 +26,7 @@ class Source(Protocol):
     def open(self) -> BinaryIO: ...
 
 
-def tokens(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> str:
+def tokens(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> Outcome:
     """Describes a difference that is `offset` bytes into the token at `index`, counted from 0."""
     wanted_at, wanted_count = _find_token(answer, index)
     got_at, got_count = _find_token(output, index)
@@ -32,21 +34,22 @@ def tokens(rule: Comparison, answer: Source, output: Source, index: int, offset:
     offset = offset if offset > EXCERPT_BYTES - CONTEXT_BYTES else 0
     wanted = _excerpt(answer, wanted_at, offset, rb"\S*")
     got = _excerpt(output, got_at, offset, rb"\S*")
+    place = _place(got_at, wanted_at, offset)
+    if not got_count:
+        return rejection(f"the output is empty; expected {wanted[1]}")
     if got_at is None:
-        if not got_count:
-            return f"the output is empty; expected {wanted[1]}"
-        return f"the output ends too soon: expected {wanted[1]} next ({counts})"
-    line, column = _position(output, got_at + offset)
+        return rejection(f"the output ends too soon: expected {wanted[1]} next ({counts})", place)
+    line, column = position(output, got_at + offset)
     text = f"line {line}, column {column}: expected {wanted[1]}, got {got[1]}"
     notes = [_remark(wanted[0], got[0]) or _numeric_remark(rule, wanted[0], got[0])]
     if wanted_count != got_count:
         notes.append(counts)
     elif got_count > index + 1:
         notes.append(f"{counted(got_count - index - 1, 'later token')} not compared")
-    return _with_notes(text, notes)
+    return rejection(_with_notes(text, notes), place)
 
 
-def lines(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> str:
+def lines(rule: Comparison, answer: Source, output: Source, index: int, offset: int) -> Outcome:
     """Describes a difference that is `offset` bytes into the line at `index`, counted from 0."""
     wanted_at, wanted_count = _find_line(answer, index)
     got_at, got_count = _find_line(output, index)
@@ -54,14 +57,14 @@ def lines(rule: Comparison, answer: Source, output: Source, index: int, offset: 
     wanted = _excerpt(answer, wanted_at, offset, shape)
     got = _excerpt(output, got_at, offset, shape)
     if not got_count:
-        return f"the output is empty; expected {wanted[1]}"
+        return rejection(f"the output is empty; expected {wanted[1]}")
     text = f"line {index + 1}, column {offset + 1}: expected {wanted[1]}, got {got[1]}"
     notes = [_remark(wanted[0], got[0])]
     if wanted_count != got_count:
         notes.append(f"the output has {counted(got_count, 'line')}, the answer {wanted_count:,}")
     elif got_count > index + 1:
         notes.append(f"{counted(got_count - index - 1, 'later line')} not compared")
-    return _with_notes(text, notes)
+    return rejection(_with_notes(text, notes), _place(got_at, wanted_at, offset))
 
 
 def unexpected_line(line: bytes, number: int, expected: Collection[bytes]) -> str:
@@ -77,6 +80,15 @@ def missing_lines(example: bytes, found: int, expected: int) -> str:
     """Describes an output with too few lines, when order is ignored. `example` is a missing one."""
     counts = f"the output has {counted(found, 'line')}, the answer {expected:,}"
     return f"{quoted(example)} is missing ({counts})"
+
+
+def rejection(message: str, place: tuple[int | None, int | None] | None = None) -> Outcome:
+    return Outcome(Verdict.WA, message, place=place)
+
+
+def _place(got_at: int | None, wanted_at: int | None, offset: int) -> tuple[int | None, int | None]:
+    got, wanted = (None if start is None else start + offset for start in (got_at, wanted_at))
+    return got, wanted
 
 
 def _with_notes(text: str, notes: list[str]) -> str:
@@ -172,7 +184,8 @@ def _find_line(source: Source, index: int) -> tuple[int | None, int]:
     return start, total
 
 
-def _position(source: Source, place: int) -> tuple[int, int]:
+def position(source: Source, place: int) -> tuple[int, int]:
+    """The line and the column of an offset, both from 1."""
     line, line_start = 1, 0
     for offset, chunk in _read(source):
         if offset >= place:

@@ -7,11 +7,13 @@ import click
 from judge.cli import signals
 from judge.version import __version__
 
-COMMANDS = (
-    *("test", "submit", "evaluate", "stress", "listen", "serve", "history"),
-    *("new", "verify", "lock", "audit", "import", "export"),
-    *("doctor", "clean", "schema", "completion"),
-)
+SECTIONS = {
+    "Solving": ("test", "run", "add", "stress", "listen"),
+    "Judging": ("submit", "evaluate", "serve", "history"),
+    "Setting problems": ("new", "verify", "lock", "audit", "import", "export"),
+    "The judge itself": ("doctor", "clean", "schema", "completion"),
+}
+COMMANDS = tuple(name for names in SECTIONS.values() for name in names)
 
 
 class _LazyGroup(click.Group):
@@ -24,6 +26,14 @@ class _LazyGroup(click.Group):
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = import_module(f"judge.cli.{module}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(n.ljust(width), c.get_short_help_str(70)) for n, c in commands.items() if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -8,8 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NoReturn
 
 import click
+from msgspec.structs import replace
 
 from judge.cli.destinations import FORMATS, Destinations, uses_stdout
+from judge.cli.help import GroupedCommand
 from judge.cli.options import NOTES, Options, settings
 from judge.cli.repeat import repeat_command
 from judge.core.diagnostics import Diagnostic, Refusal, Status, as_refusal, error
@@ -32,15 +34,19 @@ class Invocation:
     A command makes one from its options, and calls `run` with a function that does the work.
     """
 
-    def __init__(self, options: Options, breakdown: Breakdown = "none") -> None:
+    def __init__(
+        self, options: Options, breakdown: Breakdown = "none", *, leaves_stdout: bool = False
+    ) -> None:
+        """With `leaves_stdout`, all that the judge itself says goes to standard error."""
         self.options = options
+        self._shows_failures = breakdown != "none"
         self._resources = ExitStack()
         self._refusals: set[Diagnostic] = set()
         self._repeats: list[Diagnostic] = []
         self._ranking: Ranking | None = None
         self.report = Report(strict=options.get("strict", False))
         self.terminal = Terminal(
-            Screen(sys.stderr if uses_stdout(options) else sys.stdout),
+            Screen(sys.stderr if leaves_stdout or uses_stdout(options) else sys.stdout),
             Screen(sys.stderr),
             breakdown,
             lambda submission, result: repeat_command(submission, result, options),
@@ -92,7 +98,8 @@ class Invocation:
 
     @cached_property
     def engine(self) -> Engine:
-        return self._resources.enter_context(open_engine(settings(self.options), self.emit))
+        chosen = replace(settings(self.options), keeps_outputs=self._shows_failures)
+        return self._resources.enter_context(open_engine(chosen, self.emit))
 
     @contextmanager
     def one_problem(self) -> Iterator[None]:
@@ -145,7 +152,7 @@ class Invocation:
                 self.emit(diagnostic)
 
 
-class JudgingCommand(click.Command):
+class JudgingCommand(GroupedCommand):
     """A command whose reports are written even when its usage is wrong."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -1,16 +1,22 @@
 """The options that several commands share. Each means the same wherever it applies."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+from msgspec.structs import replace
 
 from judge.core.diagnostics import note
+from judge.core.programs import Program
 from judge.core.wording import listed
 from judge.engine.settings import Settings
 from judge.formats.workspace import find_workspace
+from judge.languages.language import PLACEHOLDER
 from judge.parsing import values
 from judge.sandbox.command import Mode
+from judge.services.lookup import source_program
+from judge.services.overrides import Overrides
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -35,6 +41,12 @@ class Value(click.ParamType[Any]):
             return self._parse(value) if isinstance(value, str) else value
         except values.Invalid as invalid:
             self.fail(f"{invalid.cause}; {invalid.fix}", param, ctx)
+
+
+def _definition(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*(=.*)?", text, re.ASCII) or PLACEHOLDER.search(text):
+        raise values.Invalid(f"`{text}` cannot be defined", "write it like DEBUG or N=10")
+    return text
 
 
 TIME, SIZE = Value("time", values.seconds), Value("size", values.byte_count)
@@ -112,7 +124,26 @@ json = click.option(
     "--json", metavar="FILE", type=PATH, help="Write a JSON report; - for standard output."
 )
 
-checker = _together(
+building = _together(
+    click.option("--debug", is_flag=True, help="Build with checks, and point at the failing line."),
+    click.option(
+        "--local", is_flag=True, help="Define LOCAL, not ONLINE_JUDGE; show standard error."
+    ),
+    click.option(
+        "-D",
+        "defines",
+        metavar="NAME[=VALUE]",
+        type=Value("definition", _definition),
+        multiple=True,
+        help="Define a macro, property or environment variable.",
+    ),
+    language,
+)
+named_files = _together(
+    click.option("--input-file", metavar="NAME", help="The solution reads this file."),
+    click.option("--output-file", metavar="NAME", help="The solution writes this file."),
+)
+instead_of_spec = _together(
     click.option(
         "--checker",
         metavar="NAME",
@@ -123,19 +154,22 @@ checker = _together(
     click.option(
         "--tolerance",
         type=Value("number", values.number),
-        help="Accept numbers within this absolute or relative error.",
+        help="Accept this absolute or relative error.",
     ),
+    click.option("--ignore-case", is_flag=True, help="Accept Yes for YES."),
+    named_files,
+    click.option("--interactor", metavar="SOURCE", type=PATH, help="It talks to the solution."),
+    click.option("--validator", metavar="SOURCE", type=PATH, help="It must accept each input."),
 )
-limits = _together(
+run_limits = _together(
     click.option("--time-limit", type=TIME, help="CPU time, such as 2s or 500ms."),
     click.option("--memory-limit", type=SIZE, help="Resident memory, such as 256MiB."),
     click.option("--output-limit", type=SIZE, help="Output, such as 64MiB."),
-    click.option("--all", "skip_nothing", is_flag=True, help="Skip no test."),
 )
-running = _together(
-    click.option(
-        "-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Runs at a time."
-    ),
+limits = _together(
+    run_limits, click.option("--all", "skip_nothing", is_flag=True, help="Skip no test.")
+)
+confining = _together(
     click.option(
         "--time-scale",
         type=Value("factor", values.factor),
@@ -149,6 +183,12 @@ running = _together(
         is_flag=True,
         help="Solutions may start processes, still confined and counted.",
     ),
+)
+running = _together(
+    click.option(
+        "-j", "--jobs", type=click.IntRange(1, MAX_JOBS), metavar="N", help="Runs at a time."
+    ),
+    confining,
 )
 judging = _together(
     running,
@@ -168,6 +208,20 @@ reports = _together(
 cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 
 
+def solution(options: Options) -> Program:
+    """The SOURCE of a command that has the options for `building`."""
+    program = source_program(options["source"], options["language"])
+    return replace(
+        program, debug=options["debug"], is_local=options["local"], defines=options["defines"]
+    )
+
+
+def overrides(options: Options) -> Overrides:
+    return Overrides(
+        **{name: options[name] for name in Overrides.__struct_fields__ if name in options}
+    )
+
+
 def settings(options: Options) -> Settings:
     """The engine's settings for a command's options."""
     return Settings(
@@ -182,5 +236,6 @@ def settings(options: Options) -> Settings:
         fresh=options.get("fresh", False),
         sandbox=Mode(options.get("sandbox", Mode.AUTO)),
         draws=options.get("html") is not None,
+        shows_stderr=options.get("local", False),
         cluster=options.get("cluster"),
     )

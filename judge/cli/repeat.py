@@ -11,6 +11,8 @@ from judge.formats.finding import problem_around
 from judge.formats.workspace import find_workspace
 from judge.sandbox.host import which
 
+_CARRIED = ("tests", "checker", "tolerance", "input_file", "output_file", "interactor", "tool")
+
 
 def repeat_command(submission: SubmissionResult, result: TestResult, options: Options) -> str:
     program, problem = submission.program, submission.problem
@@ -24,9 +26,7 @@ def repeat_command(submission: SubmissionResult, result: TestResult, options: Op
         ]
     words += ["--only", result.name]
     carried = {
-        "tests": options.get("tests"),
-        "checker": options.get("checker"),
-        "tolerance": options.get("tolerance"),
+        **{name.replace("_", "-"): options.get(name) for name in _CARRIED},
         "language": program.language,
         "time-limit": options.get("time_limit") and f"{options['time_limit']:g}s",
         "memory-limit": _size(options.get("memory_limit")),
@@ -36,7 +36,13 @@ def repeat_command(submission: SubmissionResult, result: TestResult, options: Op
     }
     for name, value in carried.items():
         words += [] if value is None else [f"--{name}", str(value)]
-    flags = {"--allow-processes": options.get("allow_processes"), "--debug": program.debug}
+    words += [f"-D{definition}" for definition in program.defines]
+    flags = {
+        "--ignore-case": options.get("ignore_case"),
+        "--allow-processes": options.get("allow_processes"),
+        "--debug": program.debug,
+        "--local": program.is_local,
+    }
     return own_command(*words, *(flag for flag, is_set in flags.items() if is_set))
 
 

@@ -14,8 +14,8 @@ from judge.core.diagnostics import Refusal, note
 from judge.core.wording import shown
 from judge.engine.events import ProblemStarted
 from judge.reports import stress as showing
-from judge.services.checker_choice import with_checker
 from judge.services.lookup import generation_of, load_for, source_program
+from judge.services.overrides import with_overrides
 from judge.services.stress.search import Budget
 from judge.services.stress.stress import StressRequest, stress
 
@@ -49,8 +49,8 @@ from judge.services.stress.stress import StressRequest, stress
     help="Stop shrinking after so long; 0 for no shrinking.",
 )
 @click.option("--save", metavar="FILE", type=options.PATH, help="Keep the input, and its answer.")
-@options.checker
-@options.language
+@options.building
+@options.instead_of_spec
 @options.limits
 @options.judging
 def command(**given: Any) -> None:
@@ -69,9 +69,9 @@ def command(**given: Any) -> None:
 
 def _stress(invocation: Invocation) -> None:
     given, engine, report = invocation.options, invocation.engine, invocation.report
-    program = source_program(given["source"], given["language"])
+    program = options.solution(given)
     loaded = load_for(engine, program, given["problem"])
-    problem = with_checker(loaded.problem, given["checker"], given["tolerance"])
+    problem = with_overrides(loaded.problem, options.overrides(given))
     is_chosen = given["runs"] or given["seconds"] is not None
     budget = Budget(given["runs"], given["seconds"]) if is_chosen else Budget()
     request = StressRequest(

@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
-from judge.services.lookup import source_program
 from judge.services.try_out import TestChoice, try_out
 
 
@@ -25,10 +23,14 @@ from judge.services.try_out import TestChoice, try_out
     help="A folder of test files, instead of the samples.",
 )
 @click.option("--watch", is_flag=True, help="Judge again whenever a file is saved.")
-@click.option("--debug", is_flag=True, help="Build with checks, and point at the failing line.")
-@options.checker
+@click.option(
+    "--tool",
+    metavar="COMMAND",
+    help="A contest's testing tool, in which {input} and {solution} are replaced.",
+)
 @options.only
-@options.language
+@options.building
+@options.instead_of_spec
 @options.limits
 @options.judging
 @options.reports
@@ -53,9 +55,9 @@ def command(**given: Any) -> None:
 
 def _test(invocation: Invocation) -> None:
     given = invocation.options
-    program = replace(source_program(given["source"], given["language"]), debug=given["debug"])
+    program = options.solution(given)
     folder = None if given["tests"] is None else Path(os.path.abspath(given["tests"]))
     choice = TestChoice(
-        given["problem"], folder, given["only"], given["checker"], given["tolerance"]
+        given["problem"], folder, given["only"], options.overrides(given), given["tool"]
     )
     invocation.show(try_out(invocation.engine, program, choice))

@@ -45,6 +45,10 @@ class Program(Struct, frozen=True):
     """The source itself, if it is held in memory. It then has no files beside it."""
     other_files: tuple[Path, ...] = ()
     """The rest of a program that is declared as a list of files, of which `path` is the first."""
+    is_local: bool = False
+    """Whether to build it with LOCAL defined, and ONLINE_JUDGE not."""
+    defines: tuple[str, ...] = ()
+    """More names to define, each as NAME or NAME=VALUE."""
 
     @classmethod
     def from_text(cls, filename: str, text: bytes, language: str | None = None) -> "Program":

@@ -22,6 +22,8 @@ class Outcome(Struct, frozen=True):
     """The score, for a test whose score has no upper bound."""
     feedback: str = ""
     """All of an ICPC checker's message for the judges, if `message` leaves some out."""
+    place: tuple[int | None, int | None] | None = None
+    """The offsets at which the output and the answer first differ. None stands for an end."""
 
 
 ACCEPTED = Outcome(Verdict.AC, fraction=1.0)
@@ -32,6 +34,16 @@ class Picture(Struct, frozen=True):
 
     svg: str = ""
     fault: str = ""
+
+
+class Passage(Struct, frozen=True):
+    """A few lines from deep in an output or an answer, around the place of a fault."""
+
+    text: str
+    first_line: int
+    """The number that the text's first line has in the whole, from 1."""
+    line: int
+    """The number of the line with the fault."""
 
 
 class TestResult(Struct, frozen=True, omit_defaults=True):
@@ -57,6 +69,13 @@ class TestResult(Struct, frozen=True, omit_defaults=True):
     """Whether another run might fall on the other side of the time limit."""
     cached: bool = False
     picture: Picture | None = None
+    output_passage: Passage | None = None
+    """The place of the fault, if `output` does not show it."""
+    answer_passage: Passage | None = None
+    output_file: str = ""
+    """A file that has the whole output, if `output` is not all of it and it was kept."""
+    is_unchecked: bool = False
+    """Whether the run ended well on an input with no answer. The verdict is then SKIPPED."""
 
     @classmethod
     def of(cls, name: str, outcome: Outcome, output: str = "") -> "TestResult":
@@ -119,6 +138,8 @@ class SubmissionResult(Struct, frozen=True):
     """Why the solution was not judged, if that is no fault of its code."""
     baselines: dict[str, Baseline] = {}
     """By test, if the problem has an objective."""
+    warnings: tuple[str, ...] = ()
+    """The compiler's warnings that point at likely bugs."""
 
     @property
     def name(self) -> str:

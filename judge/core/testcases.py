@@ -80,6 +80,8 @@ class TestCase(Struct, frozen=True):
     is_sample: bool = False
     reference: Program | None = None
     """The solution that writes this test's answer, if not the problem's reference."""
+    is_checked: bool = True
+    """False for an input that has no answer, on which a solution is only run."""
 
     @property
     def input_file(self) -> str | None:
@@ -97,6 +99,10 @@ class TestCase(Struct, frozen=True):
     def without_answer(self) -> "TestCase":
         """The same test, marked as needing no answer."""
         return replace(self, answer=os.devnull, has_answer=True)
+
+    def unchecked(self) -> "TestCase":
+        """The same input, to be run with its output shown and not judged."""
+        return replace(self.without_answer(), is_checked=False)
 
 
 def settings_for_new_inputs(existing: Iterable[TestSettings]) -> list[TestSettings]:

@@ -23,6 +23,10 @@ class Settings(Struct, frozen=True):
     """Whether solutions may start processes, whatever their language says."""
     draws: bool = False
     """Whether the problem's visualizer draws a wrong output."""
+    shows_stderr: bool = False
+    """Whether standard error is kept for the tests that pass too."""
+    keeps_outputs: bool = False
+    """Whether a long output that is not accepted is kept in the cache, for the user to open."""
     cluster: str | None = None
     fresh: bool = False
     """Whether earlier results are made again, and not reused."""

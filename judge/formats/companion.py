@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note, warning
 from judge.core.limits import MIB
+from judge.core.programs import check_filename
 from judge.core.wording import counted, printable, shown
 from judge.formats.listing import entries
 from judge.formats.starters import TEMPLATES, places_of, write_problem
@@ -31,10 +32,20 @@ class Sample(Struct, frozen=True):
     output: str
 
 
-class Stream(Struct, frozen=True):
+class Stream(Struct, frozen=True, rename="camel"):
     """Where a task's input comes from or its output goes, such as `stdin`, `stdout` or `file`."""
 
     type: str = ""
+    file_name: str | None = None
+
+    @property
+    def file(self) -> str | None:
+        """The name of the file, if the stream is one that has a plain name."""
+        with suppress(BadInput):
+            check_filename(self.file_name or "")
+            is_file = self.type == "file" and self.file_name not in ("stdin", "stdout")
+            return self.file_name if is_file else None
+        return None
 
 
 class Task(Struct, frozen=True, rename="camel"):
@@ -124,6 +135,9 @@ def _problem(task: Task, name: str) -> Tree:
         spec["time_limit"] = f"{task.time_limit / 1000:g}s"
     if task.memory_limit and 1 <= task.memory_limit <= MAX_SIZE // MIB:
         spec["memory_limit"] = f"{round(task.memory_limit)}MiB"
+    if task.input.file != task.output.file:
+        files = {"input_file": task.input.file, "output_file": task.output.file}
+        spec |= {key: name for key, name in files.items() if name}
     is_link = re.fullmatch(r"https?://[^\s<>]+", task.source)
     lines = [f"# {_escape_markdown(name)}", _escape_markdown(_one_line(task.group or "", 200))]
     lines += [f"The statement is at <{task.source}>."] if is_link else []
@@ -149,7 +163,8 @@ def _samples(task: Task) -> Tree:
 def _caveats(task: Task) -> Iterator[tuple[str, str]]:
     if task.interactive:
         yield "is interactive, so its samples are only transcripts", "add an `interactor`"
-    if {task.input.type, task.output.type} - {"", "stdin", "stdout"}:
+    unnamed = {s.type for s in (task.input, task.output) if not s.file} - {"", "stdin", "stdout"}
+    if unnamed or (task.input.file and task.input.file == task.output.file):
         yield "reads or writes files on its own judge", "use standard input and output here"
     if not task.tests:
         yield "came with no samples", "add some in its testdata/ folder"

@@ -30,6 +30,8 @@ class ProblemFolder(Struct, frozen=True):
     catalog: Catalog
     diagnostics: list[Diagnostic]
     """Where a reader puts its complaints. After an error, the problem that it gives is dropped."""
+    allows_unanswered: bool = False
+    """Whether an input that has no answer may be given as an unchecked test, and is no error."""
 
     @property
     def declares_judge_version(self) -> bool:

@@ -33,7 +33,9 @@ class LoadedProblem(Struct, frozen=True):
     warnings: tuple[Diagnostic, ...] = ()
 
 
-def load_problem(path: Path, reader: YamlReader, cache: Cache | None = None) -> LoadedProblem:
+def load_problem(
+    path: Path, reader: YamlReader, cache: Cache | None = None, *, allows_unanswered: bool = False
+) -> LoadedProblem:
     """Reads a folder or, given a cache to unpack it in, an archive. A refusal has every error."""
     folder = unpacked(path, cache) if cache else path
     if not is_problem(folder):
@@ -46,7 +48,9 @@ def load_problem(path: Path, reader: YamlReader, cache: Cache | None = None) -> 
     if not spec:
         raise Refusal(diagnostics)
 
-    problem_folder = ProblemFolder(folder, spec, reader, workspace, catalog, diagnostics)
+    problem_folder = ProblemFolder(
+        folder, spec, reader, workspace, catalog, diagnostics, allows_unanswered
+    )
     format = next(format for format in FORMATS if format.detect(problem_folder))
     problem = format.read(problem_folder)
     diagnostics = in_reading_order(diagnostics)

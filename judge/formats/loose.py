@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from judge.core.diagnostics import BadInput, Diagnostic, error, note
+from judge.core.diagnostics import BadInput, Diagnostic, note
 from judge.core.problem import Problem, ProblemFiles
 from judge.core.selection import with_other_tests
 from judge.core.testcases import DEFAULT_SETTINGS, TestCase, settings_for_new_inputs
@@ -24,17 +24,15 @@ def bare_problem(folder: Path) -> Problem:
     return Problem(folder.name, {}, (), files=ProblemFiles(folder, folder, folder / "solutions"))
 
 
-def with_tests(problem: Problem, cases: list[TestCase], diagnostics: list[Diagnostic]) -> Problem:
+def with_tests(problem: Problem, cases: list[TestCase]) -> Problem:
     """The problem's limits and checker, with these tests instead of its own."""
     usual = settings_for_new_inputs(case.settings for case in problem.tests.values())[0]
     if usual is not DEFAULT_SETTINGS:
         cases = [replace(case, settings=usual) for case in cases]
     if not problem.needs_answers:
         cases = [case if case.has_answer else case.without_answer() for case in cases]
-    for case in cases:
-        if not case.has_answer and not problem.authoring.reference:
-            fix = f"add {os.fsdecode(os.path.basename(case.answer))}"
-            diagnostics.append(error("this input has no answer", fix, case.input_file))
+    elif not problem.authoring.reference:
+        cases = [case if case.has_answer else case.unchecked() for case in cases]
     return replace(with_other_tests(problem, cases), files=replace(problem.files, lock=None))
 
 

@@ -24,7 +24,7 @@ from judge.sandbox.runner import Runner
 from judge.store.cache import Cache, fingerprint
 from judge.store.tables import Tables
 
-_MAIN_CLASS = ".main-class"
+_MAIN_CLASS, _WARNINGS = ".main-class", ".warnings"
 _NO_BUILD = "it does not compile"
 
 
@@ -203,6 +203,7 @@ class Builder:
             has_data_files=files.has_data_files,
             suits_warm_start=language.imports == "python" and cpython.suits_warm_start(files),
             check_toolchain=partial(self._check_toolchain, language),
+            warnings=_warnings_in(folder),
         )
 
     def _compile(
@@ -235,9 +236,10 @@ class Builder:
 def _compile_in(folder: Path, runner: Runner, compiler: Compiler, files: StagedFiles) -> None:
     language = compiler.language
     files.write(folder)
+    warnings = []
     try:
         if language.build:
-            compiler.run(
+            warnings = compiler.run(
                 runner,
                 folder,
                 [files.main, *files.others],
@@ -253,8 +255,17 @@ def _compile_in(folder: Path, runner: Runner, compiler: Compiler, files: StagedF
     if language.id == special.SCRIPTS.id:
         built_files.check_links(folder, compiler.readable)
     built_files.make_executable(folder)
+    # The solution's author cannot mend the problem's own files.
+    if own := [line for line in warnings if line.partition(":")[0] not in files.grader]:
+        (folder / _WARNINGS).write_text("\n".join(own), "utf-8")
     if "{main}" in language.run:
         main_class = jvm.main_class(folder, files.entry or Path(files.main).stem)
         if main_class is None:
             raise CompileError("no class has a `public static void main(String[] args)`")
         (folder / _MAIN_CLASS).write_text(main_class)
+
+
+def _warnings_in(folder: Path) -> tuple[str, ...]:
+    with suppress(FileNotFoundError):
+        return tuple((folder / _WARNINGS).read_text("utf-8").splitlines())
+    return ()

@@ -12,6 +12,7 @@ from judge.core.diagnostics import BadInput, Diagnostic, in_reading_order, refus
 from judge.core.programs import Program
 from judge.core.wording import listed
 from judge.languages import special
+from judge.languages.defines import with_defines
 from judge.languages.definitions import (
     ADDED_LATER,
     read_folder,
@@ -60,6 +61,9 @@ class Catalog(Struct, frozen=True):
         A `jury` program may also be a Checktestdata script, a binary, or a folder with `build` and
         `run` scripts.
         """
+        if program.is_local or program.defines:
+            plain = self.language_of(replace(program, is_local=False, defines=()))
+            return with_defines(plain, program.defines, is_local=program.is_local)
         if program.debug:
             return self.language_of(replace(program, debug=False)).for_debugging()
         if program.language:

@@ -1,20 +1,24 @@
 """One confined run of a language's build command."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from judge.core.run import Stop, find_fault
+from judge.core.run import Run, Stop, find_fault
 from judge.core.verdict import Verdict
-from judge.core.wording import beginning
+from judge.core.wording import beginning, printable
 from judge.languages import cpython, special
 from judge.languages.executable import environment
 from judge.languages.language import PLACEHOLDER, CompileError, Language, fill
 from judge.languages.toolchains import Toolchain
 from judge.sandbox.command import Command
 from judge.sandbox.runner import Runner
+
+MAX_WARNINGS = 20
+MAX_WARNING_WIDTH = 300
 
 
 class Compiler(Struct, frozen=True):
@@ -36,14 +40,14 @@ class Compiler(Struct, frozen=True):
         binary: str = "main",
         guard: Sequence[str] = (),
         include: Sequence[str] = (),
-    ) -> None:
-        """Compiles the sources in `folder`, and raises CompileError if that fails.
+    ) -> list[str]:
+        """Compiles the sources in `folder`, and gives the warnings. Raises CompileError.
 
         Absolute include folders are made readable.
         """
         language, limits = self.language, self.language.build_limits
-        if self._passes_warm_syntax_check(runner, folder, (*sources, *guard)):
-            return
+        if checked := self._warm_syntax_check(runner, folder, (*sources, *guard)):
+            return self._warnings(checked, folder)
         values: dict[str, str | Sequence[str]] = {
             "dir": str(folder),
             "source": sources,
@@ -70,20 +74,24 @@ class Compiler(Struct, frozen=True):
         )
         fault = find_fault(run, limits, language.runtime)
         if fault is None:
-            return
-        output = (run.stdout.head + run.stderr).replace(os.fsencode(f"{folder}/"), b"")
-        text = beginning(output, lines=60)
+            return self._warnings(run, folder)
+        text = beginning(_output_of(run, folder), lines=60)
         if fault.verdict is not Verdict.RTE or run.stopped_by is not Stop.NONE or not text:
             text = f"the compiler {fault.message}\n{text}".strip()
         raise CompileError(text)
 
-    def _passes_warm_syntax_check(self, runner: Runner, folder: Path, names: Sequence[str]) -> bool:
-        """Whether Python's build could be done by the fork server. Only a cold one may fail it."""
+    def _warnings(self, run: Run, folder: Path) -> list[str]:
+        lines = printable(_output_of(run, folder)).splitlines()
+        found = (line for line in lines if any(re.search(p, line) for p in self.language.warnings))
+        return list(dict.fromkeys(line[:MAX_WARNING_WIDTH] for line in found))[:MAX_WARNINGS]
+
+    def _warm_syntax_check(self, runner: Runner, folder: Path, names: Sequence[str]) -> Run | None:
+        """Python's build, if the fork server could do it. Only a cold one may fail it."""
         language, limits = self.language, self.language.build_limits
         warm = cpython.warm_start(language, limits.time)
         has_placeholders = any(map(PLACEHOLDER.search, language.env.values()))
         if warm is None or has_placeholders or not cpython.has_usual_syntax_check(language):
-            return False
+            return None
         command = Command(
             argv=self.toolchain.resolve(["python3", cpython.SYNTAX_CHECK, *names]),
             env=environment(self.toolchain, language.env, {}),
@@ -97,4 +105,9 @@ class Compiler(Struct, frozen=True):
             cwd=str(folder),
             writable=(str(folder),),
         )
-        return find_fault(runner.run(command), limits, language.runtime) is None
+        run = runner.run(command)
+        return None if find_fault(run, limits, language.runtime) else run
+
+
+def _output_of(run: Run, folder: Path) -> bytes:
+    return (run.stdout.head + run.stderr).replace(os.fsencode(f"{folder}/"), b"")

@@ -213,6 +213,7 @@ _READERS: dict[str, Callable[[Field], Any]] = {
     "rename": lambda field: field.read(_file_name, ""),
     "memory_allowance": lambda f: 0 if f.text() == "0" else f.read(values.byte_count, 0),
     "out_of_memory": _patterns,
+    "warnings": _patterns,
     "processes": lambda field: field.read(values.boolean, False),
     "read": lambda field: tuple(_path(field, text) for text in field.texts()),
     "joins_sources": lambda field: field.read(values.boolean, False),

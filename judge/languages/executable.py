@@ -39,6 +39,7 @@ class Executable(Struct, frozen=True):
     suits_warm_start: bool
     check_toolchain: Callable[[Runner], None]
     """Runs the language's self-test, once, and raises JudgeError if that fails."""
+    warnings: tuple[str, ...] = ()
     commands: dict[tuple[Limits, float], Command] = {}
     """The commands made so far. Filling one in costs a twentieth of a tiny run."""
 

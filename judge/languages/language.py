@@ -92,6 +92,8 @@ class Language(Struct, frozen=True):
     rename: str = ""
     memory_allowance: int = 0
     out_of_memory: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Regular expressions for the lines of the compiler's output that are worth showing."""
     processes: bool = False
     warm_start: Warmth = Warmth.NEVER
     read: tuple[str, ...] = ()

@@ -5,7 +5,16 @@ languages:
     name: C
     joins_sources: true
     extensions: [.c]
-    build: gcc -std=gnu17 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread -lm
+    # Not -Wall, which buries the warnings that point at bugs under those about style.
+    build: >-
+      gcc -std=gnu17 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread -lm
+      -Wreturn-type -Wuninitialized -Warray-bounds -Wformat -Wparentheses -Wsequence-point
+      -Wempty-body -Wunused-value -Wtautological-compare
+    # In the program's own files. Contestants write `l + r >> 1` and `a << 1 | 1` on purpose.
+    warnings: &gcc_warnings
+      - >-
+        ^[^/.\s][^:]*:\d+:\d+: warning: (?!ignoring (return value|.#pragma)|.*-Wdangling-else|.*is deprecated|.*redefined|suggest
+        parentheses around (arithmetic|.{1,3}[-+&]{1,2}.{1,3} (inside|in operand|within))|suggest explicit braces)
     run: "{binary}"
     fast_flags: [-static]
     debug:
@@ -24,7 +33,11 @@ languages:
     name: C++
     joins_sources: true
     extensions: [.cpp, .cc, .cxx, .c++, .C]
-    build: g++ -std=gnu++20 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread
+    build: >-
+      g++ -std=gnu++20 -O2 -DONLINE_JUDGE {fast} {includes} -o {binary} {source} -pthread
+      -Wreturn-type -Wuninitialized -Warray-bounds -Wformat -Wparentheses -Wsequence-point
+      -Wempty-body -Wunused-value -Wtautological-compare
+    warnings: *gcc_warnings
     run: "{binary}"
     fast_flags: ["-static -s -fuse-ld=gold -Wl,--build-id=none", -static]
     debug:
@@ -77,6 +90,7 @@ languages:
     debug: {checks: in development mode, env: {PYTHONDEVMODE: 1}}
     imports: python
     out_of_memory: ['^[\w.]*MemoryError\b.*\s*\Z']
+    warnings: ['^\S+:\d+: SyntaxWarning: (?!.*invalid escape)']
     guard:
       files: [judge_guard.py, judge/__init__.py, judge/kit.py]
       run: python3 {dir}/judge_guard.py {source}

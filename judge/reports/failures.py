@@ -1,11 +1,11 @@
-"""A failure in full: what went wrong, on which test, and how to see it again."""
+"""A test in full: what went wrong or what was printed, and how to see it again."""
 
 import os
 from collections.abc import Iterator
 from itertools import zip_longest
 
 from judge.core.problem import Problem
-from judge.core.results import SubmissionResult, TestResult
+from judge.core.results import Passage, SubmissionResult, TestResult
 from judge.core.testcases import TestCase
 from judge.core.wording import printable, shown
 from judge.reports.screen import Screen, display_width, padded
@@ -15,9 +15,10 @@ from judge.store.excerpts import excerpt, shows_output
 def describe(
     screen: Screen, submission: SubmissionResult, result: TestResult, repeat: str
 ) -> list[str]:
-    """The lines that show one failed test in full. `repeat` is the command that runs it again."""
-    case = submission.problem.tests[result.name]
-    heading = f"{screen.verdict(result.verdict)} on {screen.paint(printable(result.name), 'bold')}"
+    """The lines that show one failed or unchecked test. `repeat` is the command to run it again."""
+    case, name = submission.problem.tests[result.name], screen.paint(printable(result.name), "bold")
+    heading = f"{screen.verdict(result.verdict)} on {name}"
+    heading = f"ran on {name}, which has no answer" if result.is_unchecked else heading
     lines = [f"{printable(submission.name)}: {heading}", *indented(result.message)]
     if table := list(_side_by_side(screen, submission.problem, case, result)):
         lines += ["", *table]
@@ -30,12 +31,21 @@ def describe(
         "input": _shown_file(case.input_file),
         "made by": case.generation.command if case.generation else "",
         "answer": _shown_file(case.answer_file),
-        "repeat": repeat,
+        "output": _shown_file(result.output_file),
+        "repeat": "" if result.is_unchecked else repeat,
     }
     lines.append("")
     for label, fact in facts.items():
         lines += [f"  {screen.paint(label.ljust(8), 'dim')}{printable(fact)}"] if fact else []
     return lines
+
+
+def debug_output(screen: Screen, result: TestResult) -> list[str]:
+    """The lines that show the standard error of a test that passed."""
+    return [
+        screen.paint(f"standard error on {printable(result.name)}", "dim"),
+        *indented(result.stderr),
+    ]
 
 
 def _shown_file(path: str | None) -> str:
@@ -51,8 +61,14 @@ def _side_by_side(
 ) -> Iterator[str]:
     columns = {"input": excerpt(case.input)}
     if shows_output(problem, case, result):
-        columns |= {"expected": excerpt(case.answer), "output": result.output}
+        if case.is_checked:
+            columns |= _column("expected", excerpt(case.answer), result.answer_passage)
+        columns |= _column("output", result.output, result.output_passage)
     if not columns["input"] and len(columns) == 1:
+        return
+    if result.is_unchecked:  # the output is the point, so it is not squeezed into a column
+        yield screen.paint("  output", "dim")
+        yield from indented(result.output or "(nothing)")
         return
     max_width = max((screen.width - 2) // len(columns) - 3, 12)
     cells = [
@@ -64,6 +80,15 @@ def _side_by_side(
         parts = [padded(cell, width) for cell, width in zip(row, widths, strict=True)]
         line = "  " + "".join(parts).rstrip()
         yield screen.paint(line, "dim") if number == 0 else line
+
+
+def _column(title: str, start: str, passage: Passage | None) -> dict[str, str]:
+    """A column with the start of a text or, with its faulty line marked, a passage from it."""
+    if passage is None:
+        return {title: start}
+    rows = enumerate(passage.text.split("\n"), passage.first_line)
+    marked = (f"{'>' if number == passage.line else ' '} {row}" for number, row in rows)
+    return {f"{title}, line {passage.line}": "\n".join(marked)}
 
 
 def _clipped(text: str, width: int) -> str:

@@ -18,7 +18,7 @@ _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 def render(report: Report) -> list[bytes]:
     suites: dict[str, list[Element]] = {}
     for submission in report.submissions:
-        if submission.assessment or submission.verdict is Verdict.SKIPPED:
+        if submission.assessment or (submission.verdict is Verdict.SKIPPED and submission.message):
             suites.setdefault(submission.problem.id, []).append(_solution(submission))
         else:
             suites.setdefault(shown(submission.program.path), []).extend(_tests(submission))
@@ -26,12 +26,15 @@ def render(report: Report) -> list[bytes]:
         if status := report.status_of(diagnostic):
             suites.setdefault("diagnostics", []).append(_diagnostic(diagnostic, status))
 
+    warnings = {shown(s.program.path): s.warnings for s in report.submissions if s.warnings}
     root = Element("testsuites", name="judge")
     for name, cases in suites.items():
         suite = SubElement(root, "testsuite", name=printable(name))
         for case in cases:
             case.set("classname", printable(name))
             suite.append(case)
+        if name in warnings:
+            SubElement(suite, "system-err").text = "\n".join(warnings[name])
     for element in (root, *root):
         _add_totals(element)
     del root.attrib["skipped"]  # Jenkins's schema allows it only on a suite

@@ -28,6 +28,8 @@ class Report:
         """How the solutions to each heuristic problem compare."""
         self.records: list[Json] | None = None
         """Submissions from the history, for the JSON report to list instead of judged ones."""
+        self.least_status = Status.OK
+        """The exit code that the command calls for, whatever its rows and diagnostics do."""
         self._sandboxes: set[str] = set()
 
     def listen(self, event: Event) -> None:
@@ -54,7 +56,7 @@ class Report:
 
     @property
     def status(self) -> Status:
-        statuses = [Status.OK, *map(self.status_of, self.diagnostics)]
+        statuses = [self.least_status, *map(self.status_of, self.diagnostics)]
         statuses += [Status.FAILED for row in self.rows if row.failed]
         statuses += [Status.JUDGE_ERROR for row in self.rows if row.has_judge_error]
         return max(statuses)

@@ -20,7 +20,7 @@ def summary(report: Report) -> list[str]:
         facts.append(f"{good} {'as expected' if is_verified else 'accepted'}")
         if len(rows) > 1 and not is_verified:
             facts += [f"{count:,} {verdict}" for verdict, count in failures.most_common()]
-    if skipped := len(report.rows) - len(rows):
+    if skipped := sum(row.verdict is Verdict.SKIPPED and not row.cpu_time for row in report.rows):
         facts.append(f"{skipped:,} skipped")
     if reused := sum(row.reused for row in rows):
         facts.append(f"{reused:,} of {counted(sum(row.judged for row in rows), 'result')} reused")

@@ -55,7 +55,8 @@ class Table:
                 yield self._row(f"  {group.name}", group.verdict, group.score, group.tests, remark)
         elif self._breakdown == "tests":
             for result in results:
-                yield self._row(f"  {result.name}", result.verdict, None, [result], "")
+                remark = self._screen.paint("no answer", "dim") if result.is_unchecked else ""
+                yield self._row(f"  {result.name}", result.verdict, None, [result], remark)
 
     def _row(
         self,
@@ -67,9 +68,10 @@ class Table:
     ) -> str:
         slowest = max((r.cpu_time for r in results if r.cpu_time is not None), default=None)
         peak = max((r.memory for r in results if r.memory is not None), default=None)
+        only_ran = verdict is Verdict.SKIPPED and any(result.is_unchecked for result in results)
         cells = self._cells(
             name,
-            self._screen.verdict(verdict, 7),
+            "-".ljust(7) if only_ran else self._screen.verdict(verdict, 7),
             "" if score is None else points(round(score, 2)),
             "" if slowest is None else duration(slowest),
             "" if peak is None else size(peak),
@@ -102,7 +104,11 @@ class Table:
 
 
 def _tally(results: Sequence[TestResult]) -> str:
-    verdicts = [result.verdict for result in results]
-    skipped = verdicts.count(Verdict.SKIPPED)
-    passed = f"{verdicts.count(Verdict.AC):,} of {counted(len(verdicts), 'test')} passed"
-    return f"{passed}, {skipped:,} skipped" if skipped else passed
+    verdicts = [result.verdict for result in results if not result.is_unchecked]
+    skipped, unchecked = verdicts.count(Verdict.SKIPPED), len(results) - len(verdicts)
+    facts = {
+        f"{verdicts.count(Verdict.AC):,} of {counted(len(verdicts), 'test')} passed": verdicts,
+        f"{skipped:,} skipped": skipped,
+        f"{unchecked:,} with no answer": unchecked,
+    }
+    return ", ".join(fact for fact, applies in facts.items() if applies)

@@ -1,7 +1,7 @@
 """What people see: a table for each problem, then its failures, and a last line."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from judge.core.diagnostics import Diagnostic, Status
 from judge.core.results import SubmissionResult, TestResult
@@ -15,6 +15,8 @@ from judge.reports.table import Breakdown, Table
 
 MAX_FAILURES = 3
 """The limit on the failures that are shown in full for one solution."""
+MAX_WARNINGS = 4
+"""The limit on the compiler's warnings that are shown for one solution."""
 MAX_WITH_SAME_FIX = 20
 """The limit on the consecutive diagnostics that are shown with the same fix."""
 
@@ -40,7 +42,7 @@ class Terminal:
         self._began = time.monotonic()
         self._started: events.ProblemStarted | None = None
         self._table: Table | None = None
-        self._failed: list[SubmissionResult] = []
+        self._to_show: list[SubmissionResult] = []
         self._fix = ""
         self._alike = 0
 
@@ -58,6 +60,10 @@ class Terminal:
                 self._start_problem(event)
             case Diagnostic():
                 self._show_diagnostic(event)
+
+    def end_progress(self) -> None:
+        """Removes the progress line for good, so that another program may use the screen."""
+        self._progress.close()
 
     def close(self) -> None:
         self._show_fix()
@@ -90,10 +96,10 @@ class Terminal:
             self.print(self._table.heading("expected" if self._breakdown == "none" else ""))
         self.print(*self._table.rows(submission))
         if self._table.is_long and not submission.assessment:  # its row says enough
-            if submission.has_judge_error and not self._failed:
-                self._failed.append(submission)
-        elif submission.failed or submission.has_judge_error:
-            self._failed.append(submission)
+            if submission.has_judge_error and not self._to_show:
+                self._to_show.append(submission)
+        elif submission.failed or submission.has_judge_error or _has_more_to_show(submission):
+            self._to_show.append(submission)
 
     def end_problem(self) -> None:
         """Ends the problem's table, if one was started, and shows its failures in full."""
@@ -102,9 +108,26 @@ class Terminal:
         self._started = None
         self._progress.start("", 0)
         self.print("")
-        for submission in self._failed:
-            self._show_failures(submission)
-        self._failed = []
+        for submission in self._to_show:
+            self._show_warnings(submission.warnings)
+            self._show_other_runs(submission)
+            if submission.failed or submission.has_judge_error:
+                self._show_failures(submission)
+        self._to_show = []
+
+    def _show_warnings(self, warnings: Sequence[str]) -> None:
+        if warnings:
+            self.print(*warning_lines(self.out, warnings), "")
+
+    def _show_other_runs(self, submission: SubmissionResult) -> None:
+        """Shows what was printed on inputs with no answer, and for debugging on those that pass."""
+        from judge.reports.failures import debug_output, describe  # 1 ms, which a pass is spared
+
+        for result in submission.tests:
+            if result.is_unchecked:
+                self.print(*describe(self.out, submission, result, ""), "")
+            elif result.stderr and not result.verdict.failed:
+                self.print(*debug_output(self.out, result), "")
 
     def _show_failures(self, submission: SubmissionResult) -> None:
         from judge.reports.failures import describe, indented  # 1 ms, which a pass is spared
@@ -164,3 +187,19 @@ class Terminal:
                 self._err, f"  {self._err.paint('fix:', 'cyan')} {printable(self._fix)}"
             )
         self._fix, self._alike = "", 0
+
+
+def warning_lines(screen: Screen, warnings: Sequence[str]) -> list[str]:
+    """The compiler's first few warnings, and how many more there are."""
+    word = screen.paint("warning:", "bold", "yellow")
+    lines = [line.replace("warning:", word, 1) for line in warnings[:MAX_WARNINGS]]
+    more = len(warnings) - MAX_WARNINGS
+    return [*lines, f"and {counted(more, 'more warning')}"] if more > 0 else lines
+
+
+def _has_more_to_show(submission: SubmissionResult) -> bool:
+    """Whether a solution that did not fail has warnings or output for its author to see."""
+    if submission.assessment:
+        return False
+    shown = (result.is_unchecked or result.stderr for result in submission.tests)
+    return bool(submission.warnings) or any(shown)

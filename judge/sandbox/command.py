@@ -54,8 +54,8 @@ class Command(Struct, frozen=True):
     """
     existing_files: int = 0
     """The bytes that were in the first writable folder before the run, which are not output."""
-    piped: bool = False
-    """Whether standard input and output are pipes, which are passed with the request."""
+    passed_streams: int = 0
+    """How many standard streams come with the request: none, input and output, or all three."""
 
 
 class Mode(StrEnum):

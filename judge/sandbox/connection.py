@@ -45,11 +45,11 @@ class Connection:
             self._requests.write(request)
             self._requests.flush()
 
-    def send_pipes(self, stdin: int, stdout: int) -> None:
+    def send_streams(self, streams: Sequence[int]) -> None:
         import socket  # 4 ms, which only interactive problems need
 
         with socket.socket(fileno=os.dup(self._requests.fileno())) as channel:
-            socket.send_fds(channel, [b"p"], [stdin, stdout])
+            socket.send_fds(channel, [b"p"], streams)
 
     def fileno(self) -> int:
         """A descriptor that is readable once `receive` would not wait."""

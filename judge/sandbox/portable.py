@@ -99,9 +99,9 @@ class _Supervision:
 
     def _open_streams(self, opened: ExitStack) -> list[int]:
         streams = []
-        if self._request["P"] == ["1"]:
+        if count := int(self._request["P"][0]):
             with socket.socket(fileno=os.dup(0)) as channel:
-                streams = socket.recv_fds(channel, 1, 2)[1]
+                streams = socket.recv_fds(channel, 1, count)[1]
         for pipe in streams:
             os.set_inheritable(pipe, False)
             opened.callback(os.close, pipe)

@@ -43,7 +43,7 @@ def encode_command(command: Command, protections: Protections, scratch: str) -> 
         f"d{command.cwd or scratch}",
         f"m{command.writable[0] if command.writable else scratch}",
         f"G{command.output + command.existing_files}",
-        f"P{command.piped:d}",
+        f"P{command.passed_streams}",
         f"Y{command.is_build_script:d}",
         f"C{command.cpu_time * 1e6:.0f}",
         f"W{command.wall_time * 1e6:.0f}",

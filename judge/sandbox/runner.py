@@ -102,10 +102,13 @@ class Runner:
             self._pair.append(Runner(self._supervisor, folder, self.machine_lock, takes_pipes=True))
         return self._pair[0], self._pair[1]
 
-    def start(self, command: Command, stdin: int, stdout: int) -> Connection:
-        """Starts a run on these pipes, and gives the connection that its result will come by."""
-        connection = self._send(replace(command, piped=True), [""])
-        connection.send_pipes(stdin, stdout)
+    def start(self, command: Command, *streams: int) -> Connection:
+        """Starts a run on this standard input, output and perhaps error. Only a `pair` can do so.
+
+        Gives the connection that its result will come by.
+        """
+        connection = self._send(replace(command, passed_streams=len(streams)), [""])
+        connection.send_streams(streams)
         return connection
 
     def interrupt(self) -> None:

@@ -34,7 +34,12 @@ def problem_for(near: Path, name: str | None) -> Path | None:
 
 
 def load_for(
-    engine: Engine, program: Program, name: str | None, folder: Path | None = None
+    engine: Engine,
+    program: Program,
+    name: str | None,
+    folder: Path | None = None,
+    *,
+    allows_unanswered: bool = False,
 ) -> LoadedProblem:
     """Loads the problem that the program solves.
 
@@ -43,7 +48,8 @@ def load_for(
     tried on other tests may be someone else's. The inputs that `stress` has saved are its own.
     """
     if path := problem_for(program.path.parent, name):
-        loaded = load(engine, path)
+        loaded = load_problem(path, engine.yaml, engine.cache, allows_unanswered=allows_unanswered)
+        _with_warnings_emitted(engine, loaded)
     else:
         loaded = in_current_workspace(bare_problem(folder or program.path.parent), engine.yaml)
         if folder is None or folder.is_relative_to(loaded.workspace.private):
@@ -65,8 +71,8 @@ def source_program(name: str, language: str | None = None) -> Program:
     return Program(path, language)
 
 
-def generation_of(command: str, loaded: LoadedProblem) -> Generation:
-    """The generator call that a `--gen` option describes.
+def generation_of(command: str, loaded: LoadedProblem, option: str = "--gen") -> Generation:
+    """The call of a generator, or of another program, that an option describes.
 
     The generator is a path, or a name in the problem's generators/. An interpreter's name before
     it, as in `python3 gen.py`, picks the language.
@@ -74,9 +80,9 @@ def generation_of(command: str, loaded: LoadedProblem) -> Generation:
     try:
         words = values.words(command)
     except values.Invalid as invalid:
-        raise BadInput(f"--gen: {invalid.cause}", invalid.fix) from None
+        raise BadInput(f"{option}: {invalid.cause}", invalid.fix) from None
     if not words:
-        raise BadInput("--gen is empty", "write it like --gen 'gen.py {seed}'")
+        raise BadInput(f"{option} is empty", "give a program's source, and then its arguments")
     language = None
     if len(words) > 1 and (interpreted := loaded.catalog.run_by(words[0])):
         language, words = interpreted.id, words[1:]

@@ -26,4 +26,5 @@ def excerpt(content: Content) -> str:
 def shows_output(problem: Problem, case: TestCase, result: TestResult) -> bool:
     """Whether the output beside the answer would explain anything."""
     is_plain = has_single_output(problem.task) and not case.settings.is_static
-    return is_plain and (result.verdict.is_about_output or result.verdict is Verdict.RTE)
+    has_ended = result.verdict.is_about_output or result.verdict is Verdict.RTE
+    return is_plain and (has_ended or result.is_unchecked)

@@ -6,6 +6,9 @@ Its shape is a promise: keys may be added, but not changed.
 from collections.abc import Callable
 from typing import Any
 
+from msgspec import to_builtins
+from msgspec.structs import replace
+
 from judge.core.diagnostics import Refusal, Status
 from judge.core.limits import KIB, Limits
 from judge.core.problem import Problem
@@ -43,6 +46,7 @@ def submission_json(submission: SubmissionResult) -> Json:
             for group in submission.groups
         ],
         "tests": _with_relative_scores(tests, submission),
+        **({"warnings": list(submission.warnings)} if submission.warnings else {}),
     }
 
 
@@ -66,7 +70,7 @@ def test_json(result: TestResult, scored: bool) -> Json:
     score = result.fraction if result.points is None else result.points
     return {
         "name": printable(result.name),
-        "verdict": result.verdict,
+        "verdict": None if result.is_unchecked else result.verdict,
         "score": score if scored and result.verdict is not Verdict.SKIPPED else None,
         "cpu_ms": _milliseconds(result.cpu_time),
         "wall_ms": _milliseconds(result.wall_time),
@@ -75,6 +79,9 @@ def test_json(result: TestResult, scored: bool) -> Json:
         "borderline": result.borderline,
         "message": printable(message.rstrip()),
         **({"transcript": result.transcript} if result.transcript else {}),
+        **({"output": result.output} if result.is_unchecked else {}),
+        **({"output_file": printable(result.output_file)} if result.output_file else {}),
+        **({"stderr": result.stderr} if result.stderr and not result.verdict.failed else {}),
     }
 
 
@@ -98,6 +105,7 @@ def with_failure(
         return whole | {"failure": None}
     case = submission.problem.tests[result.name]
     is_compared = shows_output(submission.problem, case, result)
+    may_quote_answer = isinstance(case.answer, bytes) or may_read(case.answer)
     return whole | {
         "failure": {
             "test": printable(result.name),
@@ -106,6 +114,8 @@ def with_failure(
             "input": quote(case.input) or "",
             "expected": quote(case.answer) if is_compared else None,
             "output": result.output if is_compared else None,
+            "output_passage": to_builtins(result.output_passage),
+            "expected_passage": to_builtins(result.answer_passage) if may_quote_answer else None,
             "stderr": result.stderr,
             "transcript": result.transcript,
             "picture": result.picture.svg or None if result.picture else None,
@@ -184,9 +194,8 @@ def restored(stored: Json, problem: Problem, program: Program) -> SubmissionResu
     )
     limits = Limits(stored["time_limit_ms"] / 1000, stored["memory_limit_kib"] * KIB)
     verdict, score = Verdict(stored["verdict"]), stored["score"]
-    return SubmissionResult(
-        problem, program, stored["language"], limits, verdict, score, groups, stored["message"]
-    )
+    whole = SubmissionResult(problem, program, stored["language"], limits, verdict, score, groups)
+    return replace(whole, message=stored["message"], warnings=tuple(stored.get("warnings", ())))
 
 
 def _milliseconds(seconds: float | None) -> float | None:

@@ -14,6 +14,15 @@ def test_help_has_an_example(name):
     assert f"judge {name}" in help_text.partition("Example")[2]
 
 
+@pytest.mark.parametrize("name", ["test", "stress", "submit"])
+def test_help_is_short_and_yet_names_every_option(workspace, name):
+    short, whole = (workspace.run(name, flag).stdout for flag in ("--help", "--help-all"))
+    assert len(short.splitlines()) <= 50
+    options = judge.get_command(click.Context(judge), name).params
+    assert all(one.opts[-1] in short for one in options if isinstance(one, click.Option))
+    assert "Resident memory" in whole
+
+
 @pytest.mark.parametrize(
     ("words", "completed"),
     [("ver", "verify"), ("submit a.py -p s", "sum"), ("test --wa", "--watch")],

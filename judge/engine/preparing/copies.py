@@ -1,13 +1,19 @@
-"""Copies of the generated tests beside the stored ones, for people to open. None is ever read."""
+"""Files for people to open: copies of generated tests, and long outputs. None is ever judged on."""
 
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from judge.core.diagnostics import Diagnostic
 from judge.core.problem import Problem
+from judge.core.run import Output
 from judge.core.testcases import Content, file_of
+from judge.engine.engine import Engine
+from judge.engine.plan import PreparedTest
+from judge.engine.running.inspection import Inspection
 from judge.formats.generated import COPY_NAME, reserved_name
 from judge.formats.listing import entries
 from judge.parsing.text import chunks
@@ -25,6 +31,27 @@ def write_copies(problem: Problem, files: Iterable[tuple[Content, Blob]]) -> Non
                     os.unlink(path)
                 with replacing(Path(path)) as copy, blob.open() as original:
                     copy.writelines(chunks(original))
+
+
+def with_cached_files(problem: Problem, tests: Iterable[PreparedTest]) -> Problem:
+    """The problem for reports, in which a made file that has no copy is named in the cache."""
+    located = {}
+    for test in (test for test in tests if not test.case.is_stored):
+        case = test.case
+        if problem.policy.is_read_only or not case.generation:
+            given = test.input.path if case.generation else case.input
+            located[case.name] = replace(case, input=given, answer=test.answer.path)
+    return replace(problem, tests=problem.tests | located) if located else problem
+
+
+def inspection_for(engine: Engine) -> Inspection:
+    """What the engine's settings ask to see of a submitted solution's runs."""
+
+    def keep(output: Output) -> str:
+        with output.open() as stream:
+            return engine.blobs.add(chunks(stream)).path if engine.cache.has_room else ""
+
+    return Inspection(engine.settings.shows_stderr, keep if engine.settings.keeps_outputs else None)
 
 
 def remove_stale_copies(problem: Problem, blobs: Blobs) -> Iterator[Diagnostic]:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from judge.core.diagnostics import JudgeError, Refusal, Status, refuse_if_any_error, warning
 from judge.core.limits import KILL_FACTOR
-from judge.core.problem import ScoreNode
+from judge.core.problem import Problem, ScoreNode
 from judge.core.programs import JuryProgram, Program
 from judge.core.results import Baseline, Outcome, SubmissionResult, TestResult
 from judge.core.score_tree import GroupScore
@@ -22,7 +22,12 @@ from judge.engine.engine import Engine
 from judge.engine.events import StageStarted
 from judge.engine.plan import JudgePlan, OutputPlan, Plan, PreparedTest
 from judge.engine.preparing.builders import Builders
-from judge.engine.preparing.copies import remove_stale_copies, write_copies
+from judge.engine.preparing.copies import (
+    inspection_for,
+    remove_stale_copies,
+    with_cached_files,
+    write_copies,
+)
 from judge.engine.preparing.drift import generated_drift
 from judge.engine.preparing.programs import ProblemPrograms
 from judge.engine.preparing.tests import TestMaker
@@ -249,6 +254,8 @@ class PreparedProblem:
         scorecard = Scorecard(self.problem, self._skipping(skipping))
         submission = SubmissionState(number, program, self.tests, scorecard, self.programs.builder)
         submission.visualizer = self.visualizer
+        if not is_own:  # those results are remembered, and so must not depend on the options
+            submission.inspection = inspection_for(self.engine)
         try:
             submission.plan = plan = self.plan(program, kill_factor)
         except (CompileError, Refusal) as failure:
@@ -261,7 +268,7 @@ class PreparedProblem:
 
     def result(self, submission: SubmissionState) -> SubmissionResult:
         """The result of a submission that `begin` made, and that a `Scheduler` has finished."""
-        problem, program, failure = self.problem, submission.program, submission.failure
+        problem, program, failure = self._located, submission.program, submission.failure
         plan = submission.plan
         if isinstance(plan, JudgePlan):
             language: str | None = plan.solution.language.id
@@ -274,7 +281,7 @@ class PreparedProblem:
             problem, program, language, limits, verdict, None, groups, baselines=self.baselines
         )
         if failure is None:
-            return with_total(result, self._ask_scorer)
+            return with_total(replace(result, warnings=submission.warnings), self._ask_scorer)
         if isinstance(failure, CompileError):
             score = 0.0 if problem.scoring.is_scored else None
             return replace(result, verdict=Verdict.CE, score=score, message=str(failure))
@@ -289,6 +296,10 @@ class PreparedProblem:
 
     def _skipping(self, usual: Skipping) -> Skipping:
         return Skipping.NEVER if self.engine.settings.skip_nothing else usual
+
+    @cached_property
+    def _located(self) -> Problem:
+        return with_cached_files(self.problem, self.tests)
 
     @cached_property
     def _scoring_key(self) -> str:

@@ -11,7 +11,7 @@ from judge.checkers.protocols import JuryExecutable
 from judge.core.diagnostics import JudgeError
 from judge.core.hints import with_hints
 from judge.core.results import Outcome, Picture, TestResult
-from judge.core.run import Fault, Output, Run, find_fault, is_borderline
+from judge.core.run import Fault, Run, find_fault, is_borderline
 from judge.core.tasks import has_single_output
 from judge.core.verdict import Verdict
 from judge.core.wording import beginning, both_ends
@@ -25,6 +25,7 @@ from judge.engine.running.checking import (
 )
 from judge.engine.running.drawing import draw
 from judge.engine.running.folders import empty_folder, saved
+from judge.engine.running.inspection import Inspection, with_output
 from judge.engine.running.interaction import interact, interactor_output
 from judge.engine.running.solution import run_batch, run_solution, uses_plain_command
 from judge.languages.debugging import explain_crash
@@ -33,6 +34,7 @@ from judge.sandbox.runner import Runner
 
 QUICK_SECONDS = 0.005
 """Tests that take less CPU time than this are worth running in batches."""
+_DEBUG_LINES = 40
 
 
 class _Pass(Struct, frozen=True):
@@ -59,7 +61,9 @@ class TestJudge:
         plan: JudgePlan[Executable],
         visualizer: JuryExecutable | None = None,
         known_outcomes: dict[str, Outcome] | None = None,
+        inspection: Inspection | None = None,
     ) -> None:
+        self._inspection = inspection or Inspection()
         self._plan = plan
         self._visualizer = visualizer
         self._known_outcomes = known_outcomes
@@ -118,7 +122,12 @@ class TestJudge:
         run, fault, borderline = self._confirmed(runner, test, test.input.path, run)
         if fault:
             return _Pass(Outcome(fault.verdict, fault.message), run, borderline)
-        output = Output.of_file(saved(runner, run.stdout)) if self._visualizer else run.stdout
+        if not test.case.is_checked:
+            return _Pass(Outcome(Verdict.SKIPPED), run, borderline)
+        if self._visualizer or (run.stdout.path and self._plan.jury.checking.checkers):
+            # A long output lasts only until the runner is used again.
+            run = replace(run, stdout=replace(run.stdout, path=saved(runner, run.stdout)))
+        output = run.stdout
         outcome = check_output(runner, self._plan.jury, test, output, self._known_outcomes)
         picture = None
         if self._visualizer and outcome.verdict.is_about_output:
@@ -173,8 +182,18 @@ class TestJudge:
             feedback=outcome.feedback,
             borderline=any(done.borderline for done in passes),
         )
+        wanted, is_unchecked = self._inspection, outcome.verdict is Verdict.SKIPPED
+        if run.stderr and (wanted.shows_stderr or is_unchecked):
+            result = replace(result, stderr=both_ends(solution.stderr_of(run), _DEBUG_LINES))
         if outcome.verdict is Verdict.AC:
             return result
+        if has_single_output(self._plan.jury.task):
+            result = replace(result, is_unchecked=is_unchecked)
+            result = with_output(result, outcome, run.stdout, test, wanted)
+        else:
+            result = replace(result, output=beginning(run.stdout.head, lines=12, width=100))
+        if is_unchecked:
+            return replace(result, message="" if run.stdout.size else with_hints("", run))
         if not self._is_intact(test):
             raise JudgeError("the test or the cache was changed while it was in use; run again")
         if outcome.verdict is not Verdict.JE:
@@ -187,8 +206,7 @@ class TestJudge:
         return replace(
             result,
             message=with_hints(message, run),
-            output=beginning(run.stdout.head, lines=12, width=100),
-            stderr=both_ends(stderr),
+            stderr=both_ends(stderr, _DEBUG_LINES) if wanted.shows_stderr else both_ends(stderr),
             picture=last.picture,
             transcript="\n---\n".join(filter(None, (done.transcript for done in passes[-2:]))),
         )

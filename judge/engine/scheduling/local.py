@@ -54,8 +54,9 @@ class LocalExecutor:
     def admit(self, submission: SubmissionState) -> None:
         self._progress[submission] = _Progress()
         plan = submission.plan
-        needs_build = isinstance(plan, JudgePlan) and not submission.builder.kept(plan.solution)
-        submission.is_built = not needs_build
+        kept = submission.builder.kept(plan.solution) if isinstance(plan, JudgePlan) else None
+        submission.is_built = bool(kept) or not isinstance(plan, JudgePlan)
+        submission.warnings = kept.warnings if kept else ()
 
     def can_extend(self, submission: SubmissionState, indexes: list[int]) -> bool:
         """Batches grow while tests are quick, and shrink so that the runners finish together."""
@@ -108,7 +109,8 @@ class LocalExecutor:
         if isinstance(plan, OutputPlan):
             return [judge_output_file(runner, plan, job.tests[0], visualizer)]
         known_outcomes = submission.earlier.outcomes if submission.earlier else None
-        progress.judge = TestJudge(plan, visualizer, known_outcomes)
+        submission.warnings = plan.solution.warnings
+        progress.judge = TestJudge(plan, visualizer, known_outcomes, submission.inspection)
         results = progress.judge.judge_batch(runner, job.tests)
         if unchecked and not proves_syntax(results[0]):
             assert isinstance(submission.plan, JudgePlan)

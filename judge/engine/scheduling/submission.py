@@ -11,6 +11,7 @@ from judge.core.results import Outcome, TestResult
 from judge.core.scoring import Scorecard
 from judge.core.verdict import Verdict
 from judge.engine.plan import Plan, PreparedTest
+from judge.engine.running.inspection import Inspection
 from judge.languages.builder import Builder
 from judge.languages.language import CompileError
 from judge.languages.source import Source
@@ -57,6 +58,9 @@ class SubmissionState:
         """What builds the plan's programs, if they are to run on this machine."""
         self.plan: Plan[Source] | None = None
         self.visualizer: JuryProgram[Source] | None = None
+        self.inspection: Inspection | None = None
+        self.warnings: tuple[str, ...] = ()
+        """The compiler's, once the solution has been built on this machine."""
         self.earlier: EarlierResults | None = None
         self.failure: CompileError | Refusal | None = None
         self.to_do = deque(range(len(tests)))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def _read(folder: ProblemFolder) -> Problem:
     from judge.formats.native.spec import read_problem
 
-    return read_problem(folder.spec, folder.workspace, folder.catalog, folder.diagnostics)
+    return read_problem(folder)
 
 
 def _write(bundle: "Bundle") -> "Tree":

@@ -44,6 +44,8 @@ class Answers(Enum):
     """Where a problem's answers come from, which decides what to do if a test has none stored."""
 
     STORED = auto()
+    STORED_IF_ANY = auto()
+    """An input with no answer is run, but not checked."""
     FROM_REFERENCE = auto()
     OPTIONAL = auto()
 
@@ -71,7 +73,7 @@ def read_groups(
     for name, field in declared.items():
         generated = _generated_tests(field["generate"], testdata / name, programs, budget)
         budget -= len(generated)
-        if generated and answers is Answers.STORED:
+        if generated and answers in (Answers.STORED, Answers.STORED_IF_ANY):
             fix = "add `reference: FILE`, naming a right solution"
             field["generate"].error("generated tests need a reference to answer them", fix)
         if not stored.get(name) and field["generate"].is_empty and field["include"].is_empty:
@@ -116,6 +118,8 @@ def _check_same_checking(group: Field, included: list[Field]) -> None:
 
 
 def _with_optional_answers(tests: dict[str, TestCase], answers: Answers) -> dict[str, TestCase]:
+    if answers is Answers.STORED_IF_ANY:
+        return by_name(case if case.has_answer else case.unchecked() for case in tests.values())
     if answers is not Answers.OPTIONAL:
         return tests
     return by_name(case if case.has_answer else case.without_answer() for case in tests.values())

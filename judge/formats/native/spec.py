@@ -5,11 +5,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from judge.core.authoring import Authoring, Solution
-from judge.core.diagnostics import BadInput, Diagnostic
+from judge.core.diagnostics import BadInput
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import BuildRules, JuryProgram, Program, check_filename
 from judge.core.tasks import Batch, Checking, Task, task_from
+from judge.formats.format import ProblemFolder
 from judge.formats.native.constants import read_constants, with_constants
 from judge.formats.native.generation import read_generation
 from judge.formats.native.graders import read_graders
@@ -18,8 +19,6 @@ from judge.formats.native.jury_tests import read_jury_tests
 from judge.formats.native.objective import with_objective
 from judge.formats.native.programs import Programs, read_checker
 from judge.formats.native.solutions import read_reference, read_solutions
-from judge.formats.workspace import Workspace
-from judge.languages.catalog import Catalog
 from judge.languages.language import Language
 from judge.parsing import values
 from judge.parsing.fields import Field
@@ -34,14 +33,10 @@ KEYS = (
 )
 
 
-def read_problem(
-    spec: Field, workspace: Workspace, catalog: Catalog, diagnostics: list[Diagnostic]
-) -> Problem:
-    """Reads the native problem that has this spec.
-
-    The result is only sound if no error was added to `diagnostics`.
-    """
-    folder = spec.file.parent
+def read_problem(source: ProblemFolder) -> Problem:
+    """Reads a native problem. The result is only sound if no error was added to its diagnostics."""
+    folder, spec, diagnostics = source.path, source.spec, source.diagnostics
+    workspace, catalog = source.workspace, source.catalog
     spec.allow(KEYS)
     _check_version(spec)
     constants = read_constants(spec["constants"])
@@ -54,8 +49,10 @@ def read_problem(
         comparison = None
     if passes > 1 or comparison is None or spec["objective"]:
         answers = Answers.OPTIONAL
-    else:  # whether it is named, not whether it exists, which spares follow-on errors for a typo
-        answers = Answers.FROM_REFERENCE if spec["reference"] else Answers.STORED
+    elif spec["reference"]:  # named, even if missing, which spares follow-on errors for a typo
+        answers = Answers.FROM_REFERENCE
+    else:
+        answers = Answers.STORED_IF_ANY if source.allows_unanswered else Answers.STORED
     tests, groups = read_groups(spec, testdata, programs, answers, diagnostics)
     scored = any(group["points"] for group in spec["groups"].entries().values())
     scored = scored or bool(spec["objective"])

@@ -47,7 +47,7 @@ struct request {
     int64_t memory_bytes, files_bytes, tasks;
     int64_t wall_us;     /* leaves out the time spent waiting for a core or a disk */
     int64_t patience_us; /* includes that time */
-    int64_t piped;       /* whether the judge passes standard input and output after the request */
+    int64_t piped;       /* how many standard streams the judge passes after the request: 0, 2 or 3 */
     int64_t may_link;    /* whether the program may make symbolic links */
 
     /* For a warm start; see warm.c. */

@@ -40,11 +40,14 @@ bool open_streams(const struct request *request, const char *input, struct strea
                   struct failure *failure) {
     if (request->piped) {
         char byte; /* they come with one, over a standard input that is then a socket */
-        int pipes[2];
-        if (receive_message(STDIN_FILENO, &byte, 1, pipes, COUNT(pipes)) != 1)
+        int pipes[3];
+        bool has_stderr = request->piped == 3;
+        if (receive_message(STDIN_FILENO, &byte, 1, pipes, has_stderr ? 3 : 2) != 1)
             return failed(failure, "receive", "the pipes");
         streams->in = pipes[0];
         streams->out = pipes[1];
+        if (has_stderr) streams->err = pipes[2];
+        if (has_stderr) return true;
     } else if ((streams->in = sealed_copy(input)) < 0) {
         return failed(failure, "read", *input ? input : "an empty input");
     } else if ((streams->out = memory_file("stdout", 0)) < 0) {

@@ -1,0 +1,58 @@
+"""Naming the option that a failed solution seems to need, where no spec could say so."""
+
+import re
+from collections.abc import Iterator
+
+from judge.core.diagnostics import Diagnostic, note
+from judge.core.programs import Program
+from judge.core.results import SubmissionResult, TestResult
+from judge.core.tasks import Batch, Task
+
+_NAME = r"[\w-]+(?:\.[\w-]+)*"
+_INPUT = rf"{_NAME}\.inp?|in(?:put)?\.txt"
+_OUTPUT = rf"{_NAME}\.out|out(?:put)?\.txt"
+_MISSING = rf"No such file[^\n']*'({_NAME})'|(?:FileNotFound|NoSuchFile)Exception: ({_NAME})"
+_COMMENTS = r"(?m)//.*|^[ \t]*#(?!define|if).*"
+
+
+def option_hints(submission: SubmissionResult, source: str) -> Iterator[Diagnostic]:
+    """Notes on options that may cure the submission's failures. `source` is its main file."""
+    failed = [t for t in submission.tests if t.verdict.failed or (t.is_unchecked and not t.output)]
+    if any("only the case differs" in test.message for test in failed):
+        yield note("if the problem accepts any case, add --ignore-case")
+    hints = (file_options(submission.problem.task, test, source) for test in failed)
+    if hint := next(filter(None, hints), None):
+        yield note(hint)
+
+
+def file_options(task: Task[Program], test: TestResult, source: str) -> str:
+    """Advice on --input-file and --output-file for a run that went wrong, or nothing."""
+    if not isinstance(task, Batch):
+        return ""
+    given, written = _files_wanted(test, re.sub(_COMMENTS, "", source))
+    options = [f"--input-file {given}"] if given and not task.input_file else []
+    options += [f"--output-file {written}"] if written and not task.output_file else []
+    return f"the solution seems to use files; add {' '.join(options)}" if options else ""
+
+
+def _files_wanted(test: TestResult, code: str) -> tuple[str | None, str | None]:
+    """The input and output files that a run missed or wrote, or that its source names."""
+    missed = _first(_MISSING, test.stderr)
+    written = _first(rf"printed nothing, and wrote `({_NAME})`", test.message)
+    # A freopen that fails closes standard input, and the program goes on with no data.
+    is_lost = not test.output or ("freopen" in code and "#if" not in code)
+    if not (missed or written or is_lost):
+        return None, None
+    given = missed or _first(rf"""["']({_INPUT})["']""", code)
+    written = written or _first(rf"""["']({_OUTPUT})["']""", code)
+    # USACO's own template adds the endings to a name.
+    if written and not given and re.search(r"""["']\.in["']""", code):
+        given = written.removesuffix(".out") + ".in"
+    if given and not written and re.search(r"""["']\.out["']""", code):
+        written = given.rpartition(".")[0] + ".out"
+    return given, written
+
+
+def _first(pattern: str, text: str) -> str | None:
+    found = re.search(pattern, text, re.IGNORECASE)
+    return found[found.lastindex or 0] if found else None
