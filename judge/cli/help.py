@@ -25,7 +25,9 @@ class GroupedCommand(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
-        records = {one.name or "": record for one in options if (record := one.get_help_record(ctx))}
+        records = {
+            one.name or "": record for one in options if (record := one.get_help_record(ctx))
+        }
         groups = {
             title: [records.pop(name) for name in names if name in records]
             for title, names in (_DESCRIBED | _LISTED).items()

@@ -46,6 +46,8 @@ class Expectation(Struct, frozen=True):
     """Whether the solution must be accepted with less than the best score."""
     needs_every_test: bool = False
     """Whether skipping a test could hide a verdict that the rules ask about."""
+    sufficient: tuple[Verdict, ...] = ()
+    """Verdicts of the whole submission that satisfy the rules, whatever later tests get."""
 
 
 class Solution(Struct, frozen=True):

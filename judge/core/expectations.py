@@ -23,7 +23,7 @@ def assess(
     wrong: list[str] = []
     too_fast: list[str] = []
     surprise = None
-    for rule in expectation.rules:
+    for rule in () if submission.verdict in expectation.sufficient else expectation.rules:
         covered = [result for result in results if rule.tests is None or result.name in rule.tests]
         if forbidden := _first_forbidden(rule, covered):
             surprise = surprise or forbidden

@@ -249,3 +249,23 @@ def test_a_whole_archive_is_verified_whatever_goes_wrong(workspace):
     table = outcome.text.splitlines()[-8:-2]
     assert table[2].split() == ["2024/10-wrong", "FAILED", "1", "0", "of", "1", "not", "sum.py"]
     assert (outcome.code, table[-1]) == (2, "2 of 4 problems verified")
+
+
+def test_in_a_legacy_package_the_first_failure_meets_an_expectation(workspace):
+    files = {"submissions/wrong_answer/then_crashes.py": "print(0 // (input() == '1 2'))"}
+    tests = {"secret/1": ("1 2", "3"), "secret/2": ("2 2", "4")}
+    assert verify(workspace, "", LIMIT | files, tests).code == 0
+    assert verify(workspace, CURRENT, LIMIT | files, tests).code == 1
+
+
+def test_python_2_is_skipped_and_gets_no_false_verdict(workspace):
+    files = {
+        "submissions/accepted/old.py": "print sum(map(int, raw_input().split()))",
+        "submissions/accepted/reads.py": "print(sum(map(int, raw_input().split())))",
+        "submissions/accepted/new.py": f'"""\nprint the sum\n"""\nxrange = range\nxrange(1)\n{SUM}',
+        "input_validators/v/main.py": "print 'ok'",
+    }
+    outcome = verify(workspace, "", LIMIT | files)
+    verdicts = [outcome.of(name)["verdict"] for name in ("old.py", "reads.py", "new.py")]
+    assert (outcome.code, verdicts) == (0, ["SKIPPED", "SKIPPED", "AC"])
+    assert "python2" in outcome.warnings

@@ -52,11 +52,16 @@ def test_the_listener_refuses_pages_and_nonsense(workspace):
 
 
 def test_the_names_of_files_are_kept(workspace):
-    files = {"input": {"type": "file", "fileName": "a.in"}, "output": {"type": "file", "fileName": "a.out"}}
+    files = {
+        "input": {"type": "file", "fileName": "a.in"},
+        "output": {"type": "file", "fileName": "a.out"},
+    }
     climbing = {"name": "B", "url": None, "input": {"type": "file", "fileName": "../b"}}
     with running(workspace, "listen", "--port", 0) as judge:
         for task in (TASK | files, TASK | climbing):
             assert request(port_of(judge), "POST", "/", task).status == 200
-    workspace.write({"a.py": "print(sum(map(int, open('a.in').read().split())), file=open('a.out', 'w'))"})
+    workspace.write(
+        {"a.py": "print(sum(map(int, open('a.in').read().split())), file=open('a.out', 'w'))"}
+    )
     assert workspace.judge("test", "a.py", "-p", "a-two-numbers").verdict == "AC"
     assert "input_file" not in (workspace / "problems/b/problem.yaml").read_text()

@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from judge.core.diagnostics import Diagnostic, error, note, warning
 from judge.core.paths import link_error
 from judge.core.programs import Program
 from judge.core.wording import shown
+from judge.formats.icpc.metadata import Metadata
+from judge.formats.icpc.python2 import is_python2
 from judge.formats.listing import MAX_DEPTH, entries, is_litter
 from judge.languages.catalog import Catalog
-from judge.languages.folders import substituted
+from judge.languages.folders import MAIN_STEMS, substituted
 from judge.parsing.fields import Field
 from judge.parsing.yaml_files import YamlReader
 
@@ -43,12 +44,13 @@ class Package:
         folder: Path,
         reader: YamlReader,
         catalog: Catalog,
-        constants: Mapping[str, str],
+        metadata: Metadata,
         diagnostics: list[Diagnostic],
     ) -> None:
         self.folder = folder
         self.diagnostics = diagnostics
-        self.constants = constants
+        self.constants = metadata.constants
+        self._is_legacy = metadata.is_legacy
         self.shared_folder = _shared_folder(folder)
         self._reader = reader
         self._catalog = catalog
@@ -89,7 +91,7 @@ class Package:
             sources = [path for path in sources if not self._is_tool(path)] or sources
         for path in (path for path in paths if sources and path not in sources):
             self.diagnostics.append(note(f"{shown(path)} is not taken for a program"))
-        return list(map(Program, sources or paths))
+        return [Program(path, self._language(path)) for path in sources or paths]
 
     def program(self, name: str) -> Program | None:
         """The program that the folder of this name holds, or None if it is missing or empty.
@@ -120,6 +122,15 @@ class Package:
         refused = link_error(path, self.folder, self.shared_folder if is_jurys else None)
         self.diagnostics += [refused] if refused else []
         return not refused
+
+    def _language(self, path: Path) -> str | None:
+        """`python2` for a legacy program in that language, which would else get a false CE."""
+        if not self._is_legacy:
+            return None
+        files = [Path(entry.path) for entry in entries(path) if not entry.is_symlink()] or [path]
+        has_scripts = any(file.name in ("build", "run") for file in files)
+        mains = [file for file in files if file.stem in MAIN_STEMS] or files
+        return "python2" if not has_scripts and any(map(is_python2, mains)) else None
 
     def _is_source(self, path: Path) -> bool:
         if path.is_dir():

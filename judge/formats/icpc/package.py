@@ -27,7 +27,7 @@ def read_icpc(source: ProblemFolder) -> Problem:
     """Reads an ICPC package. The result is only sound if no error was added to its diagnostics."""
     folder, spec, diagnostics = source.path, source.spec, source.diagnostics
     metadata = read_metadata(spec)
-    package = Package(folder, source.reader, source.catalog, metadata.constants, diagnostics)
+    package = Package(folder, source.reader, source.catalog, metadata, diagnostics)
     checkers = _output_validators(package, metadata, spec)
     extra = domjudge.read_settings(package, metadata, has_checker=bool(checkers))
     data = DataReader(package, metadata, [checker.program.path.name for checker in checkers])

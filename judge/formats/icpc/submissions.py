@@ -170,7 +170,12 @@ class Submissions:
         # Skipping after a TLE could hide a verdict that is asked for.
         may_hide = any("TLE" in d.permitted and "TLE" not in d.required for d in demands)
         needs_all = may_hide or any(demand.cases or demand.message for demand in demands)
-        return Expectation(text, rules, scores, folder == "partially_accepted", needs_all)
+        # The legacy tools stop at the first failure, so packages have never been held to more.
+        is_lazy = self._is_legacy and len(demands) == 1 and demands[0].required != ANY
+        sufficient = _meaning(demands[0].required) if is_lazy else ()
+        return Expectation(
+            text, rules, scores, folder == "partially_accepted", needs_all, sufficient
+        )
 
 
 def _from_domjudge(expected: Expected) -> Expectation:
