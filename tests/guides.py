@@ -22,9 +22,11 @@ def follow(workspace, guide):
             program, *args = shlex.split(line, comments=True)
             if program == "judge":
                 done = workspace.run(*args)
-                printed.append(done.stdout + done.stderr)
             else:
-                done = subprocess.run(line, shell=True, cwd=workspace.root, capture_output=True)
+                done = subprocess.run(
+                    line, shell=True, cwd=workspace.root, capture_output=True, text=True
+                )
+            printed += [done.stdout + done.stderr] if "judge" in (program, *args) else []
             expected = re.search(r"# exits (\d)", line)
             assert done.returncode == int(expected[1] if expected else 0), (line, printed[-1:])
     return printed
