@@ -32,13 +32,13 @@ from judge.services.convert import export_problem
 )
 @options.judging
 def command(**given: Any) -> None:
-    """Write a problem as an ICPC package.
+    """Write a problem as a package for another judge.
 
     Says what could not be carried over. Nothing is overwritten.
 
     \b
     Example:
-      judge export domino-tiling --format icpc-legacy -o dominotiling.zip
+      judge export domino-tiling --format domjudge -o dominotiling.zip
     """
     Invocation(given).run(_export)
 

@@ -1,5 +1,7 @@
 """What a setter keeps with a problem to prove it right: validators, and solutions to check it."""
 
+import os
+
 from msgspec import Struct
 
 from judge.core.programs import Generation, JuryProgram, Program
@@ -89,6 +91,21 @@ class JuryTest(Struct, frozen=True):
     output: Content | None
     """The output to show the checker. With None, the validators are shown the input instead."""
     is_valid: bool
+
+    @property
+    def kind(self) -> str:
+        """The name of the folder for such tests."""
+        if self.output is None:
+            return "invalid_input"
+        return "valid_output" if self.is_valid else "invalid_output"
+
+    @property
+    def files(self) -> dict[str, Content]:
+        """The test's files, by the endings that they have in that folder."""
+        if self.output is None:
+            return {"in": self.case.input}
+        answer = b"" if self.case.answer == os.devnull else self.case.answer
+        return {"in": self.case.input, "ans": answer, "out": self.output}
 
 
 class Authoring(Struct, frozen=True):

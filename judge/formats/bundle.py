@@ -1,10 +1,11 @@
 """A problem with its tests made and its programs staged."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.core.problem import Problem
 from judge.core.programs import Program
@@ -32,6 +33,20 @@ class BundledProgram(Struct, frozen=True):
             for name, content in self.stage.files.items()
             if name not in left_out
         }
+
+    def without_grader(self, added: Collection[str] = ()) -> "BundledProgram":
+        """The solution alone: without its grader's files, or those that are named in `added`."""
+        stage, left_out = self.stage, {*self.stage.grader, *added}
+        files = {name: content for name, content in stage.files.items() if name not in left_out}
+        endings = self.language.extensions or (".py",)
+        sources = [name for name in files if name.endswith(endings)]
+        usual = (stage.solution, stage.main, f"solution{endings[0]}")
+        main = next((name for name in (*usual, *sources) if name in files), None)
+        if main is None:  # the added files have replaced all of its own
+            return self
+        others = tuple(name for name in stage.others if name in files and name != main)
+        alone = replace(stage, files=files, main=main, others=others, grader=(), solution="")
+        return replace(self, stage=alone)
 
     def portable(self, name: str) -> tuple[str, dict[str, bytes]]:
         """The program as other judges expect it: its name, and its files by path.

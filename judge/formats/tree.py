@@ -3,7 +3,7 @@
 import os
 import re
 import zipfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import yaml
@@ -16,10 +16,25 @@ from judge.store.drafts import sweep
 from judge.store.files import read_regular
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes each text that some reader would take for a number.
+
+    PyYAML follows YAML 1.1, in which 1e-06 and 08 are texts. In YAML 1.2 they are numbers.
+    """
+
+
+_Dumper.add_implicit_resolver(
+    "tag:yaml.org,2002:float",
+    re.compile(r"[-+]?(?:[0-9._]+(?:[eE][-+]?[0-9_]+)?|0[oOxXbB][0-9a-fA-F_]+)$"),
+    list("-+.0123456789"),
+)
+
+
 class Tree:
     """The files to write and, in a conversion, what was lost on the way."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, zip_has_top_folder: bool = True) -> None:
+        self._zip_has_top_folder = zip_has_top_folder
         self.files: dict[str, bytes | str] = {}
         """Each file's content, or the path of a file to copy, by its name in the tree."""
         self.losses: list[str] = []
@@ -35,8 +50,12 @@ class Tree:
         self.files |= {os.path.join(folder, name): content for name, content in files.items()}
 
     def add_yaml(self, name: str, data: dict[str, Any]) -> None:
-        text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None)
-        block = yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
+        text, block = (
+            yaml.dump(
+                data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=flow
+            )
+            for flow in (None, False)
+        )
         self.files[name] = (block if text.startswith("{") and data else text).encode()
 
     def write(self, target: Path) -> None:
@@ -48,7 +67,7 @@ class Tree:
         with creating_folder(target) as draft:
             for name, content in self.files.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_bytes(_bytes(content))
+                (draft / name).write_bytes(bytes_of(content))
                 (draft / name).chmod(_mode(name))
 
     def is_at(self, folder: Path) -> bool:
@@ -57,14 +76,19 @@ class Tree:
         wanted = {name: text for name, text in self.files.items() if not name.startswith(".")}
         if not found or found.keys() != wanted.keys():
             return False
-        return all(_bytes(found[name]) == _bytes(wanted[name]) for name in found)
+        return all(bytes_of(found[name]) == bytes_of(wanted[name]) for name in found)
 
     def _write_zip(self, target: Path) -> None:
+        """Folders get entries too, by which DOMjudge finds a solution of several files."""
+        top = f"{target.stem}/" if self._zip_has_top_folder else ""
+        folders = {folder for name in self.files for folder in PurePosixPath(name).parents[:-1]}
         with replacing(target) as stream, zipfile.ZipFile(stream, "w") as archive:
+            for folder in sorted(folders):
+                archive.mkdir(f"{top}{folder}", 0o755)
             for name, content in self.files.items():
-                entry = zipfile.ZipInfo(f"{target.stem}/{name}")
+                entry = zipfile.ZipInfo(top + name)
                 entry.external_attr = (0o100000 | _mode(name)) << 16
-                archive.writestr(entry, _bytes(content), zipfile.ZIP_DEFLATED)
+                archive.writestr(entry, bytes_of(content), zipfile.ZIP_DEFLATED)
 
 
 def plain_name(name: str) -> str:
@@ -82,7 +106,8 @@ def check_free(target: Path, fix: str = "remove it, or choose another place with
         raise BadInput("this exists already", fix, target)
 
 
-def _bytes(content: bytes | str) -> bytes:
+def bytes_of(content: bytes | str) -> bytes:
+    """The content itself, or that of the file at this path."""
     return content if isinstance(content, bytes) else read_regular(content)
 
 

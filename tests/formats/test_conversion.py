@@ -58,9 +58,15 @@ SCORED = """
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", ["icpc", "icpc-legacy"])
 @pytest.mark.parametrize(
-    "checker", ["unordered-lines", pytest.param("c.c", marks=pytest.mark.needs("c"))]
+    ("version", "checker"),
+    [
+        ("icpc", "unordered-lines"),
+        ("icpc-legacy", "unordered-lines"),
+        pytest.param("icpc", "c.c", marks=pytest.mark.needs("c")),
+        pytest.param("icpc-legacy", "c.c", marks=pytest.mark.needs("c")),
+        pytest.param("problemtools", "c.c", marks=pytest.mark.needs("c")),
+    ],
 )
 def test_groups_and_checkers(workspace, version, checker):
     source = "#include <stdio.h>\nint main(int n, char **f) { "
@@ -72,7 +78,7 @@ def test_groups_and_checkers(workspace, version, checker):
     exported, native, package, imported = round_trip(workspace, "sum", version, "package.zip")
     assert native == package == imported
     assert native["half"] == (["AC", "AC", "AC", "WA"], 65)
-    assert ("what large requires" in exported.warnings) == (version == "icpc-legacy")
+    assert ("what large requires" in exported.warnings) == (version != "icpc")
 
 
 def test_the_legacy_format_says_what_it_cannot_hold(workspace):
@@ -119,3 +125,113 @@ def test_an_export_names_the_solutions_that_it_changes_or_drops(workspace):
     assert "PARTIAL" in outcome.warnings
     assert "same name" in outcome.warnings
     assert workspace.judge("verify", "out").code == 0
+
+
+def test_texts_that_look_like_numbers_are_quoted(workspace):
+    spec = (
+        "checker: {tolerance: 1e-6}\ngroups: {sample: {validator_args: [1e5, 08, 0o7, .5e1, -n]}}"
+    )
+    assert workspace.problem(spec).judge("export", "sum", "-o", "out").code == 0
+    text = (workspace / "out/data/sample/test_group.yaml").read_text()
+    assert "['1e5', '08', '0o7', '.5e1', -n]" in text
+    assert text.count("'1e-06'") == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("files", "mine"),
+    [
+        (
+            {
+                "graders/python/grader.py": "import solution; print(solution.add({{one}}, 2))",
+                "solutions/sum.py": "def add(a, b): return a + b",
+            },
+            {"mine.py": "def add(a, b): return b + a"},
+        ),
+        pytest.param(
+            {
+                "graders/python/grader.py": "import solution",
+                "graders/c/grader.c": "int add(), putchar(int); int main(){putchar(48+add());}",
+                "solutions/three.c": "int add() { return 3; }",
+            },
+            {"mine.c": "int add() { return 1 + 2; }"},
+            marks=pytest.mark.needs("c"),
+        ),
+    ],
+)
+def test_graders_and_constants_go_there_and_back(workspace, files, mine):
+    tests = dict.fromkeys(["sample/1", "secret/1"], ("1 2", "3"))
+    workspace.problem("graders: graders\nconstants: {one: 1}", files, tests).write(mine)
+    exported, native, package, imported = round_trip(workspace, "sum", "icpc")
+    assert native == package == imported
+    assert "grader" not in exported.warnings
+    assert "constants" in exported.warnings
+    assert "one: '1'" in (workspace / "imported/problem.yaml").read_text()
+    for problem in ("package", "imported"):
+        assert workspace.judge("submit", *mine, "-p", problem).verdict == "AC"
+
+
+@pytest.mark.slow
+def test_included_tests_and_jury_tests_go_there_and_back(workspace):
+    spec = """
+        validator: valid.py
+        groups:
+          small: {points: 30, validator_args: ["2"]}
+          large: {points: 70, score: sum, include: [small], validator_args: ["9"]}
+        solutions:
+          half.py: {groups: {small: WA}, score: 35}
+          zero.py: {groups: {small: WA, large: WA}, score: 0}
+    """
+    files = {
+        "valid.py": "import sys; sys.exit(max(input().split()) > [*sys.argv, '9'][1])",
+        "solutions/half.py": "print(10)",
+        "solutions/zero.py": "print(0)",
+        "jury_tests/invalid_input/small/big.in": "5 5\r\n",
+        "jury_tests/invalid_output/off.in": "1 1\n",
+        "jury_tests/invalid_output/off.ans": "2\n",
+        "jury_tests/invalid_output/off.out": "3\n",
+    }
+    workspace.problem(spec, files, {"small/1": ("1 2", "3"), "large/1": ("5 5", "10")})
+    exported, native, package, imported = round_trip(workspace, "sum", "icpc")
+    assert not exported.warnings
+    assert native == imported
+    assert {name: score for name, (_, score) in package.items()} == {
+        "half": 35,
+        "zero": 0,
+        "sum": 100,
+    }
+    assert "include: [01-small]" in (workspace / "imported/problem.yaml").read_text()
+    (invalid,) = workspace.root.glob("imported/jury_tests/invalid_input/01-small/*.in")
+    assert invalid.read_bytes() == b"5 5\n"
+    assert len(list(workspace.root.glob("imported/jury_tests/invalid_output/**/*.*"))) == 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["icpc", "icpc-legacy"])
+def test_a_heuristic_problem_keeps_its_raw_scores(workspace, version):
+    checker = "from judge import kit; kit.check(lambda t, o, a: kit.score(o.int()))"
+    tests = {"seeds/1": ("1 2", None), "seeds/2": ("100 20", None)}
+    workspace.problem("checker: c.py\nobjective: minimize", {"c.py": checker}, tests)
+    outcome = workspace.judge("export", "sum", "--format", version, "-o", "out")
+    assert ("lower score" in outcome.warnings) == (version == "icpc")
+    assert results(workspace.judge("verify", "out"))["sum"] == (["AC", "AC"], 123)
+
+
+def test_named_files_are_a_named_loss(workspace):
+    outcome = workspace.problem("input_file: add.in").judge("export", "sum", "-o", "out")
+    assert "add.in" in outcome.warnings
+
+
+@pytest.mark.slow
+def test_a_packages_own_driver_becomes_a_grader_only_if_it_can(workspace):
+    driver = "import solution; print(solution.add(*map(int, input().split())))"
+    files = {"include/python3/main.py": driver}
+    files["submissions/accepted/solution.py"] = "def add(a, b): return a + b"
+    (test_icpc.package(workspace, test_icpc.TIMED, files) / "pkg" / test_icpc.OK).unlink()
+    assert "include/" not in workspace.judge("import", "pkg", "-o", "graded").warnings
+    assert (workspace / "graded/graders/python/grader.py").read_text().strip() == driver
+    assert workspace.judge("verify", "graded").code == 0
+
+    workspace.write({"pkg/include/default/words.txt": "a"})
+    assert "include/" in workspace.judge("import", "pkg", "-o", "plain").warnings
+    assert workspace.judge("verify", "plain").code == 0

@@ -41,10 +41,11 @@ def _read(folder: ProblemFolder) -> Problem:
     return read_icpc(folder)
 
 
-def _write(bundle: "Bundle", *, legacy: bool) -> "Tree":
+def _write(dialect: str, bundle: "Bundle") -> "Tree":
+    from judge.formats.icpc.export.draft import Dialect
     from judge.formats.icpc.export.writer import to_icpc
 
-    return to_icpc(bundle, legacy=legacy)
+    return to_icpc(bundle, Dialect[dialect])
 
 
 def _check_target(target: Path) -> Iterator[Diagnostic]:
@@ -53,13 +54,25 @@ def _check_target(target: Path) -> Iterator[Diagnostic]:
         yield warning(cause, file=target)
 
 
+def _check_zip(target: Path) -> Iterator[Diagnostic]:
+    if target.suffix != ".zip":
+        yield warning("DOMjudge imports only zip files", "end the name in .zip", target)
+
+
 FORMAT = Format(
     # A legacy package can do without a spec.
     markers=("problem.yaml", "domjudge-problem.ini", "data/secret/"),
     detect=_detect,
     read=_read,
     writers=(
-        Writer("icpc", "version 2025-09", partial(_write, legacy=False), _check_target),
-        Writer("icpc-legacy", "the legacy version", partial(_write, legacy=True), _check_target),
+        Writer("icpc", "version 2025-09", partial(_write, "CURRENT"), _check_target),
+        Writer("icpc-legacy", "the legacy version", partial(_write, "LEGACY"), _check_target),
+        Writer(
+            "problemtools",
+            "version 2023-07-draft, as that tool reads it",
+            partial(_write, "PROBLEMTOOLS"),
+            _check_target,
+        ),
+        Writer("domjudge", "a zip for DOMjudge", partial(_write, "DOMJUDGE"), _check_zip),
     ),
 )

@@ -15,15 +15,27 @@ def read_constants(section: Field) -> dict[str, str]:
     constants = {}
     for name, field in section.entries().items():
         value = field.text()
-        if not re.fullmatch(_NAME, name):
-            field.error("a constant's name has only letters, digits and underscores", "rename it")
-        elif len(value) > MAX_VALUE_CHARACTERS or not value.isprintable():
-            field.error(f"a constant is one line of at most {MAX_VALUE_CHARACTERS:,} characters")
-        elif "{{" in value:
-            field.error("a constant cannot be made of others", "write its value out")
+        if complaint := _complaint(name, value):
+            field.error(*complaint)
         else:
             constants[name] = value
     return constants
+
+
+def is_constant(name: str, value: str) -> bool:
+    """Whether a spec may have this constant."""
+    return _complaint(name, value) is None
+
+
+def _complaint(name: str, value: str) -> tuple[str, str] | None:
+    """Why this cannot be a constant, and what to do."""
+    if not re.fullmatch(_NAME, name):
+        return "a constant's name has only letters, digits and underscores", "rename it"
+    if len(value) > MAX_VALUE_CHARACTERS or not value.isprintable():
+        return f"a constant is one line of at most {MAX_VALUE_CHARACTERS:,} characters", ""
+    if "{{" in value:
+        return "a constant cannot be made of others", "write its value out"
+    return None
 
 
 def with_constants(spec: Field, constants: dict[str, str]) -> Field:

@@ -4,16 +4,16 @@ import os
 from collections import Counter
 from typing import Any
 
-from judge.core.authoring import Expectation
 from judge.core.limits import MIB
-from judge.core.problem import Problem
 from judge.core.programs import Comparison, JuryProgram, Program
-from judge.core.testcases import Group, TestSettings
-from judge.core.verdict import Verdict
+from judge.core.tasks import named_files
 from judge.formats.bundle import Bundle
-from judge.formats.lockfile import Locked, encode_lock
-from judge.formats.native.scores import group_scoring
+from judge.formats.native.constants import is_constant
+from judge.formats.native.importing.expectations import solution_entry
+from judge.formats.native.importing.graders import added_names, graders_of
+from judge.formats.native.importing.testdata import ImportedTests
 from judge.formats.tree import Tree
+from judge.languages.folders import substituted
 from judge.parsing.text import is_normal
 from judge.store.files import read_regular
 
@@ -27,8 +27,11 @@ class _Import:
         self.tree = Tree()
         self._bundle = bundle
         self._problem = problem = bundle.problem
-        self._lock: dict[str, Locked] = {}
-        self._names = _group_names(problem)
+        self._tests = ImportedTests(bundle, self.tree)
+        self._graders = graders_of(bundle)
+        self._constants = {n: text for n, text in problem.constants.items() if is_constant(n, text)}
+        validators = self._validators()
+        input_file, output_file = named_files(problem.task)
         spec: dict[str, Any] = {
             "judge": 1,
             "name": problem.name,
@@ -38,23 +41,25 @@ class _Import:
             "output_limit": _size(problem.limits.output),
             "jury_time_limit": f"{problem.jury_limits.time:g}s",
             "jury_memory_limit": _size(problem.jury_limits.memory),
+            "constants": self._constants,
+            "input_file": input_file,
+            "output_file": output_file,
+            "graders": "graders" if self._graders else None,
             "checker": self._checker(),
             "interactor": problem.task.interactor
             and self._jury_program(problem.task.interactor, "interactor"),
             "passes": problem.task.passes if problem.task.passes > 1 else None,
             "output_only": problem.is_output_only,
-            "validator": self._validators(),
-            "raw_tests": not all(
-                _is_normal(b.path) for pair in bundle.tests.values() for b in pair
-            ),
-            "groups": {
-                self._names[g.name]: self._group(g) for g in problem.groups if g.name in self._names
-            },
+            "validator": validators,
+            "raw_tests": not self._tests.are_normal(),
+            "groups": self._tests.groups,
+            **self._solutions(),
         }
-        self._is_scored = any("points" in group for group in spec["groups"].values())
-        spec |= self._solutions()
         self.tree.add_yaml("problem.yaml", {key: value for key, value in spec.items() if value})
-        self.tree.files["testdata/lock.json"] = encode_lock(self._lock)
+        for language, files in self._graders.items():
+            self.tree.add(f"graders/{language}", files)
+        has_all_validators = len(validators) == len(problem.authoring.validators)
+        self._tests.add_jury_tests(has_all_validators=has_all_validators)
         self._add_documents()
         self._note_losses()
 
@@ -72,19 +77,21 @@ class _Import:
             return self._jury_program(problem.checking.checkers[0], "checker")
         if problem.task.interactor:
             return None
-        used = Counter(case.settings.comparison or Comparison() for case in problem.tests.values())
+        default = problem.checking.comparison or Comparison()
+        used = Counter(case.settings.comparison or default for case in problem.tests.values())
         if len(used) > 1:
             self.tree.lose("comparisons that differ from test to test: the commonest is kept")
         comparison = used.most_common(1)[0][0]
         options = ("ignore_case", "exact_space", "absolute_tolerance", "relative_tolerance")
         settings = {key: getattr(comparison, key) for key in options}
-        return {"compare": "tokens"} | {
+        return {"compare": str(comparison.mode)} | {
             k: v for k, v in settings.items() if v is not None and v is not False
         }
 
     def _validators(self) -> list[dict[str, str]]:
         kept = []
-        has_crlf = not all(_is_normal(given.path) for given, _ in self._bundle.tests.values())
+        inputs = (read_regular(given.path) for given, _ in self._bundle.tests.values())
+        has_crlf = not all(map(is_normal, inputs))
         for validator in self._problem.authoring.validators:
             if validator.program not in self._bundle.programs:
                 self.tree.lose(f"{validator.program.path.name}: its language is not known")
@@ -96,37 +103,12 @@ class _Import:
                 kept.append(self._jury_program(validator, "validators"))
         return kept
 
-    def _group(self, group: Group) -> dict[str, Any]:
-        folder = self._names[group.name]
-        cases = [case for case in self._problem.tests_of(group) if not case.settings.is_static]
-        for case in cases:
-            rest = case.name.removeprefix(f"{group.name}/")
-            rest = rest.partition("/")[2] if rest == case.name else rest
-            name = f"{folder}/{'_' if rest.startswith('gen-') else ''}{rest}"
-            self.tree.renamed[case.name] = name
-            given, answer = self._bundle.tests[case.name]
-            self.tree.files |= {
-                f"testdata/{name}.in": given.path,
-                f"testdata/{name}.ans": answer.path,
-            }
-            self._lock[name] = Locked(given.digest, answer.digest, "user")
-
-        config = group_scoring(self._problem, group, self.tree)
-        config["requires"] = [self._names[name] for name in group.requires if name in self._names]
-        arguments = Counter((_validator_args(c.settings), c.settings.checker_args) for c in cases)
-        if len(arguments) > 1:
-            self.tree.lose(f"arguments that differ from test to test in {group.name}")
-        for key, args in zip(
-            ("validator_args", "checker_args"), arguments.most_common(1)[0][0], strict=True
-        ):
-            config[key] = list(args)
-        return {key: value for key, value in config.items() if value or key == "points"}
-
     def _solutions(self) -> dict[str, Any]:
         problem, listed, reference = self._problem, {}, None
+        is_scored = any("points" in group for group in self._tests.groups.values())
         for solution in problem.authoring.solutions:
             program = solution.program
-            name, files = self._bundle.files_of(program, program.path.name, self.tree.renamed)
+            name, files = self._solution_files(program)
             is_filed = program.path.parent.parent == problem.files.solutions
             folder = program.path.parent.name if is_filed else ""
             is_known = program in self._bundle.programs or problem.is_output_only
@@ -134,7 +116,9 @@ class _Import:
             if not is_known:
                 self.tree.lose("solutions in unknown languages: they are in solutions/unjudged/")
                 continue
-            entry = self._expectation(solution.expectation)
+            entry = solution_entry(
+                problem, solution.expectation, self._tests.names, self.tree, is_scored=is_scored
+            )
             entry |= _language_key(program)
             listed[os.path.join(folder, name)] = (
                 entry["verdict"] if list(entry) == ["verdict"] else entry
@@ -144,59 +128,25 @@ class _Import:
             )
         return {"reference": reference, "solutions": listed}
 
-    def _expectation(self, expectation: Expectation) -> dict[str, Any]:
-        groups = [group for group in self._problem.groups if group.name in self._names]
-        scopes = {group.name: frozenset(group.tests) for group in groups}
-        rules = expectation.rules
-        if any(
-            rule.message or (rule.tests and rule.tests not in scopes.values()) for rule in rules
-        ):
-            self.tree.lose("expectations of messages, and of tests that are not one whole group")
-        if expectation.is_partial:
-            self.tree.lose("that partially_accepted must score: give those solutions a `score`")
-        entry: dict[str, Any]
-        if any(rule.tests in scopes.values() for rule in rules):
-            by_group = {
-                self._names[name]: self._verdicts(expectation, cases)
-                for name, cases in scopes.items()
-            }
-            entry = {"groups": by_group}
-        else:
-            entry = {"verdict": self._verdicts(expectation, None)}
-        for score in expectation.scores:
-            if score.low == score.high and not score.group and self._is_scored:
-                entry["score"] = score.low
-            else:
-                self.tree.lose("expected scores that are ranges, or are of one group")
-        return entry
-
-    def _verdicts(self, expectation: Expectation, cases: frozenset[str] | None) -> str | list[str]:
-        """The verdicts to list in the spec for these tests, or for all tests if `cases` is None.
-
-        In a native spec, one of the listed verdicts must occur. So AC is listed only if nothing
-        else must.
-        """
-        rules = [rule for rule in expectation.rules if rule.tests is None or rule.tests == cases]
-        permitted = [verdict for verdict in Verdict if all(verdict in r.permitted for r in rules)]
-        if (
-            not (self._problem.checking.checkers or self._problem.task.interactor)
-            or not self._is_scored
-        ):
-            permitted = [verdict for verdict in permitted if verdict is not Verdict.PARTIAL]
-        own = [rule for rule in rules if (rule.tests is None) == (cases is None)]
-        if any(rule.required and Verdict.AC not in rule.required for rule in own):
-            permitted = [verdict for verdict in permitted if verdict is not Verdict.AC]
-        return str(permitted[0]) if len(permitted) == 1 else list(map(str, permitted))
+    def _solution_files(self, program: Program) -> tuple[str, dict[str, bytes]]:
+        staged, name = self._bundle.programs.get(program), program.path.name
+        if not (staged and self._graders):
+            return self._bundle.files_of(program, name, self.tree.renamed)
+        alone = staged.without_grader(added_names(self._bundle, staged.language.package_code))
+        if program.is_folder and len(alone.files()) == 1 and alone.language.imports != "java":
+            name += os.path.splitext(alone.stage.main)[1]
+        return alone.portable(name)
 
     def _add_documents(self) -> None:
         problem = self._problem
+        dropped = {n: text for n, text in problem.constants.items() if n not in self._constants}
         for name, path in (
             ("statement", problem.files.statement),
             ("editorial", problem.files.editorial),
         ):
             if path and path.suffix == ".md":
                 title = b"" if name == "editorial" else f"# {problem.name}\n\n".encode()
-                self.tree.files[f"{name}.md"] = title + read_regular(path)
+                self.tree.files[f"{name}.md"] = title + substituted(read_regular(path), dropped)
             elif path:
                 self.tree.files[name + path.suffix] = str(path)
                 self.tree.lose(f"the {name} as Markdown: it is copied as {name}{path.suffix}")
@@ -211,38 +161,24 @@ class _Import:
             "the solutions' arguments": any(settings.args for settings in all_settings),
             "the tests' .files folders": any(settings.files for settings in all_settings),
             "the static validator": problem.checking.static_validator,
-            "include/: only the package's own solutions have those files": build_rules.additions,
-            "the limits on languages and code size": build_rules.languages
-            or build_rules.code_limit,
-            "invalid_input, invalid_output and valid_output": problem.authoring.jury_tests,
+            "include/: only the package's own solutions have those files": build_rules.additions
+            and not self._graders,
+            "solutions in languages that have no grader: they are now refused": self._graders
+            and not (build_rules.needs_grader or build_rules.languages),
+            "the limit on languages": build_rules.languages
+            and set(build_rules.languages)
+            != {id.replace("python", "python3") for id in self._graders},
+            "the limit on code size": build_rules.code_limit,
+            "the uses of constants in programs: their values are written in": problem.constants,
             "the generators: the tests that they made are stored": any(
                 c.generation for c in problem.tests.values()
             ),
             "inferring the time limit: it is now fixed": problem.infers_time_limit,
-            "which tests are samples": "sample" not in self._names
+            "which tests are samples": "sample" not in self._tests.names
             and any(c.is_sample for c in problem.tests.values()),
         }
         for what in (what for what, applies in unsupported.items() if applies):
             self.tree.lose(what)
-
-
-def _group_names(problem: Problem) -> dict[str, str]:
-    """The native name of each group. A native group is one folder, so its name has no slash."""
-    names: dict[str, str] = {}
-    for group in problem.groups:
-        if not all(case.settings.is_static for case in problem.tests_of(group)):
-            name = group.name.removeprefix("secret/").replace("/", "-").lstrip(".#") or "tests"
-            names[group.name] = f"{name}-{len(names)}" if name in names.values() else name
-    return names
-
-
-def _validator_args(settings: TestSettings) -> tuple[str, ...]:
-    return settings.validator_args or next((args for _, args in settings.named_validator_args), ())
-
-
-def _is_normal(path: str) -> bool:
-    with open(path, "rb") as file:
-        return is_normal(file.read())
 
 
 def _size(count: int) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,8 @@ class Adapter:
 
     def __init__(self) -> None:
         self._files = {"run": _RUN, "adapter.py": (_TEMPLATES / "adapter.py").read_bytes()}
-        self._plan: dict[str, Any] = {}
+        self.plan: dict[str, Any] = {}
+        """What becomes plan.json, which templates/adapter.py describes."""
         self._build = ["#!/bin/sh", "set -e"]
 
     def add(self, role: str, declared: JuryProgram[Program], staged: BundledProgram) -> None:
@@ -42,11 +44,17 @@ class Adapter:
         running |= {"stack_kib": "8000"}
         running["options"] = fill(language.options, running)
         env = language.env | language.guard.env
-        self._plan[role] = {
+        self.plan[role] = {
             "run": fill(language.guard.run or language.run, running),
             "env": dict(zip(env, fill(env.values(), running), strict=True)),
             "protocol": declared.protocol,
             "crash": language.guard.crash,
+            "names": [
+                declared.program.path.stem,
+                Path(stage.main).stem,
+                staged.main_class or "main",
+            ],
+            "uses_pc": _uses_pc(stage.files),
         }
 
     def _add_file(self, path: str, content: bytes) -> None:
@@ -63,8 +71,14 @@ class Adapter:
         self._files["compare.py"] = (_TEMPLATES / "compare.py").read_bytes()
         case = "ignore-case" if comparison.ignore_case else "match-case"
         run = ["python3", "{here}/compare.py", comparison.mode, case]
-        self._plan["checker"] = {"run": run, "env": {}, "protocol": "testlib"}
+        self.plan["comparison"] = {"run": run}
 
     def files(self) -> dict[str, bytes]:
-        plan, build = json.dumps(self._plan, indent=2), "\n".join(self._build)
+        plan, build = json.dumps(self.plan, indent=2), "\n".join(self._build)
         return self._files | {"plan.json": f"{plan}\n".encode(), "build": f"{build}\n".encode()}
+
+
+def _uses_pc(files: dict[str, bytes]) -> bool:
+    """Whether a program uses testlib's `_pc(n)`, which exits with n as if that were a verdict."""
+    own = (content for name, content in files.items() if Path(name).name != "testlib.h")
+    return any(re.search(rb"\b_(pc|partially)\b", content) for content in own)

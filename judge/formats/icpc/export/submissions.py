@@ -1,109 +1,94 @@
 """A native problem's solutions, in the folders of an ICPC package."""
 
+import json
+import os
 from typing import Any
 
-from msgspec.structs import replace
-
-from judge.core.authoring import Expectation, Rule, ScoreRange
-from judge.core.problem import Problem
-from judge.core.verdict import Verdict
-from judge.formats.bundle import Bundle
-from judge.formats.icpc.submissions import MEANINGS
-from judge.formats.tree import Tree, plain_name
-
-_FOLDERS = {("WA",): "wrong_answer", ("TLE",): "time_limit_exceeded", ("RTE",): "run_time_error"}
+from judge.core.programs import Program
+from judge.formats.bundle import BundledProgram
+from judge.formats.icpc.export.draft import Dialect, Draft
+from judge.formats.icpc.export.expectations import as_exported, demands_of, folder_for
+from judge.formats.icpc.export.graders import exported_grader, included_files
+from judge.formats.tree import bytes_of, plain_name
 
 
-def add_submissions(
-    tree: Tree, bundle: Bundle, folders: dict[str, str], *, legacy: bool, has_partials: bool
-) -> None:
-    """Adds the problem's solutions to the tree, each in the folder for its expected verdict.
-
-    `folders` has each group's place under data/.
-    """
-    entries: dict[str, Any] = {}
-    for solution in bundle.problem.authoring.solutions:
-        program = solution.program
-        expectation = _as_exported(solution.expectation, bundle.problem, has_partials)
-        if expectation.rules != solution.expectation.rules:
-            tree.lose("PARTIAL where it earns no points: it becomes WA")
-        folder = _folder(expectation, legacy=legacy, scored=bundle.problem.scoring.is_scored)
-        if folder is None:
-            tree.lose(f"{program.path.name}: the format cannot expect {expectation.text}")
+def add_submissions(draft: Draft) -> None:
+    """Adds the problem's solutions, each in the folder for its expected verdict."""
+    tree = draft.tree
+    entries: dict[str, dict[str, Any]] = {}
+    for solution in draft.problem.authoring.solutions:
+        program, label = solution.program, solution.program.path.name
+        if program in draft.bundle.outputs and draft.is_legacy:
+            tree.lose(f"{label}: {draft.dialect.value} takes programs, and not output files")
             continue
-        name, files = bundle.files_of(program, plain_name(program.path.name), tree.renamed)
-        if any(f"{path}/".startswith(f"submissions/{folder}/{name}/") for path in tree.files):
-            tree.lose(f"{program.path.name}: another solution has the same name")
+        expectation = as_exported(draft, solution.expectation)
+        if (folder := folder_for(draft, expectation)) is None:
+            tree.lose(f"{label}: {draft.dialect.value} cannot expect {expectation.text}")
+            continue
+        name, files = _files_of(draft, program)
+        if f"{folder}/{name}" in entries:
+            tree.lose(f"{label}: another solution has the same name")
             continue
         tree.add(f"submissions/{folder}", files)
-        entry = _demands(expectation, folders)
-        staged = bundle.programs.get(program)
-        if staged and len(files) > 1 and staged.language.imports == "python":
+        entry = entries[f"{folder}/{name}"] = demands_of(draft, expectation)
+        if entry and draft.is_legacy:
+            cause = f"{draft.dialect.value} has only folders"
+            tree.lose(f"expectations by group and of scores: {cause}")
+        if len(files) > 1 and f"{name}/main.py" in files:
             entry["entrypoint"] = "main.py"
-        if entry and not legacy:
-            entries[f"{folder}/{name}"] = entry
-        elif entry.keys() - {"entrypoint"}:
-            tree.lose("expectations by group and of scores: the legacy format has only folders")
-    if entries:
-        tree.add_yaml("submissions/submissions.yaml", entries)
+        if draft.dialect is Dialect.DOMJUDGE and any(path.count("/") > 1 for path in files):
+            tree.lose(f"the subfolders of {label}: DOMjudge does not read them")
+    _add_entries(draft, {name: entry for name, entry in entries.items() if entry})
 
 
-def _as_exported(expectation: Expectation, problem: Problem, has_partials: bool) -> Expectation:
-    """The expectation, restated in terms that the format has.
+def _add_entries(draft: Draft, entries: dict[str, dict[str, Any]]) -> None:
+    if entries and draft.dialect is Dialect.CURRENT:
+        draft.tree.add_yaml("submissions/submissions.yaml", entries)
+    details = {
+        f"submissions/{name}/": {"entry_point": entry["entrypoint"]}
+        for name, entry in entries.items()
+        if "entrypoint" in entry
+    }
+    if details and draft.dialect is Dialect.DOMJUDGE:
+        draft.tree.files["submissions.json"] = f"{json.dumps(details, indent=2)}\n".encode()
 
-    The format takes PARTIAL for AC, so only a score can tell them apart.
+
+def _files_of(draft: Draft, program: Program) -> tuple[str, dict[str, bytes]]:
+    """The solution's name in the package, and its files by path from its verdict's folder."""
+    bundle, name = draft.bundle, plain_name(program.path.name)
+    if program in bundle.outputs:
+        files = _outputs(draft, bundle.outputs[program])
+    elif program in bundle.programs and (graded := _with_grader(draft, bundle.programs[program])):
+        files = graded
+    else:
+        return bundle.files_of(program, name, {})
+    name = os.path.splitext(name)[0]
+    return name, {f"{name}/{path}": content for path, content in files.items()}
+
+
+def _outputs(draft: Draft, by_test: dict[str, str]) -> dict[str, bytes]:
+    """The output files, with one for each copy of a test that several groups include."""
+    return {
+        f"{stem}.out": bytes_of(by_test[test])
+        for group, folder in draft.places
+        for test, stem in draft.tests_in(group, folder).items()
+        if test in by_test
+    }
+
+
+def _with_grader(draft: Draft, staged: BundledProgram) -> dict[str, bytes]:
+    """The solution's files with those of include/, or none if that has none for its language.
+
+    BAPCtools and DOMjudge do not read include/, and the tools that do will replace these copies.
     """
-    permitted = {verdict for rule in expectation.rules for verdict in rule.permitted}
-    if has_partials and permitted == {Verdict.AC}:
-        max_score = sum(group.points for group in problem.groups if group.name != "sample")
-        return replace(expectation, scores=(ScoreRange(max_score, max_score),))
-    if has_partials or Verdict.PARTIAL not in permitted:
-        return expectation
-
-    def demoted(verdicts: tuple[Verdict, ...]) -> tuple[Verdict, ...]:
-        return tuple(Verdict.WA if verdict is Verdict.PARTIAL else verdict for verdict in verdicts)
-
-    rules = (
-        replace(r, permitted=demoted(r.permitted), required=demoted(r.required))
-        for r in expectation.rules
-    )
-    return replace(expectation, rules=tuple(rules))
-
-
-def _names(verdicts: tuple[Verdict, ...]) -> list[str]:
-    return [name for name, meaning in MEANINGS.items() if set(meaning) & set(verdicts)]
-
-
-def _folder(expectation: Expectation, *, legacy: bool, scored: bool) -> str | None:
-    permitted = tuple(verdict for rule in expectation.rules for verdict in rule.permitted)
-    failures = tuple(name for name in _names(permitted) if name != "AC")
-    if Verdict.CE in permitted:
-        return None
-    is_partial = Verdict.PARTIAL in permitted or bool(failures) or not expectation.rules
-    if legacy and scored and is_partial and any(score.low > 0 for score in expectation.scores):
-        return "partially_accepted"
-    if not failures and expectation.rules:
-        return "accepted"
-    if any(rule.required and "AC" not in _names(rule.required) for rule in expectation.rules):
-        if failures in _FOLDERS:
-            return _FOLDERS[failures]
-        if not legacy:
-            return "rejected"
-        return "time_limit_exceeded" if failures == ("WA", "TLE") else None
-    return None if legacy else "other"
-
-
-def _demands(expectation: Expectation, folders: dict[str, str]) -> dict[str, Any]:
-    """A solution's entry in submissions.yaml, with what its folder alone does not say."""
-
-    def demand(rule: Rule) -> dict[str, Any]:
-        required = {"required": _names(rule.required)} if rule.required else {}
-        return {"permitted": _names(rule.permitted), **required}
-
-    entry: dict[str, Any] = {}
-    for rule in expectation.rules:
-        if rule.scope:
-            entry[folders[rule.scope]] = demand(rule)
-        elif len(_names(rule.required)) > 1:
-            entry |= demand(rule)
-    return entry | ({"score": expectation.scores[0].low} if expectation.scores else {})
+    grader = exported_grader(draft.problem, staged.language.package_code)
+    if grader is None or not staged.stage.grader:
+        return {}
+    sources = {staged.stage.main, *staged.stage.others} & set(staged.stage.grader)
+    own = {name: content for name, content in staged.files().items() if name not in sources}
+    included = included_files(draft, grader)
+    if staged.stage.solution in included:
+        draft.tree.lose(
+            f"a solution called {staged.stage.solution}: the grader's driver replaces it"
+        )
+    return own | included

@@ -16,6 +16,8 @@ def parts(path: str, mode: str, ignore_case: bool) -> list[bytes]:
     if mode == "tokens":
         return data.split()
     lines = [line.rstrip() for line in data.rstrip().split(b"\n")]
+    if mode == "white-diff":
+        return [b" ".join(line.split()) for line in lines]
     return sorted(lines) if mode == "unordered-lines" else lines
 
 

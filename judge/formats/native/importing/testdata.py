@@ -1,0 +1,135 @@
+"""The tests and groups of a package that is imported, and the tests of its jury."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Hashable
+from typing import Any
+
+from judge.core.authoring import JuryTest
+from judge.core.problem import Problem
+from judge.core.testcases import Args, Content, Group, TestCase, TestSettings
+from judge.formats.bundle import Bundle
+from judge.formats.lockfile import Locked, encode_lock
+from judge.formats.native.importing.shared_tests import leading_groups
+from judge.formats.native.jury_tests import FOLDER
+from judge.formats.native.scores import group_scoring
+from judge.formats.tree import Tree, bytes_of
+from judge.parsing.text import is_normal
+
+
+class ImportedTests:
+    """Adds a package's tests and their lock to the tree, when it is constructed.
+
+    `names` has each group's native name, and `groups` each one's entry in the spec by that name.
+    """
+
+    def __init__(self, bundle: Bundle, tree: Tree) -> None:
+        self._bundle, self._problem, self._tree = bundle, bundle.problem, tree
+        self._lock: dict[str, Locked] = {}
+        self._members: dict[str, list[str]] = {}
+        self._contents: dict[str, Hashable] = {}
+        self.names = _group_names(bundle.problem)
+        self.groups: dict[str, dict[str, Any]] = {}
+        for group in (group for group in bundle.problem.groups if group.name in self.names):
+            self.groups[self.names[group.name]] = self._add_group(group)
+        tree.files["testdata/lock.json"] = encode_lock(self._lock)
+
+    def add_jury_tests(self, *, has_all_validators: bool) -> None:
+        for test in self._problem.authoring.jury_tests:
+            folder = self._folder_for(test)
+            if test.output is None and not has_all_validators:
+                self._tree.lose("the invalid inputs, because a validator is not carried over")
+            elif folder is None:
+                self._tree.lose("tests of the jury whose arguments are not those of any group")
+            else:
+                name = test.case.name.removeprefix(f"{test.kind}/").replace("/", "-")
+                stem = os.path.join(FOLDER, test.kind, folder, name)
+                self._tree.files |= {f"{stem}.{end}": text for end, text in test.files.items()}
+
+    def are_normal(self) -> bool:
+        """Whether no test would change if its encoding and line ends were mended."""
+        contents: list[Content] = [b.path for pair in self._bundle.tests.values() for b in pair]
+        jury_tests = self._problem.authoring.jury_tests
+        contents += [content for test in jury_tests for content in test.files.values()]
+        return all(is_normal(bytes_of(content)) for content in contents)
+
+    def _add_group(self, group: Group) -> dict[str, Any]:
+        folder = self.names[group.name]
+        cases = [case for case in self._problem.tests_of(group) if not case.settings.is_static]
+        config = group_scoring(self._problem, group, self._tree)
+        config["requires"] = [self.names[name] for name in group.requires if name in self.names]
+        arguments = Counter(_arguments(case.settings) for case in cases)
+        if len(arguments) > 1:
+            self._tree.lose(f"arguments that differ from test to test in {group.name}")
+        validator_args, checker_args = arguments.most_common(1)[0][0]
+        config["validator_args"] = list(group.validator_args or validator_args)
+        config["checker_args"] = list(checker_args)
+
+        alike = {
+            name: members
+            for name, members in self._members.items()
+            if _checking(self.groups[name]) == _checking(config)
+        }
+        wanted = list(map(self._content, cases))
+        config["include"], included = leading_groups(wanted, alike, self._contents)
+        own = [self._add_test(case, group, folder) for case in cases[len(included) :]]
+        self._members[folder] = included + own
+        return {key: value for key, value in config.items() if value or key == "points"}
+
+    def _add_test(self, case: TestCase, group: Group, folder: str) -> str:
+        rest = case.name.removeprefix(f"{group.name}/")
+        rest = rest.partition("/")[2] if rest == case.name else rest
+        name = f"{folder}/{'_' if rest.startswith('gen-') else ''}{rest}"
+        while name in self._lock:  # tests of several folders may have one name
+            name += "_"
+        given, answer = self._bundle.tests[case.name]
+        self._tree.renamed[case.name] = name
+        self._tree.files |= {f"testdata/{name}.in": given.path, f"testdata/{name}.ans": answer.path}
+        self._lock[name] = Locked(given.digest, answer.digest, "user")
+        self._contents[name] = self._content(case)
+        return name
+
+    def _content(self, case: TestCase) -> Hashable:
+        """What a copy shares with a test: its files, and its name but for a number in front.
+
+        A copy is still a test of its own if outputs are submitted for it, or only one is shown.
+        """
+        if self._problem.is_output_only or case.is_sample:
+            return case.name
+        name = re.sub(r"^[0-9]+-", "", os.path.basename(case.name))
+        return name, *(blob.digest for blob in self._bundle.tests[case.name])
+
+    def _folder_for(self, test: JuryTest) -> str | None:
+        """The subfolder that gives a test of the jury its arguments, or None if none does."""
+        validator_args, checker_args = _arguments(test.case.settings)
+        if test.output is None and not validator_args:
+            return ""
+        for name, config in self.groups.items():
+            checks_alike = (
+                tuple(config.get("checker_args", ())) == checker_args or test.output is None
+            )
+            if checks_alike and tuple(config.get("validator_args", ())) == validator_args:
+                return name
+        return None if validator_args or checker_args else ""
+
+
+def _checking(config: dict[str, Any]) -> tuple[object, object]:
+    """The settings that a group must share with any that it includes."""
+    return config.get("checker_args") or None, config.get("checker_max_score") or None
+
+
+def _arguments(settings: TestSettings) -> tuple[Args, Args]:
+    """The arguments of the validators, and those of the checker."""
+    named = (args for _, args in settings.named_validator_args)
+    return settings.validator_args or next(named, ()), settings.checker_args
+
+
+def _group_names(problem: Problem) -> dict[str, str]:
+    """The native name of each group. A native group is one folder, so its name has no slash."""
+    names: dict[str, str] = {}
+    for group in problem.groups:
+        if not all(case.settings.is_static for case in problem.tests_of(group)):
+            name = group.name.removeprefix("secret/").replace("/", "-").lstrip(".#") or "tests"
+            names[group.name] = f"{name}-{len(names)}" if name in names.values() else name
+    return names

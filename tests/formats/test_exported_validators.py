@@ -1,0 +1,102 @@
+"""An export's output validator, built and called as other judges do, agrees with the judge."""
+
+import os
+import subprocess
+import threading
+
+import pytest
+
+from tests.checkers.test_report_file import LIKE_TESTLIB
+
+CHECKER = LIKE_TESTLIB + "exec(open(sys.argv[1]).read())\n"
+"""A checker that does what the test's input says."""
+
+FRACTION = "score_multiplier.txt"
+CASES = [
+    ("finish(0, 'ok', '')", "", 42, {}),
+    ("finish(1, 'wrong answer', 'usage: check.py')", "", 43, {}),
+    ("finish(3, 'FAIL', '')", "", 1, {}),
+    ("1 / 0", "", 1, {}),
+    ("sys.exit('usage: check.py INPUT ANSWER FEEDBACK')", "", 1, {}),
+    ("print('Usage: x <input> <output> <answer>'); sys.exit(2)", "", 1, {}),
+    ("sys.exit('usage of memory is too high')", "", 43, {}),
+    ("finish(7, 'points', '0.25')", "", 43, {}),
+    ("finish(7, 'points', '0.25 so-so')", "score=fraction report", 42, {FRACTION: 0.25}),
+    ("finish(1, 'wrong answer', '')", "score=fraction report", 43, {}),
+    ("finish(0, 'ok', '')", "--eps 1", 1, {}),
+    ("finish(7, 'points', '1.5')", "score=fraction", 1, {}),
+    ("finish(7, 'points', 'nan')", "score=raw", 1, {}),
+    ("finish(7, 'points', '5')", "score=8 out_of=10", 42, {"score.txt": 4}),
+    ("finish(7, 'points', '5')", "out_of=ignored", 42, {}),
+    ("finish(7, 'points', '0.5')", "full_score=8", 43, {}),
+    ("finish(7, 'points', '1234')", "score=raw", 42, {"score.txt": 1234}),
+    ("finish(50, 'partially correct (50)', '')", "score=8", 42, {"score.txt": 4}),
+    ("finish(1, 'wrong answer', 'x\\npartially correct (100)')", "", 43, {}),
+    ("sys.exit(sys.argv[4:] != ['score=1'])", "-- score=1", 42, {}),
+]
+
+
+def built(folder):
+    subprocess.run(["./build"], cwd=folder, check=True)
+    return folder / "run"
+
+
+def ask(program, folder, test, args=()):
+    """The exit code and the score files, for a call with relative paths, as DOMjudge makes."""
+    (folder / "feedback").mkdir(parents=True)
+    (folder / "in").write_text(test)
+    (folder / "ans").touch()
+    command = [program, "in", "ans", "feedback", *args]
+    done = subprocess.run(command, cwd=folder, input=b"", capture_output=True)
+    scores = {path.name: float(path.read_text()) for path in folder.glob("feedback/score*")}
+    return done.returncode, scores
+
+
+def exported(workspace, format, folder):
+    assert workspace.judge("export", "sum", "--format", format, "-o", "out").code == 0
+    return built(workspace / "out" / folder)
+
+
+@pytest.mark.slow
+def test_each_ending_of_a_checker(workspace):
+    workspace.problem("checker: check.py", {"check.py": CHECKER})
+    run = exported(workspace, "icpc", "output_validator")
+    for number, (ending, args, *wanted) in enumerate(CASES):
+        assert list(ask(run, workspace / str(number), ending, args.split())) == wanted, ending
+
+
+def test_a_report_file_does_not_turn_a_partial_score_into_a_verdict(workspace):
+    workspace.problem("checker: check.py", {"check.py": CHECKER + "# _pc(0)"})
+    run = exported(workspace, "icpc", "output_validator")
+    assert ask(run, workspace / "a", "finish(0, 'partially correct (0)', '')", ["1e-6"]) == (1, {})
+
+
+def test_domjudge_gives_an_interactor_no_arguments_and_needs_a_score_for_each_test(workspace):
+    spec = """
+        interactor: talk.py
+        groups:
+          a: {points: 40, score: min, checker_args: [--group, a]}
+          b: {points: 60, score: min}
+    """
+    half = "finish(7, 'points', '0.5' if sys.argv[4:] == ['--group', 'a'] else '0')"
+    wrong = "finish(1, 'wrong answer', '')"
+    workspace.problem(spec, {"talk.py": CHECKER}, {"a/1": (half, ""), "b/1": (wrong, "")})
+    run = exported(workspace, "domjudge", "output_validators/adapter")
+    run = run.rename(run.with_name("runjury"))
+    assert ask(run, workspace / "a", f"{half}\n") == (42, {"score.txt": 20})
+    assert ask(run, workspace / "b", f"{wrong}\n") == (43, {"score.txt": 0})
+    assert ask(run, workspace / "c", "finish(0, 'ok', '')") == (1, {})
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="the adapter looks in /proc")
+def test_a_solution_may_read_until_the_interactor_has_finished(workspace):
+    interactor = "from judge import kit; kit.interact(lambda test, solution: kit.send('bye'))"
+    workspace.problem("interactor: talk.py", {"talk.py": interactor})
+    command = [exported(workspace, "icpc", "output_validator"), os.devnull, os.devnull, "."]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=workspace.root, **pipes) as process:
+        watchdog = threading.Timer(60, process.kill)
+        watchdog.start()
+        assert process.stdout.read() == b"bye\n"
+        watchdog.cancel()
+    assert process.returncode == 42
