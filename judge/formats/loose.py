@@ -1,8 +1,8 @@
-"""Tests with no spec: pairs of files under the names that people and their tools give them."""
+"""Tests with no spec: finding them where people and their tools keep them."""
 
 import os
-import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,11 +11,17 @@ from judge.core.diagnostics import BadInput, Diagnostic, error, note
 from judge.core.problem import Problem, ProblemFiles
 from judge.core.selection import with_other_tests
 from judge.core.testcases import DEFAULT_SETTINGS, TestCase, settings_for_new_inputs
-from judge.core.wording import counted, shown
-from judge.formats.listing import MAX_DEPTH, entries, files_below, misnamed, natural_key
+from judge.core.wording import listed, shown
+from judge.formats.archives import is_archive, unpacked
+from judge.formats.listing import entries, files_below
+from judge.formats.neighbours import competitest_pairs_for, meant_for
+from judge.formats.pairing import INPUT_WORDS, OUTPUT_WORDS, WORDS, paired
+from judge.formats.pairing import answer_names as answer_names
+from judge.store.cache import Cache
 
-FOLDERS = ("test", "tests", "samples")
-NAMES = "1.in with 1.ans or 1.out, in1.txt with out1.txt, input1.txt with output1.txt, 01 with 01.a"
+FOLDERS = ("test", "tests", "samples", "testcases")
+NAMES = "1.in with 1.ans or 1.out, in1.txt with out1.txt, in/1.txt with out/1.txt, 01 with 01.a"
+EDITOR_ENDINGS = (".prob", ".testcases")
 
 
 def bare_problem(folder: Path) -> Problem:
@@ -38,83 +44,128 @@ def with_tests(problem: Problem, cases: list[TestCase], diagnostics: list[Diagno
     return replace(with_other_tests(problem, cases), files=replace(problem.files, lock=None))
 
 
-def tests_in(folder: Path, diagnostics: list[Diagnostic]) -> list[TestCase]:
-    """The tests in a folder and below it. Refuses a folder that is missing or has none."""
-    if not folder.is_dir():
-        raise BadInput("there is no such folder", "give --tests a folder of tests", folder)
-    if cases := _pairs(folder, MAX_DEPTH, diagnostics):
+def tests_in(
+    place: Path,
+    diagnostics: list[Diagnostic],
+    source: Path | None = None,
+    cache: Cache | None = None,
+) -> list[TestCase]:
+    """The tests in a folder and below it, in an editor's file or, given a cache, in a zip file.
+
+    Where an editor keeps the tests of several sources together, those of `source` are taken.
+    Refuses a place that is missing or has none.
+    """
+    folder = unpacked(place, cache) if cache else place
+    if folder.is_dir():
+        cases = _pairs(folder, dict(files_below(os.path.abspath(folder))), diagnostics)
+        cases = competitest_pairs_for(source, cases, diagnostics) if source else cases
+        cases += _editor_tests(folder, source, or_any=not cases)
+    elif place.suffix in EDITOR_ENDINGS:
+        cases = _editor_tests(place, source, or_any=True)
+    else:
+        cause = "there is no such " + ("file" if is_archive(place.name) else "folder")
+        cause = "this is not a folder" if os.path.exists(place) else cause
+        raise BadInput(cause, "give --tests a folder of tests, or a zip file", place)
+    if cases:
         return cases
-    raise BadInput("there are no tests in this folder", f"name them like {NAMES}", folder)
+    kind = "folder" if place.is_dir() else "file"
+    raise BadInput(f"there are no tests in this {kind}", f"name them like {NAMES}", place)
 
 
 def tests_near(
-    source: Path, endings: Collection[str], diagnostics: list[Diagnostic]
+    source: Path,
+    endings: Collection[str],
+    diagnostics: list[Diagnostic],
+    cache: Cache | None = None,
 ) -> list[TestCase]:
     """The tests beside a source and in the usual test folders there.
 
-    If there are none, the current folder is searched in the same way. `endings` are those of source
-    files, by which the tests of neighbouring sources are recognised and left out.
+    If there are none, the current folder is searched in the same way and then, given a cache, a
+    zip file beside the source. `endings` are those of source files, by which the tests of
+    neighbouring sources are recognised and left out.
     """
-    for home in (Path(os.path.abspath(source)).parent, Path.cwd()):
+    source = Path(os.path.abspath(source))
+    for home in dict.fromkeys((source.parent, Path.cwd())):
         cases: dict[str, TestCase] = {}
         for name in ("", *FOLDERS):
-            for case in _pairs(home / name, MAX_DEPTH if name else 1, diagnostics):
-                unique = f"{name}/{case.name}" if case.name in cases else case.name
-                cases[unique] = replace(case, name=unique)
-        if cases:
-            return _meant_for(source, list(cases.values()), endings, diagnostics)
+            folder = home / name
+            files = dict(files_below(folder)) if name else _files_beside(folder)
+            for case in (*_pairs(folder, files, diagnostics), *_editor_tests(folder, source)):
+                if name or not _is_scratch(case):
+                    unique = f"{name}/{case.name}" if case.name in cases else case.name
+                    cases[unique] = replace(case, name=unique)
+        if kept := meant_for(source, list(cases.values()), endings, diagnostics):
+            return kept
+    if cache and (archive := _archive_beside(source)):
+        diagnostics.append(note(f"the tests are those in {shown(archive)}"))
+        return tests_in(archive, diagnostics, source, cache)
     raise BadInput(
         f"there are no tests beside {shown(source)}, or in test/, tests/ or samples/",
         f"give -p PROBLEM or --tests DIR, or add files like {NAMES}",
     )
 
 
-def _meant_for(
-    source: Path, cases: list[TestCase], endings: Collection[str], diagnostics: list[Diagnostic]
-) -> list[TestCase]:
-    """The tests, without those that are named after another source in the same folder.
+def _pairs(folder: Path, files: dict[str, str], diagnostics: list[Diagnostic]) -> list[TestCase]:
+    return paired(os.path.abspath(folder), files, diagnostics)
 
-    In a contest's folder, a1.in is for a.cpp and b1.in for b.cpp.
+
+def _files_beside(home: Path) -> dict[str, str]:
+    """A folder's own files, and those of its folders like in/ and out/, or like test01/.
+
+    A numbered folder may be another problem's, so it counts only if it is one .INP and its answer.
     """
-
-    def is_for(stem: str, case: TestCase) -> bool:
-        return re.fullmatch(rf"{re.escape(stem)}[-_.]?[0-9]*", case.name, re.IGNORECASE) is not None
-
-    if source.stem.isdigit() or not any(is_for(source.stem, case) for case in cases):
-        return cases
-    siblings = (os.path.splitext(entry.name) for entry in entries(source.parent))
-    others = [stem for stem, ending in siblings if ending in endings and not stem.isdigit()]
-    kept = [c for c in cases if is_for(source.stem, c) or not any(is_for(o, c) for o in others)]
-    if len(kept) < len(cases):
-        diagnostics.append(
-            note(f"left out {counted(len(cases) - len(kept), 'test')} named after other sources")
-        )
-    return kept
+    files = dict(files_below(home, 1))
+    folders = [entry.name for entry in entries(home) if entry.name not in files]
+    has_inputs = any(name.lower() in INPUT_WORDS for name in folders)
+    for name in folders:
+        is_numbered = name.lower().removeprefix("test").lstrip("-_").isdigit()
+        if is_numbered or (has_inputs and name.lower() in WORDS):
+            with suppress(BadInput):  # a folder that cannot be listed may be anybody's
+                inside = dict(files_below(home / name, 1))
+                kinds = sorted(os.path.splitext(file)[1].lower() for file in inside)
+                if not is_numbered or kinds == [".inp", ".out"]:
+                    files |= {f"{name}/{file}": path for file, path in inside.items()}
+    return files
 
 
-def _pairs(folder: Path, depth: int, diagnostics: list[Diagnostic]) -> list[TestCase]:
-    files = dict(files_below(os.path.abspath(folder), depth))
-    diagnostics += filter(None, map(misnamed, files.values()))
-    cases: dict[str, TestCase] = {}
-    for file, path in files.items():
-        name, answers = answer_names(file)
-        present = [files[answer] for answer in answers if answer in files]
-        if not present and name == file:  # a bare number alone may well be a compiled program
-            continue
-        if name in cases:
-            other = os.fsdecode(os.path.basename(cases[name].input))
-            cause = f"this and {other} are both the test `{name}`"
-            raise BadInput(cause, "rename one", path)
-        answer = present[0] if present else os.path.join(folder, answers[0])
-        cases[name] = TestCase(name, path, answer, has_answer=bool(present))
-    return [cases[name] for name in sorted(cases, key=natural_key)]
+def _is_scratch(case: TestCase) -> bool:
+    """Whether the files are what `./a < in > out` leaves behind, where `out` is no answer."""
+    answer = os.path.basename(case.answer_file or "")
+    return case.name in INPUT_WORDS and answer in OUTPUT_WORDS
 
 
-def answer_names(file: str) -> tuple[str, list[str]]:
-    """The name of the test whose input is this file, and the names that its answer may have."""
-    if file.endswith(".in"):
-        return file[:-3], [f"{file[:-3]}.ans", f"{file[:-3]}.out"]
-    if match := re.fullmatch(r"(.*/)?in(put)?([-_]?[0-9]+)?\.txt", file):
-        folder, put, number = match.groups("")
-        return file[:-4], [f"{folder}out{put}{number}.txt", f"{folder}ans{number}.txt"]
-    return file, [f"{file}.a"] if file.rpartition("/")[2].isdigit() else []
+def _archive_beside(source: Path) -> Path | None:
+    """The zip file that is named after the source, or else like a folder of tests."""
+    for stems in ((source.stem,), FOLDERS):
+        found = [path for stem in stems if (path := source.with_name(f"{stem}.zip")).is_file()]
+        if len(found) > 1:
+            raise _ambiguous(found)
+        if found:
+            return found[0]
+    return None
+
+
+def _editor_tests(place: Path, source: Path | None, *, or_any: bool = False) -> list[TestCase]:
+    """The source's tests in editors' files or, with `or_any`, those of the only such file.
+
+    The place is such a file, or a folder that may have some.
+    """
+    files = [place] if place.suffix in EDITOR_ENDINGS and not place.is_dir() else []
+    for folder in (place, place / ".cph"):
+        with suppress(OSError):  # not `entries`, because cph's files may be hidden
+            names = sorted(name for name in os.listdir(folder) if name.endswith(EDITOR_ENDINGS))
+            files += [folder / name for name in names]
+    if not files:
+        return []
+    from judge.formats import editor_tests  # only for start-up time: few folders have such files
+
+    own = editor_tests.files_for(source, files) if source else []
+    chosen = own or (files if or_any else [])
+    if len(chosen) > (len({file.suffix for file in own}) or 1):  # one for each editor
+        raise _ambiguous(chosen)
+    return [case for file in chosen for case in editor_tests.tests_of(file)]
+
+
+def _ambiguous(files: list[Path]) -> BadInput:
+    cause = f"the tests may be those in {listed(map(shown, files))}"
+    return BadInput(cause, "give --tests the one that you mean")
