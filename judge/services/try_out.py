@@ -57,9 +57,9 @@ def _with_chosen_tests(
         return loaded.problem if choice.patterns else samples(loaded.problem)
     diagnostics: list[Diagnostic] = []
     if choice.folder:
-        cases = loose.tests_in(choice.folder, diagnostics)
+        cases = loose.tests_in(choice.folder, diagnostics, program.path, engine.cache)
     else:
-        cases = loose.tests_near(program.path, loaded.catalog.extensions, diagnostics)
+        cases = loose.tests_near(program.path, loaded.catalog.extensions, diagnostics, engine.cache)
     problem = loose.with_tests(loaded.problem, cases, diagnostics)
     refuse_if_any_error(diagnostics)
     for diagnostic in diagnostics:
