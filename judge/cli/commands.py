@@ -8,7 +8,7 @@ from judge.cli import signals
 from judge.version import __version__
 
 COMMANDS = (
-    *("test", "submit", "evaluate", "stress", "listen", "serve", "history"),
+    *("test", "submit", "evaluate", "stress", "bundle", "listen", "serve", "history"),
     *("new", "verify", "lock", "audit", "import", "export"),
     *("doctor", "clean", "schema", "completion"),
 )

@@ -98,7 +98,7 @@ def laid_out(found: Search, scope: Scope, top: str) -> tuple[dict[str, bytes], t
 
     `top` is the folder that becomes the build's.
     """
-    places = {path: f".include/{index}" for index, path in enumerate(scope.include_folders)}
+    places = include_places(scope.include_folders)
 
     def place(path: str, include_folder: str | None) -> str:
         if include_folder is None:
@@ -115,6 +115,11 @@ def laid_out(found: Search, scope: Scope, top: str) -> tuple[dict[str, bytes], t
     }
     used = {*found.include_folder_of.values(), *(way for _, way in found.second_ways)}
     return files, tuple(name for path, name in places.items() if path in used)
+
+
+def include_places(folders: tuple[str, ...]) -> dict[str, str]:
+    """Where each of the include folders is in the build's folder."""
+    return {path: f".include/{index}" for index, path in enumerate(folders)}
 
 
 def _by_package(file: tuple[str, bytes]) -> tuple[str, bytes]:
