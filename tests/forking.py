@@ -15,7 +15,7 @@ import judge
 from judge.cli.main import main
 from tests.killing import kill_at
 
-_COMMANDS = ("test", "submit", "verify", "lock")
+_COMMANDS = ("test", "submit", "verify", "lock", "bundle")
 _CONTEXT = multiprocessing.get_context("forkserver")
 _MODULES = ("commands", "streams", *_COMMANDS)
 _CONTEXT.set_forkserver_preload([__name__, *(f"judge.cli.{name}" for name in _MODULES)])

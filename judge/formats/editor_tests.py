@@ -48,7 +48,7 @@ def tests_of(file: Path) -> list[TestCase]:
     data = start_of(file, MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise BadInput(f"the file is over the limit of {size(MAX_BYTES)}", file=file)
-    tool, decode = ("cph", _cph) if file.suffix == ".prob" else ("competitest", _competitest)
+    tool, decode = _TOOLS[file.suffix]
     try:
         tests = decode(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as failure:
@@ -75,3 +75,6 @@ def _competitest(data: bytes) -> dict[int, _Test]:
 
 def _text(text: str | None) -> bytes:
     return normalised((text or "").encode())
+
+
+_TOOLS = {".prob": ("cph", _cph), ".testcases": ("competitest", _competitest)}

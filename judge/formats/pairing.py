@@ -14,13 +14,11 @@ from judge.core.testcases import TestCase
 from judge.core.wording import listed
 from judge.formats.listing import misnamed, natural_key
 
-INPUT_WORDS = {"in": "out", "inp": "out", "input": "output", "inputs": "outputs", "i": "o"}
+INPUT_WORDS = {"in": "out", "inp": "out", "input": "output", "inputs": "outputs"}
 """The words that mark an input, each with the word that its answer most often has."""
-OUTPUT_WORDS = frozenset(INPUT_WORDS.values())
+OUTPUT_WORDS = frozenset((*INPUT_WORDS.values(), "sol"))
 """The words that mark an answer, but are also used for what a solution has printed."""
-ANSWER_WORDS = frozenset(
-    ("ans", "answer", "answers", "exp", "expected", "expected_output", "ok", "sol")
-)
+ANSWER_WORDS = frozenset(("ans", "answer", "answers", "exp", "expected", "expected_output", "ok"))
 WORDS = frozenset((*INPUT_WORDS, *OUTPUT_WORDS, *ANSWER_WORDS))
 
 _PLAIN_ENDINGS = ("", "txt", "dat")
@@ -37,7 +35,10 @@ def answer_names(file: str) -> tuple[str, list[str]]:
     if match := re.fullmatch(r"(.*/)?in(put)?([-_]?[0-9]+)?\.txt", file):
         folder, put, number = match.groups("")
         return file[:-4], [f"{folder}out{put}{number}.txt", f"{folder}ans{number}.txt"]
-    return file, [f"{file}.a"] if file.rpartition("/")[2].isdigit() else []
+    folder, slash, name = file.rpartition("/")
+    if name.startswith("I.") and name[2:].isdigit():  # USACO's older tests
+        return file, [f"{folder}{slash}O.{name[2:]}"]
+    return file, [f"{file}.a"] if name.isdigit() else []
 
 
 def has_usual_name(file: str) -> bool:
@@ -110,7 +111,9 @@ def _best_answer(
     others, and then the name with the fewest changes.
     """
     ranks: dict[str, tuple[bool, bool, int]] = {}
-    for other in others:
+    if _ending(file) in WORDS and _ending(file) not in INPUT_WORDS:
+        return None  # in/1.out is no input
+    for other in (other for other in others if _ending(other) not in INPUT_WORDS):
         words = zip(_words(file), _words(other), strict=True)
         changes = [(old.lower(), new.lower()) for old, new in words if old != new]
         if ignore_case:  # as on Windows, where SUM.INP goes with sum.out
@@ -126,15 +129,14 @@ def _best_answer(
 
 def _is_lone_input(file: str, shapes: Collection[str]) -> bool:
     """Whether a file with no answer is an input, given the shapes of the inputs that have one."""
-    if file.rpartition("/")[2].isdigit() and not _words_mark_input(file):
+    name = file.rpartition("/")[2]
+    if name.isdigit() and not INPUT_WORDS.keys() & _words(file.lower()):
         return False  # it may well be a compiled program
-    if answer_names(file)[0] != file or file.lower().endswith(".inp"):
+    if (has_usual_name(name) and not name.isdigit()) or _ending(name) == "inp":
         return True
+    if (OUTPUT_WORDS | ANSWER_WORDS) & set(_words(name.lower())):
+        return False
     return _shape(file) in shapes or competitest_source(file) is not None
-
-
-def _words_mark_input(file: str) -> bool:
-    return any(word in INPUT_WORDS for word in _words(file.lower()))
 
 
 def _shape(file: str) -> str:
@@ -175,5 +177,5 @@ def _ending(file: str) -> str:
 
 
 def _stem(file: str) -> str:
-    is_telling = _ending(file) not in (*_PLAIN_ENDINGS, *INPUT_WORDS)  # as in I.1
+    is_telling = _ending(file) not in (*_PLAIN_ENDINGS, *INPUT_WORDS)  # as in sum.in.1
     return file if is_telling else os.path.splitext(file)[0]

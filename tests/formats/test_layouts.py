@@ -53,6 +53,8 @@ def _in_the_workspace(workspace, monkeypatch):
         ("input/input0.txt output/output0.txt", {"input/input0": "output/output0.txt"}),
         ("Test01/SUM.INP Test01/sum.out", {"Test01/SUM": "Test01/sum.out"}),
         ("I.1 O.1 I.2", {"I.1": "O.1", "I.2": None}),
+        ("i.in o.out in.in out.in", {"i": None, "in": None, "out": None}),
+        ("in/in1.txt in/out1.txt", {"in/in1": "in/out1.txt"}),
         ("in1 out1 main1", {"in1": "out1"}),
         ("sum.in.1a sum.out.1a", {"sum.in.1a": "sum.out.1a"}),
         ("input.txt expected_output.txt", {"input": "expected_output.txt"}),
