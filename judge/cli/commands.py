@@ -8,7 +8,7 @@ from judge.cli import signals
 from judge.version import __version__
 
 SECTIONS = {
-    "Solving": ("test", "run", "add", "stress", "listen"),
+    "Solving": ("test", "run", "add", "stress", "bundle", "listen"),
     "Judging": ("submit", "evaluate", "serve", "history"),
     "Setting problems": ("new", "verify", "lock", "audit", "import", "export"),
     "The judge itself": ("doctor", "clean", "schema", "completion"),

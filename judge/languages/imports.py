@@ -38,6 +38,7 @@ class Scanner(Struct, frozen=True):
 
 
 def _c(text: str, _path: str, _main: str) -> Iterator[Reference]:
+    text = text.replace("\\\n", "")
     for opening, name in re.findall(r'#[ \t]*include[ \t]*([<"])([^>"\n\0]{1,255})[>"]', text):
         yield Reference(name, is_local=opening == '"')
 

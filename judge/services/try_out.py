@@ -93,9 +93,9 @@ def _with_chosen_tests(
         return problem if problem.needs_answers else _all_checked(problem)
     diagnostics: list[Diagnostic] = []
     if choice.folder:
-        cases = loose.tests_in(choice.folder, diagnostics)
+        cases = loose.tests_in(choice.folder, diagnostics, program.path, engine.cache)
     else:
-        cases = loose.tests_near(program.path, loaded.catalog.extensions, diagnostics)
+        cases = loose.tests_near(program.path, loaded.catalog.extensions, diagnostics, engine.cache)
     refuse_if_any_error(diagnostics)
     for diagnostic in diagnostics:
         engine.emit(diagnostic)
