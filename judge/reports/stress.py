@@ -35,6 +35,8 @@ def notes(
     elif failure.ran_out_of_time and request.budget.shrink_seconds:
         yield "shrinking ran out of time; --shrink-seconds gives it more"
     if was_shrunk and not (generated.choices or counterexample.is_validated):
+        if failure.kept:
+            yield f"kept as in the generated inputs: {', '.join(failure.kept)}"
         yield "there is no validator, so the shrunk input may break the constraints"
     if request.save_as:
         yield f"saved as {shown(request.save_as)}"
@@ -51,6 +53,7 @@ def as_json(request: StressRequest, result: StressResult) -> Json:
         "input": printable(smallest.input[:MAX_JSON_TEXT_BYTES]),
         "answer": printable((smallest.answer or b"")[:MAX_JSON_TEXT_BYTES]),
         "output": smallest.result.output,
+        "kept": counterexample.failure.kept,
         "input_file": printable(shown(request.save_as or counterexample.shrunk_file)),
         "original_file": printable(shown(counterexample.original_file)),
     }

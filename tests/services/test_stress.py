@@ -155,3 +155,31 @@ def test_an_input_is_checked_as_in_the_group_that_takes_it(workspace):
     workspace.problem(spec, files, {"sample/1": ("1 2", "3"), "even/1": ("2 2", "4")})
     source = "problems/sum/solutions/sum.py"
     assert workspace.judge("stress", source, "--gen", "g.py {seed}", "--runs", 2).code == 0
+
+
+@pytest.mark.slow
+def test_a_connected_graph_stays_connected(workspace):
+    generator = """
+        import random, sys
+        random.seed(sys.argv[1])
+        n = random.randint(6, 9)
+        edges = {(random.randint(1, v - 1), v) for v in range(2, n + 1)}
+        edges |= {tuple(sorted(random.sample(range(1, n + 1), 2))) for _ in range(3)}
+        print(n, len(edges))
+        for edge in edges:
+            print(*edge)
+    """
+    count_cycles = """
+        n, m = map(int, input().split())
+        label = list(range(n + 1))
+        for _ in range(m):
+            a, b = (label[int(end)] for end in input().split())
+            label = [a if x == b else x for x in label]
+        print(m - n + len(set(label[1:])))
+    """
+    mine = "n, m = map(int, input().split())\nprint(min(m - n + 1, 1))"
+    workspace.write({"gen.py": generator, "brute.py": count_cycles, "mine.py": mine})
+    outcome = workspace.judge("stress", "mine.py", "--brute", "brute.py", "--gen", "gen.py {seed}")
+    assert outcome.report["stress"]["input"].startswith("4 5\n")
+    assert "connected" in outcome.report["stress"]["kept"]
+    assert "kept as in the generated inputs: connected" in outcome.text

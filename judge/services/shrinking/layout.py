@@ -54,6 +54,22 @@ class Section(Struct, frozen=True):
 Case = list[Section]
 
 
+class Layout(Struct, frozen=True):
+    """The steps of a case, and whether a first line says how many cases there are."""
+
+    steps: tuple[Step, ...]
+    counts_cases: bool
+
+    def cases(self, lines: Sequence[Line]) -> list[Case] | None:
+        """Splits the lines into cases, or gives None if they do not have this layout."""
+        repeats = _number_of_cases(lines) if self.counts_cases else 1
+        return _fit(lines, self.steps, int(self.counts_cases), repeats) or None
+
+
+def lines_of(data: bytes) -> list[Line]:
+    return [line.split() for line in data.splitlines()]
+
+
 def number_at(lines: Sequence[Line], place: Place) -> int:
     return int(lines[place[0]][place[1]])
 
@@ -88,32 +104,87 @@ def find_cases(lines: Sequence[Line]) -> list[Case] | None:
     If there are several cases, the first line counts them, and belongs to none. Of the layouts that
     fit, the one with the fewest lines unexplained wins, and then the shortest.
     """
-    ways = [(0, 1)]
-    if lines and len(lines[0]) == 1 and is_count(lines[0][0]) and 1 < int(lines[0][0]) < len(lines):
-        ways.append((1, int(lines[0][0])))
     fitting = (
-        cases
-        for start, repeats in ways
-        for steps in islice(_layouts(lines, start, [], ()), MAX_GUESSES)
-        if (cases := _fit(lines, steps, start, repeats))
+        (layout, cases)
+        for counts_cases in ((False, True) if _number_of_cases(lines) > 1 else (False,))
+        for layout in _guesses(lines, MAX_STEPS, counts_cases=counts_cases)
+        if (cases := layout.cases(lines))
     )
-    return min(fitting, key=_implausibility, default=None)
+    best = min(fitting, key=lambda pair: _implausibility(pair[0]), default=None)
+    return best[1] if best else None
 
 
-def _implausibility(cases: list[Case]) -> tuple[int, ...]:
-    steps = [section.step for section in cases[0]]
+def shared_layout(inputs: Sequence[Sequence[Line]]) -> Layout | None:
+    """The shortest layout of a generator's inputs, which the first of them is sure to have.
+
+    One input often fits a wrong layout by chance, as when m happens to be n - 1, but many do not.
+    A few need not fit, since a generator may print an empty list as an empty line.
+    """
+    if all(map(ends_with_sentinel, inputs)):
+        return None
+    longest = max(inputs, key=lambda lines: (len(lines), sum(map(len, lines))))
+    for length in range(1, MAX_STEPS + 1):
+        guesses = (
+            layout
+            for counts_cases in ((False, True) if _number_of_cases(longest) else (False,))
+            for layout in _guesses(longest, length - counts_cases, counts_cases=counts_cases)
+            # Cases of one line are read as a table, so that they can be compared with each other.
+            if _length(layout) == length and not (counts_cases and len(layout.steps) == 1)
+        )
+        ranks = {}
+        for layout in guesses:
+            if (cases := layout.cases(longest)) and layout.cases(inputs[0]):
+                misfits = sum(layout.cases(lines) is None for lines in inputs)
+                if misfits <= len(inputs) // 4:
+                    unexplained, *rest = _implausibility(layout)
+                    ties = _tie_breakers(longest, cases[0])
+                    ranks[layout] = (unexplained, misfits, *rest, *ties)
+        if ranks:
+            return min(ranks, key=ranks.__getitem__)
+    return None
+
+
+def _length(layout: Layout) -> int:
+    """The number of steps. A list counts as three, since it fits what a row and a table explain."""
+    return layout.counts_cases + sum(3 if step.kind is Kind.LIST else 1 for step in layout.steps)
+
+
+def _tie_breakers(lines: Sequence[Line], case: Case) -> tuple[int, ...]:
+    """Decides between layouts that all fit, because some counts never vary. Lower is likelier.
+
+    A row is likelier than a table of one line, each count has a use, and edges take the later one.
+    """
+    used = {section.step.count for section in case if section.step.kind is not Kind.PLAIN}
+    tables = [section for section in case if section.step.kind is Kind.TABLE and section.lines]
+    narrow = (table for table in tables if len(lines[table.lines[0]]) in (2, 3))
+    return len(tables), -len(used), -sum(table.step.count for table in narrow)
+
+
+def _number_of_cases(lines: Sequence[Line]) -> int:
+    """The number that the first line holds if it could count cases, or else 0."""
+    is_one_count = lines and len(lines[0]) == 1 and is_count(lines[0][0])
+    return int(lines[0][0]) if is_one_count and int(lines[0][0]) < len(lines) else 0
+
+
+def _guesses(lines: Sequence[Line], max_steps: int, *, counts_cases: bool) -> Iterator[Layout]:
+    for steps in islice(_layouts(lines, int(counts_cases), [], (), max_steps), MAX_GUESSES):
+        yield Layout(tuple(steps), counts_cases)
+
+
+def _implausibility(layout: Layout) -> tuple[int, ...]:
+    steps = layout.steps
     kinds = [step.kind for step in steps]
     guesses = kinds.count(Kind.PLAIN) + kinds.count(Kind.LIST)
     return guesses, kinds.count(Kind.LIST), sum(step.fewer for step in steps), len(steps)
 
 
 def _layouts(
-    lines: Sequence[Line], at: int, steps: list[Step], counts: tuple[Place, ...]
+    lines: Sequence[Line], at: int, steps: list[Step], counts: tuple[Place, ...], max_steps: int
 ) -> Iterator[list[Step]]:
     """Every series of steps that fits the lines from `at` on, whether or not it uses them up."""
     if steps:
         yield steps
-    if at == len(lines) or len(steps) == MAX_STEPS or (steps and steps[-1].kind is Kind.LIST):
+    if at == len(lines) or len(steps) == max_steps or (steps and steps[-1].kind is Kind.LIST):
         return
     heights = {step.count for step in steps if step.kind is Kind.TABLE}
     announced = (
@@ -126,11 +197,15 @@ def _layouts(
     for step in (*announced, Step(Kind.PLAIN)):
         if height := _height(lines, at, step, counts):
             yield from _layouts(
-                lines, at + height, [*steps, step], _counts_after(lines, at, step, counts)
+                lines,
+                at + height,
+                [*steps, step],
+                _counts_after(lines, at, step, counts),
+                max_steps,
             )
 
 
-def _fit(lines: Sequence[Line], steps: list[Step], at: int, repeats: int) -> list[Case] | None:
+def _fit(lines: Sequence[Line], steps: Sequence[Step], at: int, repeats: int) -> list[Case] | None:
     cases = []
     for _ in range(repeats):
         case: Case = []

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from judge.services.shrinking import layout
-from judge.services.shrinking.layout import Kind, Line, Section
+from judge.services.shrinking.layout import Kind, Layout, Line, Section
 from judge.services.shrinking.outline import Cell, Item, Outline, Relation, Series
 
 _NUMBER = re.compile(rb"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?")
@@ -25,9 +25,9 @@ def is_manageable(data: bytes) -> bool:
     return len(data) <= 16 * MAX_CELLS and sum(map(cells, data.splitlines())) <= MAX_CELLS
 
 
-def outline_of(data: bytes) -> Outline:
-    """The input's outline, with its counts, series and relations guessed from the text."""
-    return _OutlineBuilder([line.split() for line in data.splitlines()]).outline()
+def outline_of(data: bytes, known: Layout | None = None) -> Outline:
+    """The input's outline. Its series and relations are guessed, as is its layout if not known."""
+    return _OutlineBuilder(layout.lines_of(data)).outline(known)
 
 
 class _OutlineBuilder:
@@ -40,9 +40,10 @@ class _OutlineBuilder:
         self._uncounted: list[Series] = []
         self._relations: list[Relation] = []
 
-    def outline(self) -> Outline:
-        lines, has_sentinel = self._lines, layout.ends_with_sentinel(self._lines)
-        cases = None if has_sentinel else layout.find_cases(lines)
+    def outline(self, known: Layout | None) -> Outline:
+        lines = self._lines
+        has_sentinel = not known and layout.ends_with_sentinel(lines)
+        cases = None if has_sentinel else known.cases(lines) if known else layout.find_cases(lines)
         for section in (section for case in cases or () for section in case):
             self._add(section)
         if cases is None:

@@ -16,11 +16,13 @@ from judge.engine.running.making import NoOutput
 from judge.languages.executable import Executable
 from judge.sandbox.runner import Runner
 from judge.services.inputs.generating import Generated, Generators
+from judge.services.inputs.sampling import sample
 from judge.services.inputs.search import Deadline, first_found
 from judge.services.inputs.tester import Attempt, InputTester, is_failure
 from judge.services.shrinking import choices, text
 from judge.services.shrinking.moves import Candidate, Form, Pass
 from judge.services.shrinking.outline import Outline
+from judge.services.shrinking.properties import Properties, learn
 from judge.services.shrinking.reading import is_manageable, outline_of
 
 MEMORY_MARGIN = 1.1
@@ -30,13 +32,15 @@ REFERENCE_SECONDS = 3.0
 
 With no validator, a candidate may be an input on which the reference never ends.
 """
+SAMPLING_SHARE = 0.25
+"""The part of the time that may go on generating inputs to learn from."""
 
 
 class Shrinker:
     """Shrinks one failing input, within a time budget.
 
     Make one from the failed attempt, and call `shrink`. Afterwards, `deadline.has_passed` says
-    whether the time ran out.
+    whether the time ran out, and `properties` what was kept for want of a validator.
     """
 
     def __init__(
@@ -44,6 +48,8 @@ class Shrinker:
     ) -> None:
         self.smallest = failure
         self.deadline = Deadline(seconds)
+        self.properties: Properties | None = None
+        self._sampling_deadline = Deadline(seconds * SAMPLING_SHARE)
         self._tester = tester
         self._plan = plan
         self._tried: dict[bytes, Attempt | None] = {}
@@ -57,10 +63,17 @@ class Shrinker:
         if generated and generated.choices:
             self._minimise(generated, choices.PASSES, partial(self._try_choices, generators))
         elif is_manageable(self.smallest.input) and not self.deadline.has_passed:
-            outline = outline_of(self.smallest.input)
-            passes = text.passes(outline, validated=self._tester.has_validator)
-            self._minimise(outline, passes, self._try_text)
+            self._shrink_text(generators)
         return self.smallest
+
+    def _shrink_text(self, generators: Generators) -> None:
+        data, validated = self.smallest.input, self._tester.has_validator
+        if not validated:
+            others = sample(self._tester.prepared.engine, generators, self._sampling_deadline)
+            self.properties = learn(data, others)
+        outline = outline_of(data, self.properties.layout if self.properties else None)
+        passes = text.passes(outline, validated=validated, properties=self.properties)
+        self._minimise(outline, passes, self._try_text)
 
     def _minimise(
         self,
@@ -104,7 +117,7 @@ class Shrinker:
     def _try_text(
         self, _before: Outline, runner: Runner, outline: Outline
     ) -> tuple[Outline, Attempt] | None:
-        if not (self._tester.has_validator or outline.satisfies_relations):
+        if not (self._tester.has_validator or text.is_plausible(outline, self.properties)):
             return None
         found = self._try(runner, outline.text(), is_well_formed=False)
         return (outline, found) if found else None
@@ -154,4 +167,7 @@ def _failure_kind(result: TestResult) -> tuple[object, ...]:
     if result.verdict is not Verdict.RTE:
         return (result.verdict,)
     errors = re.findall(r"\b\w*(?:Error|Exception)\b", result.stderr)
-    return result.message, errors[-1:], re.findall(r'", line (\d+)', result.stderr)[-1:]
+    # A sanitizer quotes values and addresses, which change with the input. The place does not.
+    cause, _, place = result.message.partition("\nat ")
+    cause = re.sub(r"(?<!code )(?<!signal )-?\b[0-9][\w.+]*", "N", cause)
+    return cause, place, errors[-1:], re.findall(r'", line (\d+)', result.stderr)[-1:]

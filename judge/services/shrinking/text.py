@@ -1,28 +1,38 @@
 """Smaller versions of an input's text, with its counts kept right."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+from judge.services.shrinking.fields import INTEGER
 from judge.services.shrinking.moves import Pass, nearer, runs
 from judge.services.shrinking.outline import Cell, Outline, Series
+from judge.services.shrinking.properties import Properties
 from judge.services.shrinking.reading import outline_of
+from judge.services.shrinking.removing import remove_counted
 
 CandidatesByPosition = Iterator[Iterator[Outline]]
 
-_INTEGER = re.compile(rb"0|-?[1-9][0-9]{0,37}")
 
-
-def passes(original: Outline, *, validated: bool) -> list[Pass[Outline, Outline]]:
+def passes(
+    original: Outline, *, validated: bool, properties: Properties | None = None
+) -> list[Pass[Outline, Outline]]:
     """The passes that shrink an input as text.
 
     With no validator to reject bad candidates, they keep to what is likely to be valid: only items
-    of a recognised series are dropped, and numbers stay positive if all of them were.
+    of a recognised series are dropped, and numbers stay positive if all of them were. If the
+    generator's `properties` are known, the first pass makes the moves that keep them.
     """
-    floor = int(not validated and all(value > 0 for value in numbers_in(original).values()))
+    is_positive = all(value > 0 for value in numbers_in(original).values())
+    floor = int(not validated and is_positive and not (properties and properties.has_zeros))
+    removing = [partial(remove_counted, properties)] if properties else []
     lowering = [partial(lower, floor) for lower in (_flatten_runs, _lower_equals, _lower_each)]
-    return [_drop_items, *lowering, *([_drop_anything] if validated else [])]
+    return [*removing, _drop_items, *lowering, *([_drop_anything] if validated else [])]
+
+
+def is_plausible(outline: Outline, properties: Properties | None) -> bool:
+    """Whether a candidate has the generator's properties, or else the original's relations."""
+    return properties.hold_in(outline.text()) if properties else outline.satisfies_relations
 
 
 def numbers_in(outline: Outline) -> dict[Cell, int]:
@@ -31,7 +41,7 @@ def numbers_in(outline: Outline) -> dict[Cell, int]:
     return {
         cell: int(text)
         for cell, text in outline.cells.items()
-        if not cell[2] and cell not in counts and _INTEGER.fullmatch(text)
+        if not cell[2] and cell not in counts and INTEGER.fullmatch(text)
     }
 
 
@@ -66,7 +76,7 @@ def _shifted(after: Outline, series: Series, dropped: range) -> Outline | None:
 def _renumbered(before: Outline, series: Series, after: Outline) -> Outline | None:
     """The outline with the gaps closed in a permutation's numbers, or in a tree's vertices."""
     words = {cell: before.cells[cell] for item in series.items for cell in item if not cell[2]}
-    if series.count is None or not all(map(_INTEGER.fullmatch, words.values())):
+    if series.count is None or not all(map(INTEGER.fullmatch, words.values())):
         return None
     values, count = set(map(int, words.values())), int(before.cells[series.count])
     if len(values) != count or min(values) not in (0, 1) or max(values) - min(values) >= count:

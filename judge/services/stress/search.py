@@ -44,6 +44,8 @@ class Failure(Struct, frozen=True):
     smallest: Attempt
     ran_out_of_time: bool
     """Whether shrinking stopped before it was done."""
+    kept: list[str]
+    """What was true of the generated inputs, and was kept true for want of a validator."""
 
 
 class Unanswered(Struct, frozen=True):
@@ -102,7 +104,8 @@ class StressSearch:
             return Unanswered(generated, attempt)
         shrinker = Shrinker(self._tester, self._plan, attempt, budget.shrink_seconds)
         smallest = shrinker.shrink(self._generators, generated)
-        return Failure(generated, attempt, smallest, shrinker.deadline.has_passed)
+        kept = shrinker.properties.names if shrinker.properties else []
+        return Failure(generated, attempt, smallest, shrinker.deadline.has_passed, kept)
 
     def _try(self, runner: Runner, number: int) -> tuple[int, Generated, Attempt | str] | None:
         generated = self._generators.make(runner, number)

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.core.diagnostics import BadInput, Diagnostic, Refusal, Status, error
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, Status, error, note
 from judge.core.programs import Generation, Program
 from judge.core.results import GroupResult, SubmissionResult
 from judge.core.selection import with_other_tests
@@ -17,6 +17,7 @@ from judge.engine.plan import JudgePlan
 from judge.engine.preparing.prepare import prepare
 from judge.engine.preparing.prepared import PreparedProblem, TestData
 from judge.formats.loading import LoadedProblem
+from judge.languages.debugging import debugging_terms
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError
 from judge.services.inputs.generating import Generators
@@ -74,6 +75,9 @@ def stress(engine: Engine, loaded: LoadedProblem, request: StressRequest) -> Str
         fix = "add --gen 'gen.py {seed}', or `stress` in problem.yaml"
         raise BadInput("there is no generator to make inputs", fix)
 
+    if request.program.debug:
+        language = loaded.catalog.language_of(request.program)
+        engine.emit(note(f"debugging: {debugging_terms(language)}"))
     solutions = list(filter(None, [request.program, reference]))
     with prepare(engine, replace(loaded, problem=problem), solutions, TestData.NONE) as prepared:
         tester, plan = InputTester(prepared), _built_plan(prepared, request.program)
