@@ -242,3 +242,10 @@ def test_a_grid_of_a_fixed_size_may_lose_rows_and_columns():
     properties = learn(b"4 4\n" + b"..#.\n" * 4, [b"4 4\n" + b"#...\n" * 4])
     assert properties.hold_in(b"1 2\n.#\n")
     assert not properties.hold_in(b"1 2\n.#.\n")
+
+
+def test_a_count_is_found_after_a_number_whose_sign_varies():
+    others = [printed([[x, n], [5] * n]) for x in (-7, 7) for n in (1, 2, 4)]
+    properties = learn(b"3 3\n5 5 5\n", others)
+    assert properties.hold_in(b"3 1\n5\n")
+    assert not properties.hold_in(b"1 3\n5\n")

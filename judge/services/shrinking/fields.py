@@ -12,7 +12,6 @@ from judge.services.shrinking.layout import (
     Layout,
     Line,
     counts_itself,
-    is_count,
     width_fits,
 )
 
@@ -87,8 +86,8 @@ class Fields:
         """The fields that cover whole tables."""
         self.lengths: dict[int, Length] = {}
         """The length of each step that a count announces."""
-        self.sizes: set[Field] = set()
-        """The scalars that announce a length or a width."""
+        self.widths: set[Field] = set()
+        """The scalars that announce the width of a table, or half that of a line."""
         self.width_checks: list[Check] = []
         self._cases = cases
         counts: list[Field] = []
@@ -97,11 +96,10 @@ class Fields:
                 self._add_line(index)
                 words = cases[0].blocks[index][0]
                 if len(words) <= MAX_HEADER_WORDS:
-                    counts += [Field(index, n) for n, word in enumerate(words) if is_count(word)]
+                    counts += [Field(index, n) for n in range(len(words))]
                 continue
             if counts[step.count] in self.scalars:
                 self.lengths[index] = Length(counts[step.count], step.fewer)
-                self.sizes.add(counts[step.count])
             if step.kind is Kind.ROW:
                 self._add_row(index)
             else:
@@ -113,7 +111,7 @@ class Fields:
             return
         for count in self.scalars:
             if self._keep_widths(step, partial(_is_twice_as_wide, count)):
-                self.sizes.add(count)
+                self.widths.add(count)
         is_counted = self._keep_widths(step, lambda _, line: counts_itself(line))
         self._add(self.sequences, [Field(step, start=int(is_counted))])
 
@@ -128,7 +126,7 @@ class Fields:
         height = self.lengths[step].count if step in self.lengths else None
         for count in sorted(self.scalars, key=lambda count: count == height):
             if self._keep_widths(step, partial(_is_as_wide, count)):
-                self.sizes.add(count)
+                self.widths.add(count)
                 widths = {case[count][0] for case in self._cases}
                 if max(map(len, lines), default=0) <= 1:  # a grid of characters
                     return

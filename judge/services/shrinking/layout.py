@@ -48,7 +48,7 @@ class Section(Struct, frozen=True):
     step: Step
     lines: range
     counts: tuple[Place, ...]
-    """The positions of the possible counts that come before this section in its case."""
+    """The positions of the words on the short lines that come before this section in its case."""
 
 
 Case = list[Section]
@@ -72,6 +72,10 @@ def lines_of(data: bytes) -> list[Line]:
 
 def number_at(lines: Sequence[Line], place: Place) -> int:
     return int(lines[place[0]][place[1]])
+
+
+def is_count_at(lines: Sequence[Line], place: Place) -> bool:
+    return is_count(lines[place[0]][place[1]])
 
 
 def is_count(word: bytes) -> bool:
@@ -224,14 +228,14 @@ def _counts_after(
 ) -> tuple[Place, ...]:
     if step.kind is not Kind.PLAIN or len(lines[at]) > MAX_HEADER_WORDS:
         return counts
-    return (*counts, *((at, index) for index, word in enumerate(lines[at]) if is_count(word)))
+    return (*counts, *((at, index) for index in range(len(lines[at]))))
 
 
 def _height(lines: Sequence[Line], at: int, step: Step, counts: tuple[Place, ...]) -> int | None:
     """The number of lines that the step takes, or None if it does not fit."""
     if step.kind is Kind.PLAIN:
         return 1 if at < len(lines) else None
-    if step.count >= len(counts):
+    if step.count >= len(counts) or not is_count_at(lines, counts[step.count]):
         return None
     count = number_at(lines, counts[step.count]) - step.fewer
     if step.kind is Kind.ROW:

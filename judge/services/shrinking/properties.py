@@ -58,7 +58,7 @@ class Properties:
             self._learn_sequence(field)
         for field in (*fields.sequences, *fields.others):
             self._learn_index(field)
-        self._sizes = fields.sizes | {index.count for index in self.indexes.values()}
+        self._sizes = {*self.counts, *fields.widths}
         for left, right in combinations(fields.scalars, 2):
             self._learn_scalars(left, right)
         for left, right in combinations(fields.sequences, 2):
@@ -70,6 +70,12 @@ class Properties:
     def names(self) -> list[str]:
         """What is kept, in words such as "connected"."""
         return list(dict.fromkeys(name for name, _ in self._checks))
+
+    @property
+    def counts(self) -> list[Field]:
+        """The scalars that bound an index or announce a length."""
+        counts = [index.count for index in self.indexes.values()]
+        return list(dict.fromkeys(counts + [one.count for one in self.fields.lengths.values()]))
 
     def hold_in(self, data: bytes) -> bool:
         cases = cases_of(self.layout, lines_of(data))

@@ -70,10 +70,10 @@ class _OutlineBuilder:
             count = section.counts[step.count]
             self._add_columns(count, rows, layout.number_at(self._lines, count) - step.fewer)
         elif lines:
-            height = section.counts[step.count]
-            for count in (*(other for other in section.counts if other != height), height):
+            height, counts = section.counts[step.count], self._counts_before(section)
+            for count in (*(other for other in counts if other != height), height):
                 width = layout.number_at(self._lines, count)
-                is_likely = width > 2 or len(lines[0]) == 1 or len(section.counts) == 2
+                is_likely = width > 2 or len(lines[0]) == 1 or len(counts) == 2
                 if width > 1 and is_likely and all(layout.width_fits(row, width) for row in lines):
                     self._add_columns(count, rows, width)
                     break
@@ -95,8 +95,9 @@ class _OutlineBuilder:
             return
         words = enumerate(zip(*lines, strict=False))
         columns = {n: list(map(int, ws)) for n, ws in words if all(map(layout.is_count, ws))}
+        counts = self._counts_before(section)
         for column, values in columns.items():
-            bounds = (c for c in section.counts if max(values) <= layout.number_at(self._lines, c))
+            bounds = (c for c in counts if max(values) <= layout.number_at(self._lines, c))
             if bound := next(bounds, None):
                 is_from_0 = not min(values) and max(values) < layout.number_at(self._lines, bound)
                 holds = operator.lt if is_from_0 else operator.le
@@ -109,6 +110,9 @@ class _OutlineBuilder:
                     self._relations += [
                         Relation((row, left, 0), holds, (row, right, 0)) for row in section.lines
                     ]
+
+    def _counts_before(self, section: Section) -> list[layout.Place]:
+        return [place for place in section.counts if layout.is_count_at(self._lines, place)]
 
     def _add_plain(self, row: int) -> None:
         line = self._lines[row]

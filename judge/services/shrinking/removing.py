@@ -19,24 +19,24 @@ def remove_counted(properties: Properties, outline: Outline) -> Iterator[Iterato
     blocks = [case.blocks for case in cases]
 
     def outlines(*kept: list[Block]) -> Iterator[Outline]:
+        """The outline of these cases, made only when it is asked for."""
         lines = [[b"%d" % len(kept)]] if layout.counts_cases else []
         lines += [line for case in kept for block in case for line in block]
         data = b"".join(b" ".join(line) + b"\n" for line in lines)
-        if properties.hold_in(data):
-            yield outline_of(data, layout)
+        yield outline_of(data, layout)
 
     def removed(number: int, count: Field, run: range) -> Iterator[Outline]:
-        for contracts in (True, False):
+        for contracts in (True, False) if properties.indexes else (False,):
             smaller = _Removal(properties, cases[number], count, run).result(contracts=contracts)
             yield from outlines(*blocks[:number], smaller, *blocks[number + 1 :])
 
     for run in runs(len(cases)):
         yield outlines(*blocks[: run.start], *blocks[run.stop :])
-    counts = [index.count for index in properties.indexes.values()]
-    counts += [length.count for length in properties.fields.lengths.values()]
+    # A table's columns are left to the pass that drops items.
+    counts = [count for count in properties.counts if count not in properties.fields.widths]
     for number, case in enumerate(cases):
         words = sum(len(word) for block in case.blocks for line in block for word in line)
-        for count in dict.fromkeys(counts):
+        for count in counts:
             # A count far above the case's size, such as a bound on coordinates, is only lowered.
             if case[count][0] <= 16 * words:
                 yield from (removed(number, count, run) for run in runs(case[count][0]))
