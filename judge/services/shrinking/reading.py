@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from judge.services.shrinking import layout
-from judge.services.shrinking.layout import Kind, Line, Section
+from judge.services.shrinking.layout import Kind, Layout, Line, Section
 from judge.services.shrinking.outline import Cell, Item, Outline, Relation, Series
 
 _NUMBER = re.compile(rb"-?(0|[1-9][0-9]{0,18})(\.[0-9]+)?")
@@ -25,9 +25,9 @@ def is_manageable(data: bytes) -> bool:
     return len(data) <= 16 * MAX_CELLS and sum(map(cells, data.splitlines())) <= MAX_CELLS
 
 
-def outline_of(data: bytes) -> Outline:
-    """The input's outline, with its counts, series and relations guessed from the text."""
-    return _OutlineBuilder([line.split() for line in data.splitlines()]).outline()
+def outline_of(data: bytes, known: Layout | None = None) -> Outline:
+    """The input's outline. Its series and relations are guessed, as is its layout if not known."""
+    return _OutlineBuilder(layout.lines_of(data)).outline(known)
 
 
 class _OutlineBuilder:
@@ -40,9 +40,10 @@ class _OutlineBuilder:
         self._uncounted: list[Series] = []
         self._relations: list[Relation] = []
 
-    def outline(self) -> Outline:
-        lines, has_sentinel = self._lines, layout.ends_with_sentinel(self._lines)
-        cases = None if has_sentinel else layout.find_cases(lines)
+    def outline(self, known: Layout | None) -> Outline:
+        lines = self._lines
+        has_sentinel = not known and layout.ends_with_sentinel(lines)
+        cases = None if has_sentinel else known.cases(lines) if known else layout.find_cases(lines)
         for section in (section for case in cases or () for section in case):
             self._add(section)
         if cases is None:
@@ -69,10 +70,10 @@ class _OutlineBuilder:
             count = section.counts[step.count]
             self._add_columns(count, rows, layout.number_at(self._lines, count) - step.fewer)
         elif lines:
-            height = section.counts[step.count]
-            for count in (*(other for other in section.counts if other != height), height):
+            height, counts = section.counts[step.count], self._counts_before(section)
+            for count in (*(other for other in counts if other != height), height):
                 width = layout.number_at(self._lines, count)
-                is_likely = width > 2 or len(lines[0]) == 1 or len(section.counts) == 2
+                is_likely = width > 2 or len(lines[0]) == 1 or len(counts) == 2
                 if width > 1 and is_likely and all(layout.width_fits(row, width) for row in lines):
                     self._add_columns(count, rows, width)
                     break
@@ -94,8 +95,9 @@ class _OutlineBuilder:
             return
         words = enumerate(zip(*lines, strict=False))
         columns = {n: list(map(int, ws)) for n, ws in words if all(map(layout.is_count, ws))}
+        counts = self._counts_before(section)
         for column, values in columns.items():
-            bounds = (c for c in section.counts if max(values) <= layout.number_at(self._lines, c))
+            bounds = (c for c in counts if max(values) <= layout.number_at(self._lines, c))
             if bound := next(bounds, None):
                 is_from_0 = not min(values) and max(values) < layout.number_at(self._lines, bound)
                 holds = operator.lt if is_from_0 else operator.le
@@ -108,6 +110,9 @@ class _OutlineBuilder:
                     self._relations += [
                         Relation((row, left, 0), holds, (row, right, 0)) for row in section.lines
                     ]
+
+    def _counts_before(self, section: Section) -> list[layout.Place]:
+        return [place for place in section.counts if layout.is_count_at(self._lines, place)]
 
     def _add_plain(self, row: int) -> None:
         line = self._lines[row]
