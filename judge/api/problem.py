@@ -108,8 +108,8 @@ def make_problem(
     `checker` is a built-in comparison's name, or a program that follows the `protocol`. With a
     `function`, a test is a list of arguments and the value that the function must return.
     """
-    if protocol not in ("testlib", "icpc"):
-        raise BadInput("a checker's protocol must be testlib or icpc")
+    if protocol not in ("testlib", "icpc", "cms"):
+        raise BadInput("a checker's protocol must be testlib or icpc, or cms")
     if not isinstance(checker, str | Source | None):
         raise TypeError("a checker must be a comparison's name or a judge.Source")
     jury: str | JuryProgram[Program] | None

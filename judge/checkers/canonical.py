@@ -70,6 +70,15 @@ def lines(chunks: Chunks) -> Iterator[bytes]:
         yield b"\n"
 
 
+def tokens_in_lines(chunks: Chunks) -> Iterator[bytes]:
+    """The stream rewritten as its `lines`, with no blanks but one space between two tokens."""
+    spaced = (chunk.translate(_BLANKS_TO_SPACES) for chunk in chunks)
+    starts_line = True
+    for chunk in filter(None, lines(_squeezed(spaced, b" ", follows_one=True))):
+        yield (chunk.removeprefix(b" ") if starts_line else chunk).replace(b"\n ", b"\n")
+        starts_line = chunk.endswith(b"\n")
+
+
 def _without_trailing_blanks(text: bytes) -> bytes:
     if b" \n" not in text.translate(_BLANKS_TO_SPACES):
         return text

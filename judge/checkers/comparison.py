@@ -56,6 +56,18 @@ def _lines(
     return explain.lines(rule, answer, output, *place) if place else None
 
 
+def _white_diff(
+    rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
+) -> str | None:
+    streams = canonical.tokens_in_lines(wanted), canonical.tokens_in_lines(got)
+    if (place := canonical.first_difference(*streams, b"\n")) is None:
+        return None
+    by_tokens = compare(Comparison(ignore_case=rule.ignore_case), answer, output)
+    return (
+        by_tokens.message or f"line {place[0] + 1}: the tokens are right, but not the line breaks"
+    )
+
+
 def _unordered_lines(
     _rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], _answer: Source, _out: Source
 ) -> str | None:
@@ -78,5 +90,6 @@ _DIFFERENCES = {
     Compare.TOKENS: _tokens,
     Compare.LINES: _lines,
     Compare.EXACT: _lines,
+    Compare.WHITE_DIFF: _white_diff,
     Compare.UNORDERED_LINES: _unordered_lines,
 }

@@ -30,6 +30,12 @@ _TESTLIB_PREFIX = r"^(?:ok|wrong answer|wrong output format|FAIL)(?: |$)"
 _NUMBER = rb"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _SCORE_FILES = {"score_multiplier.txt": ScoreScale.FRACTION, "score.txt": None}
 _NO_REASON = "the checker gave no reason"
+_CMS_ADMIN = "ADMIN_MESSAGE:"
+_CMS_MESSAGES = {
+    "translate:success": "the output is correct",
+    "translate:partial": "the output is partially correct",
+    "translate:wrong": "the output is not correct",
+}
 
 
 class JuryExecutable(Struct, frozen=True):
@@ -60,6 +66,8 @@ class JuryExecutable(Struct, frozen=True):
         """
         if self.protocol == "testlib":
             args = [test, output, answer, *settings.checker_args]
+        elif self.protocol == "cms":
+            args = [test, answer, output, *settings.checker_args]
         else:
             args = [test, answer, f"{feedback_dir}/", *settings.checker_args]
         reads = [test, answer] if output.startswith(f"{feedback_dir}/") else [test, answer, output]
@@ -84,6 +92,8 @@ class JuryExecutable(Struct, frozen=True):
         if result is None and self.protocol == "testlib":
             whole = with_report(self.executable, run, feedback_dir, settings.checker_args)
             result = whole if isinstance(whole, str) else _testlib_outcome(self, whole, settings)
+        elif result is None and self.protocol == "cms":
+            result = _cms_outcome(run, settings)
         elif result is None:
             result = _icpc_outcome(run, feedback_dir, settings)
         return self.judge_error(result, run) if isinstance(result, str) else result
@@ -98,7 +108,7 @@ class JuryExecutable(Struct, frozen=True):
         may_be_rejection = may_be_rejection and not is_usage_error(self.executable, run)
         if not may_be_rejection and (cause := _own_failure(self, run)):
             raise JudgeError(self.judge_error(cause, run).message)
-        if run.exit_code == (TESTLIB_OK if self.protocol == "testlib" else ICPC_OK):
+        if run.exit_code == (ICPC_OK if self.protocol == "icpc" else 0):
             return None
         message = both_ends(run.stderr) or beginning(run.stdout.head, 12)
         return (
@@ -178,6 +188,22 @@ def _icpc_outcome(run: Run, feedback_dir: Path, settings: TestSettings) -> Outco
         return "wrote both score.txt and score_multiplier.txt"
     ((name, text),) = scores.items()
     return _with_score(accepted, text.strip(), _SCORE_FILES[name], settings)
+
+
+def _cms_outcome(run: Run, settings: TestSettings) -> Outcome | str:
+    if run.exit_code:
+        return f"{describe_exit(run.exit_code)}, but the CMS protocol needs 0 whatever the verdict"
+    score = run.stdout.head.partition(b"\n")[0].strip()
+    if not score:
+        return "printed no score on the first line of standard output"
+    lines = [line.strip() for line in beginning(run.stderr, 12).splitlines()]
+    for_jury = [
+        line.removeprefix(_CMS_ADMIN).strip() for line in lines if line.startswith(_CMS_ADMIN)
+    ]
+    message = "\n".join(for_jury or (_CMS_MESSAGES.get(line, line) for line in lines))
+    if re.fullmatch(_NUMBER, score) and float(score) == 0:
+        return Outcome(Verdict.WA, message or _NO_REASON)
+    return _with_score(Outcome(Verdict.AC, message, 1.0), score, None, settings)
 
 
 def _feedback(folder: Path, name: str) -> bytes | None:

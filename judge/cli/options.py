@@ -118,7 +118,7 @@ checker = _together(
         metavar="NAME",
         multiple=True,
         callback=last_one,
-        help="tokens, lines, unordered-lines, exact, or a program.",
+        help="tokens, lines, unordered-lines, white-diff, exact, or a program.",
     ),
     click.option(
         "--tolerance",

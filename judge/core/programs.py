@@ -13,7 +13,7 @@ from judge.core.wording import quoted
 
 MAX_FILENAME_BYTES = 200
 
-Protocol = Literal["testlib", "icpc"]
+Protocol = Literal["testlib", "icpc", "cms"]
 
 P = TypeVar("P")
 Q = TypeVar("Q")
@@ -125,6 +125,8 @@ class BuildRules(Struct, frozen=True):
     build_memory: int | None = None
     shared_folder: Path | None = None
     """A folder around the package, to whose files the jury's programs may link."""
+    macro: str | None = None
+    """The macro that tells a source that it is being judged, if that is not ONLINE_JUDGE."""
 
 
 class Compare(StrEnum):
@@ -134,6 +136,8 @@ class Compare(StrEnum):
     LINES = "lines"
     UNORDERED_LINES = "unordered-lines"
     EXACT = "exact"
+    WHITE_DIFF = "white-diff"
+    """The same tokens on the same lines, which is how CMS compares."""
 
 
 class Comparison(Struct, frozen=True):

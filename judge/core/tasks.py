@@ -30,8 +30,11 @@ class Batch(_WithoutInteractor, frozen=True, tag=True):
 
 
 class OutputOnly(_WithoutInteractor, frozen=True, tag=True):
-    """A task whose submissions are output files. A program that prints them is accepted too."""
+    """A task whose submissions are output files. A program that makes them is accepted too."""
 
+    input_file: str | None = None
+    """As in `Batch`, for such a program."""
+    output_file: str | None = None
     passes: ClassVar[int] = 1
 
 
@@ -47,9 +50,11 @@ class Interactive(Struct, Generic[P], frozen=True, tag=True):
 
     interactor: JuryProgram[P]
     passes: int = 1
+    has_fifo_args: bool = False
+    """Whether the solution talks through two FIFOs that its arguments name, as CMS's stubs do."""
 
     def map(self, convert: Callable[[P], Q]) -> "Interactive[Q]":
-        return Interactive(self.interactor.map(convert), self.passes)
+        return Interactive(self.interactor.map(convert), self.passes, self.has_fifo_args)
 
 
 Task = Batch | OutputOnly | MultiPass | Interactive[P]
@@ -68,7 +73,9 @@ def task_from(
 
 def named_files(task: Task[P]) -> tuple[str | None, str | None]:
     """The names of the input and output files, each None for the standard stream."""
-    return (task.input_file, task.output_file) if isinstance(task, Batch) else (None, None)
+    if isinstance(task, Batch | OutputOnly):
+        return task.input_file, task.output_file
+    return None, None
 
 
 def has_single_output(task: Task[P]) -> bool:

@@ -108,6 +108,10 @@ class Runner:
         connection.send_pipes(stdin, stdout)
         return connection
 
+    def start_on_file(self, command: Command, stdin: str | None) -> Connection:
+        """Starts a run as `run` would, and gives the connection that its result will come by."""
+        return self._send(command, [stdin or ""])
+
     def interrupt(self) -> None:
         """Makes a `run` in another thread end at once."""
         self._is_interrupted = True

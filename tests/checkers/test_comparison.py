@@ -12,7 +12,7 @@ from judge.checkers.comparison import compare
 from judge.core.programs import Compare, Comparison
 from judge.core.run import Output
 
-TOKENS, LINES, UNORDERED, EXACT = map(Comparison, Compare)
+TOKENS, LINES, UNORDERED, EXACT, WHITE_DIFF = map(Comparison, Compare)
 CLOSE = Comparison(absolute_tolerance=1e-6, relative_tolerance=1e-6)
 
 
@@ -99,6 +99,7 @@ def plain_lines(data):
 
 
 PLAIN = {
+    Compare.WHITE_DIFF: lambda data: [line.split() for line in data.rstrip().split(b"\n")],
     Compare.TOKENS: bytes.split,
     Compare.LINES: plain_lines,
     Compare.UNORDERED_LINES: lambda data: Counter(plain_lines(data)),
@@ -177,3 +178,11 @@ def test_a_tiny_error_is_shown_above_zero_and_above_the_tolerance(tolerance, ans
     rule = Comparison(absolute_tolerance=tolerance)
     outcome = compare(rule, Output(len(answer), answer), Output(len(output), output))
     assert outcome.message.endswith(f"({says})")
+
+
+@given(st.lists(st.sampled_from([b"a", b" ", b"\n", b"\r"])).map(b"".join), st.integers(1, 5))
+def test_white_diff_minds_only_line_breaks(answer, chunk_size):
+    respaced = answer.replace(b" ", b"\t ").replace(b"\n", b" \r\n  ") + b"\n"
+    assert outcome(WHITE_DIFF, answer, respaced, chunk_size).verdict == "AC"
+    moved = outcome(WHITE_DIFF, answer + b"b", b"\n" + answer + b"b", chunk_size)
+    assert "not the line breaks" in moved.message

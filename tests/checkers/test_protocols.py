@@ -168,3 +168,19 @@ def test_every_invalid_test_is_named_with_its_line(workspace):
     ]
     assert places == [("testdata/sum/small/1.in", 1), ("testdata/sum/large/2.in", 1)]
     assert "x is 4, outside 1..3" in outcome.errors
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict", "says"),
+    [
+        ("print(1.0); print('translate:success', file=sys.stderr)", "AC", "is correct"),
+        ("print(0); print('no\\nADMIN_MESSAGE: too small', file=sys.stderr)", "WA", "too small"),
+        ("print(50)", "JE", "not a fraction"),
+        ("print()", "JE", "printed no score"),
+        ("print(0); sys.exit(1)", "JE", "needs 0"),
+    ],
+)
+def test_cms(workspace, source, verdict, says):
+    outcome = check(workspace, ARGS + source, protocol="cms")
+    assert outcome.verdict == verdict
+    assert says in outcome.test["message"]

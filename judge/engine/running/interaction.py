@@ -80,6 +80,11 @@ def _dialogue(
     *,
     alone: bool,
 ) -> "Dialogue":
+    if interactor.protocol == "cms":
+        from judge.engine.running.communication import communicate  # as below
+
+        with runner.machine_lock.alone() if alone else runner.machine_lock:
+            return communicate(runner, plan, interactor, test, feedback_dir)
     from judge.sandbox.dialogue import converse  # 1 ms, which only interactive tests need
 
     command = solution_command(runner, plan, test)
@@ -102,18 +107,20 @@ def _judged(
         dialogue.interactor, feedback_dir, test.settings, is_final=is_final
     )
     fault = find_fault(run, plan.limits, plan.solution.language.runtime)
-    if fault and not _interactor_decides(interactor, dialogue):
+    if fault and not _interactor_decides(interactor, dialogue, outcome):
         outcome = _blame(fault, dialogue)
     return Interaction(run, outcome, dialogue.transcript, borderline)
 
 
-def _interactor_decides(interactor: JuryExecutable, dialogue: "Dialogue") -> bool:
+def _interactor_decides(interactor: JuryExecutable, dialogue: "Dialogue", said: Outcome) -> bool:
     """Whether the interactor's word counts, though the solution's run failed.
 
-    The failure that came first wins.
+    The failure that came first wins. But as in CMS, a manager's score never outweighs a failed run.
     """
     if dialogue.solution_ended_first:  # unless it was only waiting for an interactor that hung
         return dialogue.solution.stopped_by is Stop.WALL and bool(dialogue.interactor.stopped_by)
+    if interactor.protocol == "cms":
+        return said.verdict is Verdict.JE
     return not interactor.may_have_accepted(dialogue.interactor)
 
 

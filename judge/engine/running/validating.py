@@ -1,5 +1,10 @@
 """The command with which a validator reads one input."""
 
+import re
+from itertools import takewhile
+
+from msgspec.structs import replace
+
 from judge.checkers.protocols import JuryExecutable
 from judge.core.testcases import TestCase
 from judge.engine.running.folders import with_working_files
@@ -16,9 +21,21 @@ def validator_args(validator: JuryExecutable, case: TestCase) -> tuple[str, ...]
 
 def validator_command(runner: Runner, validator: JuryExecutable, case: TestCase) -> Command:
     """The validator's command, working among its own data files and the test's."""
-    program = validator.executable
-    command = program.command(validator.limits, validator_args(validator, case))
+    program, args = validator.executable, validator_args(validator, case)
+    if validator.protocol == "cms":
+        command = _cms_command(validator, args)
+    else:
+        command = program.command(validator.limits, args)
     if case.settings.files or program.has_data_files:
         sources = [program.folder, *filter(None, [case.settings.files])]
         return with_working_files(runner, command, sources, writable=False)
     return command
+
+
+def _cms_command(validator: JuryExecutable, args: tuple[str, ...]) -> Command:
+    """The input's path comes first, and leading `NAME=value` words go into the environment."""
+    variables = tuple(takewhile(re.compile(r"[A-Z_]+=").match, args))
+    command = validator.executable.command(
+        validator.limits, ["/dev/stdin", *args[len(variables) :]]
+    )
+    return replace(command, env=(*command.env, *variables))

@@ -58,13 +58,13 @@ class Programs:
     def language(self, field: Field) -> str | None:
         return field.choice(self.catalog.languages, None)
 
-    def jury(self, field: Field) -> JuryProgram[Program] | None:
+    def jury(self, field: Field, *other_keys: str) -> JuryProgram[Program] | None:
         """The jury program that a field declares.
 
         The field is a file's name, or a map of `program`, `protocol` and `language`.
         """
         if field.is_map:
-            field.allow(("program", "protocol", "language"))
+            field.allow(("program", "protocol", "language", *other_keys))
             if not field["program"]:
                 field.error("the program is missing", "add `program: FILE`")
         name = field["program"] if field.is_map else field

@@ -1,5 +1,6 @@
 """Reading problem.yaml."""
 
+import re
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from judge.core.diagnostics import BadInput, Diagnostic
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import BuildRules, JuryProgram, Program, check_filename
-from judge.core.tasks import Batch, Checking, Task, task_from
+from judge.core.tasks import Batch, Checking, Interactive, OutputOnly, Task, task_from
 from judge.formats.native.constants import read_constants, with_constants
 from judge.formats.native.generation import read_generation
 from judge.formats.native.graders import read_graders
@@ -30,7 +31,7 @@ KEYS = (
     *("judge", "name", "source", "time_limit", "memory_limit", "output_limit", "time_multipliers"),
     *("jury_time_limit", "jury_memory_limit", "checker", "validator", "reference", "raw_tests"),
     *("interactor", "passes", "output_only", "visualizer", "groups", "stress", "solutions"),
-    *("constants", "input_file", "output_file", "objective", "graders"),
+    *("constants", "input_file", "output_file", "objective", "graders", "macro"),
 )
 
 
@@ -84,6 +85,7 @@ def read_problem(
                 tuple(constants.items()),
                 graders=tuple(read_graders(spec["graders"], programs, constants)),
                 needs_grader=bool(spec["graders"]),
+                macro=spec["macro"].read(_macro_name, None),
             ),
             raw_tests=spec["raw_tests"].read(values.boolean, False),
         ),
@@ -107,16 +109,37 @@ def read_problem(
 
 def _task(spec: Field, programs: Programs, passes: int) -> Task[Program]:
     output_only = spec["output_only"].read(values.boolean, False)
-    task = task_from(programs.jury(spec["interactor"]), passes, output_only=output_only)
+    task = task_from(programs.jury(spec["interactor"], "user_io"), passes, output_only=output_only)
+    if isinstance(task, Interactive):
+        task = _with_user_io(task, spec)
     files = spec["input_file"], spec["output_file"]
-    if not isinstance(task, Batch):
+    if not isinstance(task, Batch | OutputOnly):
         for field in filter(None, files):
             field.error("only a problem with one run and one output can name a file", "remove it")
         return task
     input_file, output_file = (field.read(_file_name, None) for field in files)
     if input_file and input_file == output_file:
         spec["output_file"].error("this is the input's name too", "give it another")
-    return Batch(input_file, output_file)
+    return replace(task, input_file=input_file, output_file=output_file)
+
+
+def _with_user_io(task: Interactive[Program], spec: Field) -> Interactive[Program]:
+    """The task with the solution's way of talking to a CMS manager, which decides alone."""
+    user_io = spec["interactor"]["user_io"]
+    if task.interactor.protocol == "cms":
+        for field in filter(None, (spec["checker"], spec["passes"] if task.passes > 1 else None)):
+            field.error(
+                "an interactor with `protocol: cms` decides alone, in one pass", "remove it"
+            )
+    elif user_io:
+        user_io.error("this is only for `protocol: cms`", "remove it")
+    return replace(task, has_fifo_args=user_io.choice(("std_io", "fifo_io"), None) == "fifo_io")
+
+
+def _macro_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", text, re.ASCII):
+        raise values.Invalid("this is not the name of a macro", "write it like EVAL")
+    return text
 
 
 def _file_name(text: str) -> str:
