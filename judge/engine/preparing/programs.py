@@ -85,6 +85,10 @@ class ProblemPrograms:
         if source := self._sources.get((program, is_jury)):
             return source
         source = self._reader.read(program, is_jury=is_jury)
+        if macro := self._problem.policy.build_rules.macro:
+            build = tuple(word.replace("ONLINE_JUDGE", macro) for word in source.language.build)
+            language = replace(source.language, build=build)
+            source = Source.of(source.name, language, source.files, is_jury=is_jury)
         if is_jury:
             self._sources[program, True] = source
         elif self._engine.settings.allow_processes:
