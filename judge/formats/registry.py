@@ -1,12 +1,13 @@
 """The formats that the judge knows."""
 
-from judge.formats import icpc, native, polygon
+from judge.formats import cms, icpc, native, polygon
 
 OWN_FORMAT = native.FORMAT
 
 FORMATS = (
     icpc.FORMAT,
     polygon.FORMAT,
+    cms.FORMAT,
     OWN_FORMAT,
 )
 """Every format, in the order in which they are tried.

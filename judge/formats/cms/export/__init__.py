@@ -1,0 +1,1 @@
+"""Writing a native problem as a CMS task."""

@@ -1,0 +1,195 @@
+"""A problem's comparison, checker or interactor, as a checker or manager that CMS can call."""
+
+import json
+import os
+import re
+import shlex
+from collections import Counter
+from pathlib import Path
+from pprint import pformat
+from typing import NamedTuple
+
+import msgspec
+
+from judge.core.diagnostics import BadInput
+from judge.core.problem import Problem
+from judge.core.programs import Compare, Comparison, JuryProgram, Program
+from judge.core.testcases import Aggregation, Args, ScoreScale, TestCase
+from judge.formats.bundle import Bundle, BundledProgram
+from judge.formats.tree import Tree
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_PARTIAL_COUNTS = "`score: all`, for an output that is partly right: it earns that part"
+
+
+class _Call(NamedTuple):
+    """How the program is called for a test, and what becomes of its score."""
+
+    args: Args = ()
+    out_of: float | None = 1.0
+    """The score of a perfect output, or None if scores are ignored."""
+    needs_all: bool = False
+    """Whether a part of the score counts as none, which CMS's subtasks cannot say."""
+
+
+def add_checker(tree: Tree, bundle: Bundle) -> None:
+    """Fills check/, unless CMS's own comparison will do. Refuses a program that cannot go there."""
+    problem = bundle.problem
+    comparison = problem.checking.comparison
+    if problem.task.interactor:
+        _add_program(tree, bundle, problem.task.interactor, "manager")
+    elif problem.checking.checkers:
+        _add_program(tree, bundle, problem.checking.checkers[0], "checker")
+    elif comparison != Comparison(Compare.WHITE_DIFF):
+        files = {"compare.py": (_TEMPLATES / "compare.py").read_bytes()}
+        call = _Call((json.dumps(msgspec.to_builtins(comparison)),))
+        _add_python(tree, "checker", "testlib", files, "compare.py", {"": call})
+
+
+def _add_program(tree: Tree, bundle: Bundle, declared: JuryProgram[Program], role: str) -> None:
+    staged, calls = bundle.programs[declared.program], _calls(tree, bundle)
+    if bundle.problem.scoring.is_scored and any(call.needs_all for call in calls.values()):
+        tree.lose("PARTIAL, in a group with `score: all`: it becomes WA, for the same points")
+    if staged.language.imports == "c":
+        _add_c(tree, role, declared, staged, calls)
+    elif staged.language.imports != "python":
+        cause = (
+            f"CMS takes a {role} as one executable file, which one in {staged.language.name} is not"
+        )
+        raise BadInput(cause, "write it in C, C++ or Python", declared.program.path)
+    elif role == "manager" and declared.protocol == "cms":
+        _add_python_manager(tree, declared, staged, calls)
+    else:
+        files = staged.files(guarded=True)
+        files.pop("judge_guard.py", None)
+        _add_python(tree, role, declared.protocol, files, staged.stage.main, calls)
+
+
+def _calls(tree: Tree, bundle: Bundle) -> dict[str, _Call]:
+    """The call for each input's hash, which is all that tells a CMS checker its test."""
+    problem = bundle.problem
+    ways = _ways_of_scoring(problem)
+    calls: dict[str, _Call] = {}
+    for name, case in problem.tests.items():
+        if Aggregation.ALL in ways[name] and len(ways[name]) > 1:
+            tree.lose(_PARTIAL_COUNTS)
+        call = _Call(case.settings.checker_args, _out_of(case), ways[name] == {Aggregation.ALL})
+        earlier = calls.setdefault(bundle.tests[name][0].digest, call)
+        if (earlier.args, earlier.out_of) != (call.args, call.out_of):
+            cause = f"{name} has the input of a test that is checked in another way"
+            raise BadInput(cause, "CMS could not tell them apart, so change or remove one")
+        if ways[name] and earlier != call:
+            calls[bundle.tests[name][0].digest] = call._replace(needs_all=False)
+            tree.lose(_PARTIAL_COUNTS)
+    return calls
+
+
+def _ways_of_scoring(problem: Problem) -> dict[str, set[Aggregation]]:
+    """For each test, how the groups in which it earns points add their tests up."""
+    ways: dict[str, set[Aggregation]] = {name: set() for name in problem.tests}
+    for group in problem.groups:
+        for name in group.tests if group.points or not problem.scoring.is_scored else ():
+            ways[name].add(group.aggregation if problem.scoring.is_scored else Aggregation.ALL)
+    usual = next(filter(None, ways.values()), set())
+    return {name: found or usual for name, found in ways.items()}
+
+
+def _out_of(case: TestCase) -> float | None:
+    return None if case.settings.scale is ScoreScale.IGNORED else case.settings.out_of or 1.0
+
+
+def _add_python(
+    tree: Tree,
+    role: str,
+    protocol: str,
+    files: dict[str, bytes],
+    main: str,
+    calls: dict[str, _Call],
+) -> None:
+    usual = Counter(calls.values()).most_common(1)[0][0]
+    plan = {
+        "role": role,
+        "protocol": protocol,
+        "usual": tuple(usual),
+        "by_input": {digest: tuple(call) for digest, call in calls.items() if call != usual},
+        "main": main,
+        "files": files,
+    }
+    ending = f'\n\nPLAN = {pformat(plan, width=100)}\n\nif __name__ == "__main__":\n'
+    ending += "    sys.exit(judge(PLAN))\n"
+    _add_script(tree, role, (_TEMPLATES / "adapter.py").read_bytes() + ending.encode())
+
+
+def _add_python_manager(
+    tree: Tree, declared: JuryProgram[Program], staged: BundledProgram, calls: dict[str, _Call]
+) -> None:
+    text, *others = staged.files().values()
+    if others or re.search(rb"(?m)^\s*(from|import) judge\b", text):
+        cause = "CMS takes a manager as one file, but this one imports others"
+        raise BadInput(cause, "put them all in one", declared.program.path)
+    _as_it_is(tree, declared, calls)
+    _add_script(tree, "manager", b"#!/usr/bin/env python3\n" + text)
+
+
+def _add_script(tree: Tree, role: str, text: bytes) -> None:
+    """CMS takes the file without an ending, and task-maker the one with."""
+    tree.add("check", {role: text, f"{role}.py": text})
+
+
+def _add_c(
+    tree: Tree,
+    role: str,
+    declared: JuryProgram[Program],
+    staged: BundledProgram,
+    calls: dict[str, _Call],
+) -> None:
+    files, stage, is_c = staged.files(), staged.stage, staged.language.package_code == "c"
+    source = role + (".c" if is_c else ".cpp")
+    if stage.others or os.path.dirname(stage.main):
+        cause = f"a {role} for CMS must be one source, with its headers beside or below it"
+        raise BadInput(cause, file=declared.program.path)
+    text = files.pop(stage.main)
+    if declared.protocol == "cms":
+        _as_it_is(tree, declared, calls)
+    else:
+        files["cms_adapter.h"] = (_TEMPLATES / "cms_adapter.h").read_bytes()
+        text = _c_preamble(tree, role, declared, calls) + text
+    compiler = ["gcc"] if is_c else ["g++", "-std=gnu++20"]
+    build = shlex.join([*compiler, "-O2", "-static", "-I.", "-o", role, source, "-lm"])
+    # With no such file at all, CMS would quietly compare the outputs, or see a batch task.
+    stand_in = f"#!/bin/sh\necho 'this is not built yet; in check/, run: {build}' >&2\nexit 1\n"
+    tree.add("check", files | {source: text, role: stand_in.encode()})
+    tree.lose(f"the built {role}: before CMS imports the task, run `{build}` in check/")
+
+
+def _c_preamble(
+    tree: Tree, role: str, declared: JuryProgram[Program], calls: dict[str, _Call]
+) -> bytes:
+    scales = {call.out_of for call in calls.values()}
+    is_icpc_manager = role == "manager" and declared.protocol == "icpc"
+    if len(scales) > 1 or any(call.args for call in calls.values()) or is_icpc_manager:
+        cause = (
+            f"for CMS, a {role} in C or C++ can have no `checker_args`, and one "
+            "`checker_max_score` for all groups; a manager must follow testlib's protocol"
+        )
+        raise BadInput(cause, "one in Python has none of these limits", declared.program.path)
+    needs_all = {call.needs_all for call in calls.values()}
+    if len(needs_all) > 1:
+        tree.lose(_PARTIAL_COUNTS)
+    defines = {
+        "IS_MANAGER": int(role == "manager"),
+        "IS_ICPC": int(declared.protocol == "icpc"),
+        "OUT_OF": scales.pop() or 0,
+        "NEEDS_ALL": int(all(needs_all)),
+    }
+    lines = [f"#define CMS_{name} {value}" for name, value in defines.items()]
+    return "\n".join([*lines, '#include "cms_adapter.h"', ""]).encode()
+
+
+def _as_it_is(tree: Tree, declared: JuryProgram[Program], calls: dict[str, _Call]) -> None:
+    """Checks that a program with CMS's own protocol needs nothing that an adapter would do."""
+    if any(call.args or call.out_of != 1 for call in calls.values()):
+        cause = "CMS has nothing like `checker_args` or `checker_max_score`"
+        raise BadInput(cause, "do without them", declared.program.path)
+    if any(call.needs_all for call in calls.values()):
+        tree.lose(_PARTIAL_COUNTS)

@@ -1,0 +1,120 @@
+/* Makes the C or C++ checker or interactor that includes this one that CMS can call.
+ *
+ * Before `main` it rearranges the arguments and streams, and at `exit` it turns the verdict into a
+ * score. Both hooks need glibc. Contestants get a stock message, and the program's own goes to the
+ * administrators. The including file defines:
+ *
+ *   CMS_IS_MANAGER  1 for an interactor, 0 for a checker
+ *   CMS_IS_ICPC     1 for the ICPC protocol, 0 for testlib's
+ *   CMS_OUT_OF      the score of a perfect output, or 0 if scores are ignored
+ *   CMS_NEEDS_ALL   1 if a part of the score counts as none
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int cms_stdout, cms_stderr;
+static char cms_folder[4096];
+
+static const char *cms_path(const char *name) {
+    static char path[4200];
+    snprintf(path, sizeof path, "%s%s", cms_folder, name);
+    return path;
+}
+
+static void cms_redirect(int stream, const char *path) {
+    int opened = open(path, stream ? O_WRONLY | O_CREAT : O_RDONLY, 0600);
+    if (opened < 0 || dup2(opened, stream) < 0) {
+        perror(path);
+        _exit(1);
+    }
+    close(opened);
+}
+
+/* The end of one of the folder's files, which is then removed. It is empty if there is none. */
+static char *cms_take(const char *name) {
+    enum { SIZE = 1 << 16 };
+    char *text = (char *)calloc(SIZE, 1);
+    FILE *file = fopen(cms_path(name), "rb");
+    if (file) {
+        if (fseek(file, 1 - SIZE, SEEK_END) != 0) rewind(file);
+        text[fread(text, 1, SIZE - 1, file)] = 0;
+        fclose(file);
+        unlink(cms_path(name));
+    }
+    return text;
+}
+
+static int cms_scan_lines(const char *text, const char *format, double *number) {
+    for (; text; text = strchr(text, '\n'), text += text != NULL)
+        if (sscanf(text, format, number) == 1) return 1;
+    return 0;
+}
+
+/* The share of the test that the output earns, or -1 if the program failed. */
+static double cms_share(int code, const char *message) {
+    double number, out_of = CMS_OUT_OF;
+    if (CMS_IS_ICPC) {
+        const char *multiplier = cms_take("score_multiplier.txt"), *score = cms_take("score.txt");
+        if (code != 42) return code == 43 ? 0 : -1;
+        if (out_of > 0 && *multiplier) return sscanf(multiplier, "%lf", &number) == 1 ? number : -1;
+        if (!*score) return 1;
+        if (sscanf(score, "%lf", &number) != 1) return -1;
+    } else if (cms_scan_lines(message, "partially correct (%lf)", &number)) {
+        number /= out_of == 1 ? 100 : 1;
+    } else if (code != 7 || !cms_scan_lines(message, "points %lf", &number)) {
+        return code == 0 ? 1 : code == 1 || code == 2 ? 0 : -1;
+    }
+    return out_of > 0 ? number / out_of : 1;
+}
+
+static void cms_finish(int code, void *unused) {
+    (void)unused;
+    fflush(NULL);
+    char *said = cms_take("stderr"), *for_judges = cms_take("judgemessage.txt");
+    char *message = *for_judges ? for_judges : said;
+    double earned = cms_share(code & 255, said);
+    rmdir(cms_folder);
+    for (char *letter = message; *letter; letter++)
+        if (*letter < ' ' || *letter > '~') *letter = ' ';
+    if (!(earned >= 0 && earned <= 1 + 1e-9)) {
+        dprintf(cms_stderr, "the program exited with %d: %.500s\n", code, message);
+        _exit(1);
+    }
+    earned = earned >= 1 - 1e-9 ? 1 : CMS_NEEDS_ALL ? 0 : earned;
+    dprintf(cms_stdout, "%.17g\n", earned);
+    dprintf(cms_stderr, "translate:%s\n", earned == 1 ? "success" : earned > 0 ? "partial" : "wrong");
+    if (*message) dprintf(cms_stderr, "ADMIN_MESSAGE: %.500s\n", message);
+    _exit(0);
+}
+
+__attribute__((constructor(101))) static void cms_start(int argc, char **argv) {
+    /* All that a manager may write to in CMS's sandbox is /dev/shm. */
+    const char *home = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    snprintf(cms_folder, sizeof cms_folder - 1, "%s/XXXXXX", access(home, W_OK) ? "/dev/shm" : home);
+    if (argc != (CMS_IS_MANAGER ? 3 : 4) || !mkdtemp(cms_folder)) {
+        fputs("the arguments are not those that CMS gives, or there is no temporary folder\n", stderr);
+        _exit(1);
+    }
+    strcat(cms_folder, "/");
+    cms_stdout = dup(1);
+    cms_stderr = dup(2);
+    if (CMS_IS_MANAGER) {
+        signal(SIGPIPE, SIG_IGN);
+        cms_redirect(1, argv[2]); /* in the order in which CMS opens the other ends */
+        cms_redirect(0, argv[1]);
+        argv[1] = strdup("input.txt");
+        argv[2] = strdup("/dev/null");
+    } else {
+        char *answer = argv[2], *output = argv[3];
+        cms_redirect(0, output);
+        cms_redirect(1, "/dev/null");
+        argv[2] = CMS_IS_ICPC ? answer : output;
+        argv[3] = CMS_IS_ICPC ? cms_folder : answer;
+    }
+    cms_redirect(2, cms_path("stderr"));
+    on_exit(cms_finish, NULL);
+}

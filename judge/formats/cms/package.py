@@ -1,0 +1,164 @@
+"""Reading a whole task, as CMS imports it or as task-maker would make it."""
+
+from pathlib import Path
+
+from judge.core.authoring import Authoring
+from judge.core.diagnostics import BadInput, Refusal, refuse_if_any_error
+from judge.core.limits import JURY_LIMITS, MIB, Limits
+from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
+from judge.core.programs import (
+    BuildRules,
+    Compare,
+    Comparison,
+    JuryProgram,
+    Program,
+    check_filename,
+)
+from judge.core.tasks import Batch, Checking, Interactive, OutputOnly, Task
+from judge.formats.cms.cases_file import CASES, read_cases
+from judge.formats.cms.folder import TaskFolder
+from judge.formats.cms.gen_file import read_gen
+from judge.formats.cms.graders import read_graders
+from judge.formats.cms.score_types import read_subtasks
+from judge.formats.cms.solutions import OFFICIAL, read_solutions
+from judge.formats.cms.tests import grouped, read_tests
+from judge.formats.format import ProblemFolder
+from judge.parsing import values
+from judge.parsing.fields import Field
+
+OUTPUT_LIMIT = 256 * MIB
+
+
+def read_cms(folder: ProblemFolder, spec_name: str) -> Problem:
+    """Reads the task in this folder. It is only sound if no error was added to the diagnostics."""
+    spec = folder.reader.read(folder.path / spec_name, folder.diagnostics)
+    if not spec:
+        raise Refusal(folder.diagnostics)
+    if not spec.is_map:
+        raise BadInput("this is not a task's settings", "write lines of `key: value`", spec.file)
+    task = TaskFolder(folder, spec)
+    _refuse_unsupported(task)
+    kind = _kind(task)
+    checker = None if kind.interactor else task.program("check/checker", "cor/correttore")
+
+    plan = read_cases(task) if task.file(CASES) else read_gen(task)
+    refuse_if_any_error(task.diagnostics)  # more errors would only follow from these
+    cases = read_tests(task, plan)
+    if kind.interactor:
+        cases = [case.without_answer() for case in cases]
+    subtasks, aggregation = read_subtasks(
+        task, plan, len(cases), has_fractions=bool(checker or kind.interactor)
+    )
+    # An output is found by its test's name, and CMS asks for output_000.txt.
+    prefix = "output_" if isinstance(kind, OutputOnly) else ""
+    tests, groups = grouped(
+        task, cases, subtasks, aggregation, prefix, has_validator=bool(plan.validator)
+    )
+    solutions = read_solutions(task, groups)
+    reference = next((s.program for s in solutions if s.program.path.stem in OFFICIAL), None)
+    if not reference and not all(case.has_answer for case in cases):
+        task.error("some answers are not in output/, and no sol/solution.* is there to write them")
+
+    stems = _grader_stems(task, kind)
+    return Problem(
+        id=task.name,
+        tests=tests,
+        groups=groups,
+        name=task.field("title", "nome").text(task.name),
+        task=kind,
+        checking=Checking(
+            None if kind.interactor else Comparison(Compare.WHITE_DIFF),
+            (JuryProgram(checker, "cms"),) if checker else (),
+        ),
+        limits=_limits(task, kind),
+        scoring=Scoring(True, round(sum(group.points for group in groups), 9)),
+        policy=Policy(
+            BuildRules(
+                graders=tuple(read_graders(task, stems)), needs_grader=bool(stems), macro="EVAL"
+            ),
+            raw_tests=True,
+            is_read_only=True,
+        ),
+        authoring=Authoring(
+            validators=(JuryProgram(plan.validator, "cms"),) if plan.validator else (),
+            reference=reference,
+            solutions=tuple(solutions),
+        ),
+        files=ProblemFiles(
+            task.path,
+            testdata=task.path / "input",
+            solutions=task.path / "sol",
+            spec=spec.file,
+            statement=_statement(task),
+        ),
+    )
+
+
+def _refuse_unsupported(task: TaskFolder) -> None:
+    if controller := task.program("check/controller", "cor/controller"):
+        task.error("tasks with a controller are not supported", file=str(controller.path))
+    for key in ("output_only_testcases", "output_optional_testcases"):
+        if not task.spec[key].is_empty and task.spec[key].text():
+            task.spec[key].error("tasks that take both a program and outputs are not supported")
+    if not task.spec["task_type"].is_empty:
+        task.spec["task_type"].warn("this is ignored, as CMS tells the type by the task's files")
+
+
+def _kind(task: TaskFolder) -> Task[Program]:
+    usual = ("", "") if task.is_for_task_maker else ("input.txt", "output.txt")
+    files = _file_name(task.spec["infile"], usual[0]), _file_name(task.spec["outfile"], usual[1])
+    if task.spec["output_only"].read(values.boolean, False):
+        return OutputOnly(*files)
+    manager = task.program("check/manager", "cor/manager")
+    if manager is None:
+        if files[0] and files[0] == files[1]:
+            task.spec["outfile"].error("an output that replaces the input is not supported")
+        return Batch(*files)
+    processes, user_io = task.spec["num_processes"], task.spec["user_io"]
+    if not processes.is_empty and processes.read(values.whole_number, 1) != 1:
+        processes.error("communication with more than one process is not supported")
+    chosen = None if user_io.is_empty else user_io.choice(("std_io", "fifo_io"), None)
+    usually_fifos = not task.is_for_task_maker and _has_file(task, "stub")
+    has_fifo_args = chosen == "fifo_io" if chosen else usually_fifos
+    return Interactive(JuryProgram(manager, "cms"), has_fifo_args=has_fifo_args)
+
+
+def _file_name(field: Field, default: str) -> str | None:
+    name = "" if field and field.is_empty else field.text(default)
+    try:
+        check_filename(name or "stdin")
+    except BadInput as refusal:
+        field.error(str(refusal), 'write it like input.txt, or "" for the standard stream')
+    return name or None
+
+
+def _has_file(task: TaskFolder, stem: str) -> bool:
+    return any(path.stem == stem and path.suffix for path in task.files_in("sol"))
+
+
+def _grader_stems(task: TaskFolder, kind: Task[Program]) -> tuple[str, ...]:
+    """What the task's graders are called. CMS goes by the kind of task; task-maker takes both."""
+    stems = ("stub", "grader") if kind.interactor else ("grader", "stub")
+    return tuple(s for s in (stems if task.is_for_task_maker else stems[:1]) if _has_file(task, s))
+
+
+def _limits(task: TaskFolder, kind: Task[Program]) -> Limits:
+    time, memory = task.field("time_limit", "timeout"), task.field("memory_limit", "memlimit")
+    for field in (time, memory):
+        if field.is_empty and not isinstance(kind, OutputOnly):
+            field.warn("there is none, so the limit for the jury's programs is used")
+    return Limits(
+        JURY_LIMITS.time if time.is_empty else time.read(lambda t: values.seconds(f"{t}s"), 1.0),
+        JURY_LIMITS.memory if memory.is_empty else memory.read(values.byte_count, MIB),
+        OUTPUT_LIMIT,
+    )
+
+
+def _statement(task: TaskFolder) -> Path | None:
+    names = (
+        f"{folder}/{stem}{ending}"
+        for ending in (".pdf", ".md", ".tex")
+        for folder in ("statement", "testo")
+        for stem in ("english", folder, "italian")
+    )
+    return next(filter(None, map(task.file, names)), None)

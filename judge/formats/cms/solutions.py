@@ -1,0 +1,84 @@
+"""The solutions in sol/, and what task-maker's `@check-` comments expect of them."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from glob import escape
+from pathlib import Path
+
+from judge.core.authoring import Expectation, Rule, Solution
+from judge.core.programs import Program
+from judge.core.testcases import Group
+from judge.core.verdict import Verdict
+from judge.core.wording import listed, suggestion
+from judge.formats.cms.folder import TaskFolder
+from judge.formats.cms.graders import is_grader_file
+from judge.languages.reading import read_source
+
+OFFICIAL = ("solution", "soluzione")
+ZERO = (Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.OLE, Verdict.RTE)
+CHECKS: dict[str, tuple[Verdict, ...]] = {
+    "accepted": (),
+    "partial-score": (Verdict.PARTIAL,),
+    "wrong-answer": (Verdict.WA,),
+    "time-limit-exceeded": (Verdict.TLE,),
+    "memory-limit-exceeded": (Verdict.MLE,),
+    "runtime-error": (Verdict.RTE,),
+    "zero": ZERO,
+}
+"""For each check, the verdicts of which one must be the worst in the subtask."""
+
+_ANYTHING = Rule((Verdict.AC, Verdict.PARTIAL, *ZERO))
+
+
+def read_solutions(task: TaskFolder, groups: tuple[Group, ...]) -> list[Solution]:
+    """The official solutions, which are expected to be right, and then the others."""
+    paths = [
+        path
+        for path in task.files_in("sol")
+        if task.catalog.by_ending(path.name) and not is_grader_file(path)
+    ]
+    paths.sort(key=lambda path: path.stem not in OFFICIAL)
+    return [Solution(Program(path), _expectation(task, path, groups)) for path in paths]
+
+
+def _expectation(task: TaskFolder, path: Path, groups: tuple[Group, ...]) -> Expectation:
+    checks = list(dict.fromkeys(_checks(task, path, groups)))
+    if not checks:
+        return Expectation() if path.stem in OFFICIAL else Expectation("anything", (_ANYTHING,))
+    if {group for check, group in checks if not CHECKS[check]} == set(groups) and len(
+        checks
+    ) == len(groups):
+        return Expectation()
+    names: dict[str, list[str]] = {}
+    for check, group in checks:
+        label = "no points" if check == "zero" else listed(CHECKS[check] or ["AC"])
+        names.setdefault(label, []).append(group.name)
+    return Expectation(
+        "; ".join(f"{label} on {listed(found, 'and')}" for label, found in names.items()),
+        (*(_rule(CHECKS[check], group) for check, group in checks), _ANYTHING),
+        # A TLE would skip the tests that must show some other verdict.
+        needs_every_test=any(CHECKS[c] and Verdict.TLE not in CHECKS[c] for c, _ in checks),
+    )
+
+
+def _rule(required: tuple[Verdict, ...], group: Group) -> Rule:
+    permitted = _ANYTHING.permitted if set(required) & set(ZERO) else (Verdict.AC, *required)
+    return Rule(permitted, required, frozenset(group.tests), group.name)
+
+
+def _checks(task: TaskFolder, path: Path, groups: tuple[Group, ...]) -> Iterator[tuple[str, Group]]:
+    for number, line in enumerate(read_source(path).decode(errors="replace").split("\n"), 1):
+        if not (match := re.search(r"@check-([\w-]*)(:?)(.*)", line)):
+            continue
+        check, colon, patterns = match.groups()
+        if check not in CHECKS or not colon:
+            fix = suggestion(check, CHECKS) if colon else "write it like `@check-accepted: *`"
+            task.warn(f"`@check-{check}` is not understood", fix, str(path), number)
+            continue
+        for pattern in patterns.removesuffix("*/").split():
+            wildcards = "".join(c if c in "*?" else escape(c) for c in pattern)
+            found = [group for group in groups if fnmatchcase(group.name, wildcards)]
+            if not found:
+                task.warn(f"no subtask is called `{pattern}`", "", str(path), number)
+            yield from ((check, group) for group in found)

@@ -1,0 +1,131 @@
+"""A task's tests, stored or generated, and the groups that its subtasks make of them."""
+
+from itertools import count, takewhile
+
+from msgspec.structs import replace
+
+from judge.core.diagnostics import BadInput, note
+from judge.core.programs import Generation
+from judge.core.testcases import Aggregation, Group, TestCase, TestSettings, by_name
+from judge.core.wording import counted
+from judge.formats.cms.folder import TaskFolder
+from judge.formats.cms.plan import PlannedTest, Subtask, TestPlan
+from judge.formats.cms.score_types import codename, overrides_gen
+from judge.parsing import values
+
+
+def read_tests(task: TaskFolder, plan: TestPlan) -> list[TestCase]:
+    """The tests in input/ if all of them are there, and otherwise those that the plan makes."""
+    stored = len(list(takewhile(lambda number: task.file(_input(number)), count())))
+    wanted = _count(task, plan) or stored
+    if not wanted:
+        raise BadInput("the task has no tests", "add input/input0.txt, or gen/GEN", task.spec.file)
+    can_make = len(plan.tests) == wanted and all(
+        t.generator or t.copy is not None for t in plan.tests
+    )
+    if stored == wanted or (stored > wanted and not can_make):
+        if any(test.generator for test in plan.tests):
+            task.diagnostics.append(note("the tests are those in input/; no generator is run"))
+        return [_stored(task, number) for number in range(wanted)]
+    if not can_make:
+        cause = f"{_input(stored)} is missing, and {plan.file} and a generator do not make it"
+        raise BadInput(cause, file=task.spec.file)
+    return [_made(task, number, test, plan.file) for number, test in enumerate(plan.tests)]
+
+
+def _count(task: TaskFolder, plan: TestPlan) -> int:
+    """The number of tests that the task declares, or 0."""
+    field = task.spec["n_input"]
+    declared = 0 if field.is_empty else field.read(values.whole_number, 0)
+    if overrides_gen(task):
+        return declared
+    if not plan.tests and (other := task.file("gen/gen.toml")):
+        fix = "run task-maker once, which writes the tests and a task.yaml with the subtasks"
+        raise BadInput("this way of listing tests is not supported", fix, other)
+    if plan.tests and declared not in (0, len(plan.tests)):
+        field.error(f"{plan.file} has {counted(len(plan.tests), 'test')}", "make the two agree")
+    return len(plan.tests) or declared
+
+
+def _input(number: int) -> str:
+    return f"input/input{number}.txt"
+
+
+def _output(number: int) -> str:
+    return f"output/output{number}.txt"
+
+
+def _stored(task: TaskFolder, number: int) -> TestCase:
+    given, answer = (str(task.path / name(number)) for name in (_input, _output))
+    return TestCase(codename(number), given, answer, task.file(_output(number)) is not None)
+
+
+def _made(task: TaskFolder, number: int, test: PlannedTest, file: str) -> TestCase:
+    """A planned test. An answer in output/ may be that of another input, so it is not used."""
+    case = TestCase(
+        codename(number), str(task.path / _input(number)), str(task.path / _output(number)), False
+    )
+    if generator := test.generator:
+        command = " ".join((generator.path.name, *test.args))
+        return replace(case, generation=Generation(generator, test.args, command))
+    if not (path := task.file(test.copy or "")):
+        task.error(f"there is no file `{test.copy}` to copy", "", file, test.line)
+    return replace(case, input=str(path))
+
+
+def grouped(
+    task: TaskFolder,
+    cases: list[TestCase],
+    subtasks: list[Subtask],
+    aggregation: Aggregation,
+    prefix: str,
+    *,
+    has_validator: bool,
+) -> tuple[dict[str, TestCase], tuple[Group, ...]]:
+    """The tests, each named after the first subtask that lists it, and the subtasks as groups.
+
+    `prefix` comes before the codename in each test's name.
+    """
+    names = subtask_names([subtask.name for subtask in subtasks])
+    in_some = {number for subtask in subtasks for number in subtask.tests}
+    if rest := [number for number in range(len(cases)) if number not in in_some]:
+        subtasks, names = [*subtasks, Subtask(0.0, rest)], [*names, _free("unscored", names)]
+    args = [_validator_args(*pair) if has_validator else () for pair in enumerate(subtasks)]
+    placed: dict[int, TestCase] = {}
+    for index, (name, subtask) in enumerate(zip(names, subtasks, strict=True)):
+        for number in set(subtask.tests).difference(placed):
+            placed[number] = replace(
+                cases[number],
+                name=f"{name}/{prefix}{cases[number].name}",
+                settings=TestSettings(validator_args=args[index]),
+                is_sample=index == 0 and not subtask.points,
+            )
+    groups = []
+    for index, (name, subtask) in enumerate(zip(names, subtasks, strict=True)):
+        tests = tuple(placed[number].name for number in sorted(subtask.tests + subtask.included))
+        shares_tests = not all(test.startswith(f"{name}/") for test in tests)
+        own_args = args[index] if shares_tests else None
+        if tests:
+            groups.append(Group(name, tests, subtask.points, aggregation, validator_args=own_args))
+        elif subtask.points:
+            task.error(f"{name} has points, but no tests", "add some, or remove the subtask")
+    return by_name(placed[number] for number in sorted(placed)), tuple(groups)
+
+
+def subtask_names(own: list[str]) -> list[str]:
+    """The subtasks' own names, with one made up for each that is empty."""
+    return [
+        name or _free(f"subtask{number}" if len(own) > 1 else "tests", own)
+        for number, name in enumerate(own, 1)
+    ]
+
+
+def _free(name: str, taken: list[str]) -> str:
+    return _free(f"{name}_", taken) if name in taken else name
+
+
+def _validator_args(index: int, subtask: Subtask) -> tuple[str, ...]:
+    """task-maker counts subtasks from 0 in the environment, and from 1 in the argument."""
+    name = [f"TM_SUBTASK_NAME={subtask.name}"] if subtask.name else []
+    args = (str(index + 1),) if subtask.validator_args is None else subtask.validator_args
+    return (f"TM_SUBTASK={index}", *name, *args)

@@ -1,0 +1,166 @@
+"""Native problems as CMS tasks, which must judge as they did."""
+
+import re
+
+import pytest
+import yaml
+
+from tests.support import SUM
+
+TESTS = {"sample/1": ("1 2", "3"), "small/1": ("3 4", "7"), "large/1": ("30 40", "70")}
+TESTS |= {"large/2": ("5 60", "65")}
+GROUPS = """\
+groups:
+  sample: {}
+  small: {points: 30, score: min}
+  large: {points: 70, score: sum, include: [small]}
+"""
+SOLUTIONS = {
+    "solutions/small.py": "a, b = map(int, input().split())\nprint(a + b if a < 10 else 0)\n",
+    "solutions/negated.py": "print(-sum(map(int, input().split())))\n",
+}
+KIT_CHECKER = """\
+    from judge import kit
+
+    def check(test, output, answer):
+        got, wanted = output.int(), answer.int()
+        if got == -wanted:
+            kit.partial(kit.option("--share", kit.constant("share")), "100% négated")
+        if got != wanted:
+            kit.reject("no")
+
+    kit.check(check)
+"""
+C_CHECKER = """\
+    #include <stdio.h>
+    int main(int argc, char **argv) {
+        int got, wanted;
+        fscanf(fopen(argv[2], "r"), "%d", &got), fscanf(fopen(argv[3], "r"), "%d", &wanted);
+        if (got == -wanted && wanted > 0) return fputs("points {{share}} negated", stderr), 7;
+        return got != wanted;
+    }
+"""
+ICPC_CHECKER = """\
+    #include <stdio.h>
+    #include <unistd.h>
+    int main(int argc, char **argv) {
+        int got, wanted;
+        scanf("%d", &got), fscanf(fopen(argv[2], "r"), "%d", &wanted), chdir(argv[3]);
+        if (got == -wanted) fputs("0.5", fopen("score.txt", "w"));
+        return got == wanted || got == -wanted ? 42 : 43;
+    }
+"""
+INTERACTOR = """\
+    from judge import kit
+
+    def talk(test, solution):
+        a, b = test.int(), test.int()
+        kit.send(a, b)
+        if solution.int() != a + b:
+            kit.reject("no")
+
+    kit.interact(talk)
+"""
+C_INTERACTOR = """\
+    #include <stdio.h>
+    int main(int argc, char **argv) {
+        int a, b, got;
+        fscanf(fopen(argv[1], "r"), "%d %d", &a, &b), printf("%d %d\\n", a, b), fflush(stdout);
+        return scanf("%d", &got) != 1 || got != a + b;
+    }
+"""
+
+
+def results(workspace, problem):
+    outcome = workspace.judge("submit", "problems/sum/solutions", "-p", problem)
+    assert outcome.report["submissions"], outcome.text
+    return {
+        s["source"]: (s["verdict"], round(s["score"], 6)) for s in outcome.report["submissions"]
+    }
+
+
+def export(workspace):
+    done = workspace.run("export", "sum", "--format", "cms", "-o", "task")
+    assert done.returncode == 0, done.stderr
+    return " ".join(done.stderr.split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("spec", "files", "groups"),
+    [
+        ("checker: {absolute_tolerance: 3}", {}, GROUPS.replace("include", "requires")),
+        (
+            "checker: c.py",
+            {"c.py": KIT_CHECKER},
+            GROUPS.replace("min", "all").replace("include: [small]", "checker_args: --share 0.75"),
+        ),
+        ("checker: c.c", {"c.c": C_CHECKER}, GROUPS),
+        ("checker: {program: c.c, protocol: icpc}", {"c.c": ICPC_CHECKER}, GROUPS),
+        ("interactor: i.py", {"i.py": INTERACTOR}, GROUPS),
+        ("interactor: i.c", {"i.c": C_INTERACTOR}, GROUPS),
+    ],
+    ids=["tolerance", "kit", "testlib", "icpc", "kit-interactor", "testlib-interactor"],
+)
+def test_an_export_judges_the_same(workspace, spec, files, groups):
+    tests = {name: (a, None if "interactor" in spec else b) for name, (a, b) in TESTS.items()}
+    workspace.problem(f"{spec}\nconstants: {{share: 0.25}}\n{groups}", files | SOLUTIONS, tests)
+    losses = export(workspace)
+    wanted = results(workspace, "sum")
+    assert len(set(wanted.values())) == 3
+    if "it becomes WA" in losses:
+        wanted = {name: (v.replace("PARTIAL", "WA"), score) for name, (v, score) in wanted.items()}
+    assert results(workspace, "task") == wanted
+
+
+def test_graders_files_and_expectations(workspace):
+    spec = """\
+        graders: graders
+        input_file: add.in
+        checker: white-diff
+        reference: sum.py
+        groups: {sample: {}, small: {points: 30}, large: {points: 70, include: [small]}}
+        solutions: {small.py: {groups: {large: WA}}}
+    """
+    grader = "import sys, solution\nprint(solution.add(*map(int, open('add.in').read().split())))\n"
+    files = {
+        "graders/python/grader.py": grader,
+        "graders/go/grader.go": "package main\n",
+        "solutions/sum.py": "def add(a, b): return a + b\n",
+        "solutions/small.py": "def add(a, b): return a + b if a < 10 else 0\n",
+    }
+    workspace.problem(spec, files, TESTS)
+    assert "the grader for go" in export(workspace)
+    assert "import sys, sum as solution" in (workspace / "task/sol/grader.py").read_text()
+    assert "@check-wrong-answer: subtask3" in (workspace / "task/sol/small.py").read_text()
+    assert not (workspace / "task/check").exists()
+    written = yaml.safe_load((workspace / "task/task.yaml").read_text())
+    assert (written["infile"], written["outfile"], written["n_input"]) == ("add.in", "", 4)
+    names = [f"{number:03}" for number in (0, 1, 2, 3, 10_000)] + ["0010"]
+    subtasks = [
+        (points, list(filter(re.compile(pattern).match, names)))
+        for points, pattern in written["score_type_parameters"]
+    ]
+    assert subtasks == [(0, ["000"]), (30, ["001"]), (70, ["001", "002", "003"])]
+    outcome = workspace.judge("verify", "task")
+    assert outcome.code == 0, outcome.text
+    assert (outcome.of("solution.py")["score"], outcome.of("small.py")["score"]) == (100, 30)
+
+
+@pytest.mark.parametrize(
+    ("spec", "files", "message"),
+    [
+        ("checker: c.py\npasses: 2", {"c.py": SUM}, "several passes"),
+        ("interactor: i.py", {"i.py": SUM}, "answers that the interactor may read"),
+        ("checker: c.sh", {"c.sh": "exit 0"}, "write it in C, C++ or Python"),
+        (
+            "checker: c.c\ngroups: {sample: {checker_args: x}}",
+            {"c.c": "int main(void) {}"},
+            "no `checker_args`",
+        ),
+    ],
+)
+def test_refusals(workspace, spec, files, message):
+    done = workspace.problem(spec, files).run("export", "sum", "--format", "cms", "-o", "task")
+    assert (done.returncode, (workspace / "task").exists()) == (2, False)
+    assert message in " ".join(done.stderr.split())
