@@ -1,6 +1,7 @@
 """A task's folder: its settings, and its files and programs, which are found by their names."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from judge.core.diagnostics import BadInput, error, warning
@@ -47,21 +48,22 @@ class TaskFolder:
             raise BadInput("this leads to a file outside the task", "copy it into the task", path)
         return path
 
-    def files_in(self, folder: str) -> list[Path]:
-        found = (self.file(f"{folder}/{entry.name}") for entry in entries(self.path / folder))
-        return list(filter(None, found))
+    def files_in(self, folder: str, is_wanted: Callable[[Path], object]) -> list[Path]:
+        names = (f"{folder}/{entry.name}" for entry in entries(self.path / folder))
+        return list(filter(None, (self.file(name) for name in names if is_wanted(Path(name)))))
+
+    def files_called(self, name: str) -> list[Path]:
+        """The files that have this name with any ending, or with none."""
+        folder, stem = os.path.split(name)
+        return self.files_in(folder, lambda path: path.stem == stem)
 
     def program(self, *names: str) -> Program | None:
         """The program with one of these names, which are without endings.
 
         A source is preferred to the binary beside it, which may be for another machine.
         """
-        found = [
-            path
-            for name in names
-            for path in self.files_in(os.path.dirname(name))
-            if path.stem == os.path.basename(name) and path.suffix not in (".h", ".hpp", ".o")
-        ]
+        called = (path for name in names for path in self.files_called(name))
+        found = [path for path in called if path.suffix not in (".h", ".hpp", ".o")]
         sources = [path for path in found if self.catalog.by_ending(path.name)]
         if len(sources) > 1:
             cause = f"{listed((path.name for path in sources), 'and')} have the same role"

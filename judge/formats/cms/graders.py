@@ -32,23 +32,24 @@ def is_grader_file(path: Path) -> bool:
 
 def read_graders(task: TaskFolder, stems: tuple[str, ...]) -> Iterator[Grader]:
     """A grader for each language that has a file in sol/ with one of the stems; the first wins."""
-    files = task.files_in("sol")
     entries = {
         language.id: (language, path)
         for stem in reversed(stems)
-        for path in files
-        if path.stem == stem and (language := task.catalog.by_ending(path.name))
+        for path in task.files_called(f"sol/{stem}")
+        if (language := task.catalog.by_ending(path.name))
     }
     for language, path in entries.values():
         if language.joins_sources or language.imports in _SOLUTION_ALIASES:
-            headers = [
-                one for one in files if one.name.endswith(_HEADERS.get(language.imports, ()))
-            ]
-            content = {header.name: read_source(header) for header in headers}
-            content |= _entry_files(task.name, language, path)
+            content = _headers(task, language) | _entry_files(task.name, language, path)
             yield Grader(language.package_code, tuple(content.items()))
         else:
             task.warn(f"graders in {language.name} are not supported", file=str(path))
+
+
+def _headers(task: TaskFolder, language: Language) -> dict[str, bytes]:
+    endings = _HEADERS.get(language.imports, ())
+    paths = task.files_in("sol", lambda path: path.name.endswith(endings))
+    return {path.name: read_source(path) for path in paths}
 
 
 def _entry_files(name: str, language: Language, path: Path) -> dict[str, bytes]:

@@ -133,7 +133,7 @@ def _file_name(field: Field, default: str) -> str | None:
 
 
 def _has_file(task: TaskFolder, stem: str) -> bool:
-    return any(path.stem == stem and path.suffix for path in task.files_in("sol"))
+    return any(path.suffix for path in task.files_called(f"sol/{stem}"))
 
 
 def _grader_stems(task: TaskFolder, kind: Task[Program]) -> tuple[str, ...]:

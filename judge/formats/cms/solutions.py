@@ -33,11 +33,7 @@ _ANYTHING = Rule((Verdict.AC, Verdict.PARTIAL, *ZERO))
 
 def read_solutions(task: TaskFolder, groups: tuple[Group, ...]) -> list[Solution]:
     """The official solutions, which are expected to be right, and then the others."""
-    paths = [
-        path
-        for path in task.files_in("sol")
-        if task.catalog.by_ending(path.name) and not is_grader_file(path)
-    ]
+    paths = task.files_in("sol", lambda p: task.catalog.by_ending(p.name) and not is_grader_file(p))
     paths.sort(key=lambda path: path.stem not in OFFICIAL)
     return [Solution(Program(path), _expectation(task, path, groups)) for path in paths]
 

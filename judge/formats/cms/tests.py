@@ -67,7 +67,12 @@ def _made(task: TaskFolder, number: int, test: PlannedTest, file: str) -> TestCa
     )
     if generator := test.generator:
         command = " ".join((generator.path.name, *test.args))
-        return replace(case, generation=Generation(generator, test.args, command))
+        return replace(
+            case,
+            generation=Generation(
+                generator, test.args, command, test.line, declared_in=task.path / file
+            ),
+        )
     if not (path := task.file(test.copy or "")):
         task.error(f"there is no file `{test.copy}` to copy", "", file, test.line)
     return replace(case, input=str(path))
