@@ -17,6 +17,7 @@ from judge.languages.language import CompileError, Language
 from judge.languages.reading import read_source
 from judge.languages.scope import Scope
 from judge.languages.search import MAX_FILES, Search
+from judge.languages.special import is_binary
 from judge.languages.staging import StagedFiles, guard_files, laid_out
 
 MAIN_STEMS = ("__main__", "main", "Main")
@@ -120,7 +121,10 @@ def substituted(text: bytes, constants: Mapping[str, str]) -> bytes:
 def _read(files: dict[str, Path], language: Language) -> dict[str, bytes]:
     """The content of each file. Only sources and scripts are surely text, and get normalised."""
     texts = (*language.extensions, "build", "run")
-    return {n: read_source(path, raw=not n.endswith(texts)) for n, path in files.items()}
+    return {
+        name: read_source(path, raw=not name.endswith(texts) or is_binary(path))
+        for name, path in files.items()
+    }
 
 
 def _sources(files: Mapping[str, bytes], language: Language) -> list[str]:

@@ -184,3 +184,9 @@ def test_cms(workspace, source, verdict, says):
     outcome = check(workspace, ARGS + source, protocol="cms")
     assert outcome.verdict == verdict
     assert says in outcome.test["message"]
+
+
+def test_a_run_file_may_be_a_binary(workspace):
+    with open("/usr/bin/true", "rb") as binary:
+        workspace.problem("checker: check", {"check/run": binary.read()})
+    assert workspace.judge("submit", "problems/sum/solutions/sum.py").verdict == "AC"
