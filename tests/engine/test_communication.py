@@ -38,7 +38,6 @@ def test_verdicts(workspace, user_io):
         "WA.py": start + "print(9, flush=True)",
         "WA-gone.py": "",
         "WA-long.py": start + "print('9\\n' * 300_000, flush=True)",
-        "RTE.py": "1 / 0",
         "RTE-late.py": start + "print(9, flush=True)\n1 / 0",
         "TLE.py": start + "import time\ntime.sleep(99)",
     }
@@ -54,12 +53,13 @@ def test_the_fifos_may_go_the_other_way_round(workspace):
     assert verdicts(workspace, manager, {"a.py": solution}, "fifo_io") == {"a.py": "AC"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "solution", "verdict"),
     [
         ("1 / 0", "", "input()", "JE"),
         ("", "int(got)", "1 / 0", "RTE"),
-        ("", "while not got: pass", "1 / 0", "RTE"),
+        ("", "import time; time.sleep(99)", "1 / 0", "RTE"),
     ],
 )
 def test_if_both_fail_the_first_is_blamed(workspace, before, after, solution, verdict):

@@ -1,7 +1,12 @@
 """Tasks of CMS and task-maker, read in place."""
 
+import re
+
 import pytest
 
+from judge.core.diagnostics import Refusal
+from judge.formats.loading import load_problem
+from judge.parsing.yaml_files import YamlReader
 from tests.support import SUM
 
 SPEC = 'name: add\ntitle: Add\ntime_limit: 1\nmemory_limit: 64\ninfile: ""\noutfile: ""\n'
@@ -31,6 +36,7 @@ def snapshot(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.slow
 def test_generated_tests_subtasks_validator_and_checks(workspace):
     gen = "#ST: 0\n#STNAME: examples\n#COPY: statement/1.txt\n# ST: 9\n"
     gen += "#ST: 30\n#STNAME: small\n3 4 # a comment\n#ST: 70\n#STNAME: large\n#STDEP: small\n30 40"
@@ -63,6 +69,7 @@ def test_generated_tests_subtasks_validator_and_checks(workspace):
     assert "small/001 as a test of large" in workspace.judge("verify", "add").errors
 
 
+@pytest.mark.slow
 def test_cases_gen(workspace):
     cases = """\
         : GEN tens gen/tens.py
@@ -182,6 +189,5 @@ def test_outputs_have_the_names_that_cms_asks_for(workspace):
 )
 def test_refusals(workspace, files, settings, message):
     task(workspace.write({"outside.txt": "1 2\n"}), STORED | files, SPEC + settings)
-    outcome = workspace.judge("verify", "add")
-    assert outcome.code == 2
-    assert message in outcome.errors
+    with pytest.raises(Refusal, match=re.escape(message)):
+        load_problem(workspace / "add", YamlReader())

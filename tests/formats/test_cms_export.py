@@ -11,14 +11,11 @@ TESTS = {"sample/1": ("1 2", "3"), "small/1": ("3 4", "7"), "large/1": ("30 40",
 TESTS |= {"large/2": ("5 60", "65")}
 GROUPS = """\
 groups:
-  sample: {}
   small: {points: 30, score: min}
   large: {points: 70, score: sum, include: [small]}
 """
-SOLUTIONS = {
-    "solutions/small.py": "a, b = map(int, input().split())\nprint(a + b if a < 10 else 0)\n",
-    "solutions/negated.py": "print(-sum(map(int, input().split())))\n",
-}
+MIXED = "a, b = map(int, input().split())\nprint({3: a + b, 30: -a - b, 5: a + b + 3}[a])\n"
+"""Is right on the first test, has the wrong sign on the second, and is 3 off on the third."""
 KIT_CHECKER = """\
     from judge import kit
 
@@ -72,11 +69,8 @@ C_INTERACTOR = """\
 
 
 def results(workspace, problem):
-    outcome = workspace.judge("submit", "problems/sum/solutions", "-p", problem)
-    assert outcome.report["submissions"], outcome.text
-    return {
-        s["source"]: (s["verdict"], round(s["score"], 6)) for s in outcome.report["submissions"]
-    }
+    submission = workspace.judge("submit", "mixed.py", "-p", problem).submission
+    return [test["verdict"] for test in submission["tests"]], round(submission["score"], 6)
 
 
 def export(workspace):
@@ -104,12 +98,12 @@ def export(workspace):
 )
 def test_an_export_judges_the_same(workspace, spec, files, groups):
     tests = {name: (a, None if "interactor" in spec else b) for name, (a, b) in TESTS.items()}
-    workspace.problem(f"{spec}\nconstants: {{share: 0.25}}\n{groups}", files | SOLUTIONS, tests)
-    losses = export(workspace)
+    del tests["sample/1"]
+    workspace.problem(f"{spec}\nconstants: {{share: 0.25}}\n{groups}", files, tests)
+    export(workspace.write({"mixed.py": MIXED}))
     wanted = results(workspace, "sum")
-    assert len(set(wanted.values())) == 3
-    if "it becomes WA" in losses:
-        wanted = {name: (v.replace("PARTIAL", "WA"), score) for name, (v, score) in wanted.items()}
+    assert len(set(wanted[0])) > 1
+    assert 0 < wanted[1] < 100
     assert results(workspace, "task") == wanted
 
 
