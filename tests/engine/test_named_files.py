@@ -65,7 +65,7 @@ def test_a_reference_that_uses_the_wrong_channel_writes_no_answers(workspace):
         ("input_file: ../a", "is not a plain file name"),
         ("input_file: stdin", "would be a file of that name"),
         ("input_file: a\noutput_file: a", "the input's name too"),
-        ("output_file: a\noutput_only: true", "only a problem with one run"),
+        ("output_file: a\ninteractor: solutions/sum.py", "only a problem with one run"),
     ],
 )
 def test_mistakes(workspace, spec, says):
