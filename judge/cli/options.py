@@ -149,7 +149,7 @@ instead_of_spec = _together(
         metavar="NAME",
         multiple=True,
         callback=last_one,
-        help="tokens, lines, unordered-lines, exact, or a program.",
+        help="tokens, lines, unordered-lines, white-diff, exact, or a program.",
     ),
     click.option(
         "--tolerance",
