@@ -59,14 +59,14 @@ def _lines(
 
 def _white_diff(
     rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
-) -> str | None:
+) -> Outcome | None:
     streams = canonical.tokens_in_lines(wanted), canonical.tokens_in_lines(got)
     if (place := canonical.first_difference(*streams, b"\n")) is None:
         return None
     by_tokens = compare(Comparison(ignore_case=rule.ignore_case), answer, output)
-    return (
-        by_tokens.message or f"line {place[0] + 1}: the tokens are right, but not the line breaks"
-    )
+    if by_tokens is not ACCEPTED:
+        return by_tokens
+    return explain.rejection(f"line {place[0] + 1}: the tokens are right, but not the line breaks")
 
 
 def _unordered_lines(

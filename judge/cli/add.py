@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -51,11 +52,12 @@ def _add(invocation: Invocation) -> None:
     folder = None if given["tests"] is None else Path(os.path.abspath(given["tests"]))
     program = Program(source or Path.cwd() / "main")
     loaded = load_for(invocation.engine, program, given["problem"], allows_unanswered=True)
-    add_test.place_for_test(loaded, source, folder)  # so that a refusal comes before the pasting
+    place = partial(add_test.place_for_test, loaded, source, folder, invocation.engine.cache)
+    place()  # so that a refusal comes before the pasting
     test_input, answer = _texts(given["input"], given["answer"])
     if not test_input:
         raise BadInput("the input is empty, so nothing was saved")
-    stem = add_test.place_for_test(loaded, source, folder)
+    stem = place()
     files = zip(add_test.save_test(stem, test_input, answer), (test_input, answer), strict=False)
     facts = (f"{shown(path)} ({counted(len(text.splitlines()), 'line')})" for path, text in files)
     invocation.emit(note(f"saved {listed(facts, 'and')}" + ("" if answer else ", with no answer")))

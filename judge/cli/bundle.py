@@ -1,7 +1,6 @@
 """judge bundle"""
 
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +27,7 @@ def command(**given: Any) -> None:
       judge bundle a.cpp
       judge bundle a.py -o submit.py
     """
-    with redirect_stdout(sys.stderr):  # so that no note lands in the bundle
-        invocation = Invocation(given)
-    invocation.run(_bundle)
+    Invocation(given, leaves_stdout=True).run(_bundle)
 
 
 def _bundle(invocation: Invocation) -> None:

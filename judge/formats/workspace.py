@@ -1,11 +1,14 @@
 """The workspace: the nearest folder upwards that holds problems/."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
+from judge.core.paths import stays_within
+from judge.core.wording import printable
 from judge.formats.archives import is_archive
 from judge.formats.listing import entries
 
@@ -57,6 +60,16 @@ class Workspace(Struct, frozen=True):
     def problems(self) -> list[Path]:
         listing = entries(self.root / "problems") if self.root else []
         return [Path(entry.path) for entry in listing if entry.is_dir() or is_archive(entry.name)]
+
+    def problems_by_id(self) -> dict[str, Path]:
+        """The problems that lie within the workspace, by the ids that the server gives them.
+
+        An archive loses its ending, unless two problems would then have the same id.
+        """
+        inside = [path for path in self.problems if stays_within(path, self.home)]
+        short = {path: path.name if path.is_dir() else path.stem for path in inside}
+        shares = Counter(short.values())
+        return {printable(id if shares[id] == 1 else path.name): path for path, id in short.items()}
 
 
 def find_workspace(near: Path | None = None) -> Workspace:

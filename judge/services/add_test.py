@@ -13,6 +13,7 @@ from judge.formats import loose
 from judge.formats.listing import entries
 from judge.formats.loading import LoadedProblem
 from judge.parsing.text import normalised
+from judge.store.cache import Cache
 
 SEPARATOR = b"---"
 
@@ -55,14 +56,16 @@ def cleaned(data: bytes) -> bytes:
     return text.rstrip(b"\n") + b"\n" if text.strip() else b""
 
 
-def place_for_test(loaded: LoadedProblem, source: Path | None, folder: Path | None) -> Path:
+def place_for_test(
+    loaded: LoadedProblem, source: Path | None, folder: Path | None, cache: Cache
+) -> Path:
     """The path of a new test's files, without their endings.
 
     A loose test is named after its source, so that other sources in the folder leave it out.
     """
     if folder is None and loaded.problem.files.spec:
         return _free_stem(_sample_folder(loaded.problem), "{:02}")
-    folder = folder or _loose_folder(loaded, source)
+    folder = folder or _loose_folder(loaded, source or Path.cwd() / "main", cache)
     prefix = f"{source.stem}-".replace("{", "{{").replace("}", "}}") if source else ""
     return _free_stem(folder, prefix + "{}")
 
@@ -88,14 +91,19 @@ def _sample_folder(problem: Problem) -> Path:
     return problem.files.testdata / "sample"
 
 
-def _loose_folder(loaded: LoadedProblem, source: Path | None) -> Path:
-    """The folder of the tests that the source has already, or else its own."""
-    source = source or Path.cwd() / "main"
+def _loose_folder(loaded: LoadedProblem, source: Path, cache: Cache) -> Path:
+    """A folder in which a new test is found together with those that the source has already."""
+    files: list[Path] = []
     with suppress(BadInput):
-        for case in reversed(loose.tests_near(source, loaded.catalog.extensions, [])):
-            if case.input_file and case.input_file.endswith(".in"):
-                return Path(case.input_file).parent
-    return source.parent
+        cases = loose.tests_near(source, loaded.catalog.extensions, [], cache)
+        files = [Path(case.input_file) for case in cases if case.input_file]
+    if not files:
+        return source.parent
+    if files[-1].is_relative_to(cache.root):
+        raise BadInput("the tests are in a zip file, which a new one would hide", "unpack it first")
+    if files[-1].suffix == ".in":
+        return files[-1].parent
+    return source.parent if files[-1].is_relative_to(source.parent) else Path.cwd()
 
 
 def _free_stem(folder: Path, pattern: str) -> Path:
