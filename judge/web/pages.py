@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
@@ -16,9 +17,11 @@ from judge.core.wording import printable
 from judge.languages.graders import is_allowed
 from judge.languages.toolchains import is_installed
 from judge.reports.markup import TEMPLATES
+from judge.statements.choosing import Kind, documents
+from judge.statements.html import to_html
 from judge.store.history import Filter
 from judge.store.record_json import record_json
-from judge.web.rendering import document, highlighted
+from judge.web.rendering import highlighted
 from judge.web.responses import page
 from judge.web.site import RECORDS_PER_PAGE, Site
 from judge.web.uploads import MAX_SOURCE_BYTES
@@ -27,7 +30,8 @@ MAX_SQUARES = 600
 """With more tests than this, the page counts them instead of showing each as it is judged."""
 
 _STATIC_FOLDER = Path(__file__).with_name("static")
-_STATIC = {file.name: file for file in (*_STATIC_FOLDER.iterdir(), TEMPLATES / "base.css")}
+_STYLES = (TEMPLATES / "base.css", TEMPLATES / "statement.css")
+_STATIC = {file.name: file for file in (*_STATIC_FOLDER.iterdir(), *_STYLES)}
 _PICTURES = {".svg": "image/svg+xml", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
 _PICTURES |= {f".{kind}": f"image/{kind}" for kind in ("png", "gif", "webp")}
 _INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
@@ -58,8 +62,8 @@ class Pages:
             "problem",
             problem=site.describe(id, problem),
             credit=problem.source,
-            statement=self._document(id, problem, problem.files.statement),
-            editorial=self._document(id, problem, problem.files.editorial),
+            statement=self._document(id, problem, "statement"),
+            editorial=self._document(id, problem, "editorial"),
             samples=site.workspace_problems.samples(problem),
             languages=[
                 language
@@ -71,15 +75,16 @@ class Pages:
             largest=MAX_SOURCE_BYTES,
         )
 
-    def _document(self, id: str, problem: Problem, path: Path | None) -> dict[str, str] | None:
+    def _document(self, id: str, problem: Problem, kind: Kind) -> dict[str, str] | None:
         """A statement or editorial for a template: its `html`, or else a file's `address`."""
-        if not (path and path.is_file() and stays_within(path, problem.files.folder)):
+        document = next(iter(documents(problem, kind)), None)
+        if document is None:
             return None
-        name = quote(printable(str(path.relative_to(problem.files.folder))))
-        address = f"/problems/{quote(id, safe='')}/files/{name}"
-        if path.suffix != ".md":
-            return {"address": address, "name": path.name}
-        return {"html": document(path, address.rpartition("/")[0] + "/", problem.constants)}
+        files_url = f"/problems/{quote(id, safe='')}/files/"
+        if document.is_pdf:
+            name = quote(printable(str(document.path.relative_to(problem.files.folder))))
+            return {"address": files_url + name, "name": document.path.name}
+        return {"html": Markup(to_html(problem, document, files_url))}
 
     def _file(self, request: Request) -> Response:
         """Serves a picture, the statement or the editorial, and only from the problem's folder."""

@@ -1,0 +1,108 @@
+"""Reading a document's text, and finding the files that it names, all within its problem."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from judge.core.diagnostics import BadInput
+from judge.core.documents import Document, Syntax
+from judge.core.limits import MIB
+from judge.core.paths import stays_within
+from judge.core.problem import Problem
+from judge.core.wording import quoted, size
+from judge.languages.folders import substituted
+from judge.parsing.text import normalised
+from judge.store.files import open_regular
+
+MAX_DOCUMENT_BYTES = MIB
+MAX_INPUTS = 100
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp", ".pdf")
+
+_INPUT = re.compile(r"\\(?:input|include)\s*\{([^{}\n]*)\}|\\.|%.*")
+"""Escapes and comments are matched too, so that an \\input in a comment is not."""
+
+
+class Source(Struct, frozen=True):
+    """All that decides how a document is parsed, which makes it the key of the cache."""
+
+    text: str
+    syntax: Syntax
+    language: str
+    problem_name: str
+    constants: tuple[tuple[str, str], ...]
+
+
+def read_source(problem: Problem, document: Document) -> Source:
+    """The document's text, with the problem's constants and any files of `\\input` put in."""
+    text = read_text(document.path)
+    if document.syntax in (Syntax.LATEX, Syntax.POLYGON):
+        text = _with_inputs(text, document, problem.files.folder)
+    constants = problem.constants | dict(document.parameters)
+    growth = text.count("{") * max(map(len, constants.values()), default=0)
+    _check_size(growth // 16)  # before a long constant is put in very many times
+    text = substituted(text.encode(), problem.constants).decode()
+    name = problem.name or problem.id
+    return Source(text, document.syntax, document.language, name, tuple(constants.items()))
+
+
+def read_text(path: Path) -> str:
+    try:
+        with open_regular(path) as file:
+            data = file.read(MAX_DOCUMENT_BYTES + 1)
+        _check_size(len(data))
+        return normalised(data).decode(errors="replace")
+    except UnicodeError:
+        raise BadInput(
+            "this is not in the encoding that it announces", "save it as UTF-8"
+        ) from None
+    except OSError as failure:
+        raise BadInput(f"{quoted(path.name)} cannot be read: {failure.strerror}") from None
+
+
+def find_picture(problem: Problem, document: Document, name: str) -> Path | None:
+    """The picture that a document names. An editorial may use those of the statement."""
+    statement = problem.files.statement
+    folders = [document.path.parent, *([statement.parent] if statement else [])]
+    names = [name, unquote(name), *(name + ending for ending in PICTURE_ENDINGS)]
+    names = [name for name in names if name.lower().endswith(PICTURE_ENDINGS)]
+    return first_file((folder / n for folder in folders for n in names), problem.files.folder)
+
+
+def first_file(candidates: Iterable[Path], home: Path) -> Path | None:
+    """The first of the paths that is a file in `home`, spelled without links or `..`."""
+    for path in candidates:
+        with suppress(OSError, ValueError):  # a name that is too long, or has a null in it
+            if stays_within(path, home) and path.is_file():
+                return home / path.resolve().relative_to(home.resolve())
+    return None
+
+
+def _with_inputs(text: str, document: Document, home: Path) -> str:
+    count, length = 0, len(text)
+
+    def content(match: re.Match[str]) -> str:
+        nonlocal count, length
+        if match[1] is None:
+            return match[0]
+        names = (f"{match[1]}.tex", match[1])
+        path = first_file((document.path.parent / name for name in names), home)
+        if path is None or path.suffix not in (".tex", ".tikz"):
+            return match[0]  # pandoc cannot read it either, and says so
+        included = read_text(path)
+        count, length = count + 1, length + len(included)
+        _check_size(length)
+        if count > MAX_INPUTS:
+            cause = f"this has over {MAX_INPUTS} uses of \\input"
+            raise BadInput(cause, "look for a file that includes itself")
+        return _INPUT.sub(content, included)
+
+    return _INPUT.sub(content, text)
+
+
+def _check_size(count: int) -> None:
+    if count > MAX_DOCUMENT_BYTES:
+        raise BadInput(f"this is over the limit of {size(MAX_DOCUMENT_BYTES)}")

@@ -1,0 +1,87 @@
+"""pandoc's syntax tree, as the JSON that it reads and writes.
+
+A node is `{"t": kind, "c": content}`. Text.Pandoc.Definition gives the content of each kind.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+Node = dict[str, Any]
+
+NEXT_SAMPLE = "{{nextsample}}"
+REMAINING_SAMPLES = "{{remainingsamples}}"
+SAMPLE_MARKS = (NEXT_SAMPLE, REMAINING_SAMPLES)
+
+FLOATING = "floating"
+"""The class of a figure that the text flows around."""
+FORMAT = "format"
+"""The class of lines that show the layout of an input."""
+DRAWING = "tikzpicture"
+"""The name of the picture that stands for a drawing which only TeX could make."""
+
+
+class Tree(Struct, frozen=True):
+    """Blocks, with the version of the JSON that they are in."""
+
+    blocks: list[Node]
+    version: list[int]
+
+    def as_json(self) -> str:
+        return json.dumps({"pandoc-api-version": self.version, "meta": {}, "blocks": self.blocks})
+
+    def rewritten(self, change: Callable[[Node], list[Node]]) -> "Tree":
+        return Tree(rewritten(self.blocks, change), self.version)
+
+
+def node(kind: str, content: Any) -> Node:
+    return {"t": kind, "c": content}
+
+
+def attributes(*classes: str) -> list[Any]:
+    return ["", list(classes), []]
+
+
+def nodes_in(value: Any) -> Iterator[Node]:
+    """Every node in a part of the tree, parents first."""
+    if isinstance(value, dict):
+        yield value
+        yield from nodes_in(value.get("c"))
+    elif isinstance(value, list):
+        for item in value:
+            yield from nodes_in(item)
+
+
+def rewritten(value: Any, change: Callable[[Node], list[Node]]) -> Any:
+    """A copy in which each node, children first, is replaced by the nodes that `change` gives."""
+    if isinstance(value, dict):
+        return {key: rewritten(content, change) for key, content in value.items()}
+    if not isinstance(value, list):
+        return value
+    items = [rewritten(item, change) for item in value]
+    return [new for item in items for new in (change(item) if _is_node(item) else [item])]
+
+
+def plain_text(value: Any) -> str:
+    """The words in a part of the tree, without any formatting."""
+    parts = []
+    for one in nodes_in(value):
+        if one["t"] == "Str":
+            parts.append(one["c"])
+        elif one["t"] in ("Code", "Math"):
+            parts.append(one["c"][1])
+        elif one["t"] in ("Space", "SoftBreak", "LineBreak"):
+            parts.append(" ")
+    return "".join(parts).strip()
+
+
+def sample_mark(block: Node) -> str | None:
+    """The mark, if the block only says where samples go."""
+    mark = plain_text(block) if block["t"] == "Para" and len(block["c"]) == 1 else None
+    return mark if mark in SAMPLE_MARKS and block["c"][0]["t"] == "Str" else None
+
+
+def _is_node(value: Any) -> bool:
+    return isinstance(value, dict) and "t" in value
