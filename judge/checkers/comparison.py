@@ -57,6 +57,18 @@ def _lines(
     return explain.lines(rule, answer, output, *place) if place else None
 
 
+def _white_diff(
+    rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], answer: Source, output: Source
+) -> Outcome | None:
+    streams = canonical.tokens_in_lines(wanted), canonical.tokens_in_lines(got)
+    if (place := canonical.first_difference(*streams, b"\n")) is None:
+        return None
+    by_tokens = compare(Comparison(ignore_case=rule.ignore_case), answer, output)
+    if by_tokens is not ACCEPTED:
+        return by_tokens
+    return explain.rejection(f"line {place[0] + 1}: the tokens are right, but not the line breaks")
+
+
 def _unordered_lines(
     _rule: Comparison, wanted: Iterator[bytes], got: Iterator[bytes], _answer: Source, _out: Source
 ) -> Outcome | None:
@@ -79,5 +91,6 @@ _DIFFERENCES = {
     Compare.TOKENS: _tokens,
     Compare.LINES: _lines,
     Compare.EXACT: _lines,
+    Compare.WHITE_DIFF: _white_diff,
     Compare.UNORDERED_LINES: _unordered_lines,
 }

@@ -20,7 +20,7 @@ from judge.services.try_out import TestChoice, try_out
     type=options.PATH,
     multiple=True,
     callback=options.last_one,
-    help="A folder of test files, instead of the samples.",
+    help="A folder or zip file of tests, instead of the samples.",
 )
 @click.option("--watch", is_flag=True, help="Judge again whenever a file is saved.")
 @click.option(
