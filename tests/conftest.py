@@ -17,8 +17,8 @@ from judge.languages.toolchains import Toolchains
 from tests.support import Workspace, chromium
 
 SLOW_TO_START = {
-    *("chromium", "cpp", "cpp17", "cpp23", "csharp", "go", "haskell", "java", "java25"),
-    *("kotlin", "rust"),
+    *("chromium", "cpp", "cpp11", "cpp14", "cpp17", "cpp23", "csharp", "go", "haskell"),
+    *("java", "java25", "kotlin", "rust"),
 }
 """A test that needs one of these counts as slow."""
 

@@ -20,7 +20,10 @@ _BUILD_WORDS = ("source", "binary", "dir", "includes", "guard", "fast", "cache")
 _OPTION_WORDS = ("source", "binary", "dir", "main", "memory", "stack", "stack_kib")
 _RUN_WORDS = (*_OPTION_WORDS, "options")
 
-ADDED_LATER = ("cpp17", "cpp23", "csharp", "ruby", "php", "haskell", "pascal", "shell")
+ADDED_LATER = (
+    *("cpp11", "cpp14", "cpp17", "cpp23"),
+    *("csharp", "ruby", "php", "haskell", "pascal", "delphi", "shell"),
+)
 """The languages that the first release lacked.
 
 A judge.yaml may have its own definition of one, which must not be mixed with ours. A program's

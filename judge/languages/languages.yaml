@@ -72,6 +72,10 @@ languages:
       #endif
       int main() { if (std::scanf("%d %d", &a, &b) == 2) run(); }
 
+  cpp11: {like: cpp, name: C++11, standard: gnu++11}
+
+  cpp14: {like: cpp, name: C++14, standard: gnu++14}
+
   cpp17: {like: cpp, name: C++17, standard: gnu++17}
 
   cpp23:
@@ -318,6 +322,11 @@ languages:
     self_test: |
       var a, b: longint;
       begin read(a, b); writeln(a + b) end.
+
+  delphi:
+    like: pascal
+    name: Delphi
+    build: fpc -Mdelphi -O2 -Sgic -dONLINE_JUDGE -l- -v0e -FE. -o{binary} {source}
 
   shell:
     name: Shell
