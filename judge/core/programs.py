@@ -101,13 +101,17 @@ class Generation(Struct, frozen=True):
 class Grader(Struct, frozen=True):
     """Code that is built with each solution in one language, and that has the entry point.
 
-    The entry point is the file named `grader`. Where files are modules, the solution is `solution`.
+    Where files are modules, the solution is the module `solution`.
     """
 
     language: str
     """A language's id, or its code in ICPC packages, which its variants share."""
     files: tuple[tuple[str, bytes], ...]
     """The name and the content of each file."""
+    entry: str | None = "grader"
+    """The stem of the file with the entry point. None makes it a library that solutions call."""
+    is_optional: bool = False
+    """Whether a solution that has a `main` function of its own is built without the grader."""
 
 
 class BuildRules(Struct, frozen=True):
@@ -116,7 +120,9 @@ class BuildRules(Struct, frozen=True):
     constants: tuple[tuple[str, str], ...] = ()
     """The package's constants, as names and values. Each `{{name}}` in its sources is replaced."""
     headers: tuple[str, ...] = ()
-    """Include folders to search besides those of the workspace."""
+    """Include folders for the package's own programs, besides those of the workspace."""
+    generated_headers: tuple[tuple[str, bytes], ...] = ()
+    """The real path and the content of each header that the package's own tools would write."""
     additions: tuple[tuple[str, Path], ...] = ()
     """Folders of files to add to every solution, each with its language or `default`."""
     graders: tuple[Grader, ...] = ()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from judge.core.diagnostics import BadInput
 from judge.core.programs import BuildRules, Grader
 from judge.core.wording import listed
+from judge.languages.imports import has_main_function
 from judge.languages.language import CompileError, Language
 from judge.languages.staging import StagedFiles
 
@@ -37,17 +38,20 @@ def no_grader(language: Language, rules: BuildRules) -> BadInput:
 
 def with_grader(staged: StagedFiles, grader: Grader, language: Language) -> StagedFiles:
     """The solution's files with the grader's, which replace any of the same name."""
+    if grader.is_optional and _has_main(staged):
+        return staged
     folder = os.path.dirname(staged.main)
     added = {os.path.join(folder, name): text for name, text in grader.files}
     sources = [name for name in added if name.endswith(language.extensions or (".py",))]
-    main = next(name for name in sources if Path(name).stem.lower() == "grader")
+    if grader.entry is None:
+        return _with_library(staged, added, sources if language.joins_sources else [])
+    main = next(name for name in sources if Path(name).stem.lower() == grader.entry.lower())
     solution = staged.main
     if not language.joins_sources or solution in added:
         stem = "Solution" if Path(main).stem[0].isupper() else "solution"
         solution = os.path.join(folder, stem + Path(main).suffix)
     if solution in added or (language.imports == "java" and solution != staged.main):
-        name = os.path.basename(staged.main)
-        raise CompileError(f"the grader has a file called {name} too; use another name")
+        raise _name_is_taken(staged)
     files = {name: text for name, text in staged.files.items() if name != staged.main}
     files |= added | {solution: staged.files[staged.main]}
     others = dict.fromkeys((solution, *staged.others, *sources))
@@ -62,6 +66,24 @@ def with_grader(staged: StagedFiles, grader: Grader, language: Language) -> Stag
         grader=tuple(added),
         solution=solution,
     )
+
+
+def _with_library(staged: StagedFiles, added: dict[str, bytes], sources: list[str]) -> StagedFiles:
+    if staged.main in added:
+        raise _name_is_taken(staged)
+    others = tuple(dict.fromkeys((*staged.others, *sources)))
+    return replace(staged, files=staged.files | added, others=others)
+
+
+def _name_is_taken(staged: StagedFiles) -> CompileError:
+    name = os.path.basename(staged.main)
+    return CompileError(f"the grader has a file called {name} too; use another name")
+
+
+def _has_main(staged: StagedFiles) -> bool:
+    # The separator in 1'000 would be taken for a quote, and hide the rest of its line.
+    texts = (re.sub(rb"(?<=\d)'(?=\d)", b"", text) for text in staged.files.values())
+    return any(has_main_function(text.decode(errors="replace")) for text in texts)
 
 
 def grader_alone(staged: StagedFiles) -> StagedFiles:

@@ -30,6 +30,8 @@ class Scope(Struct, frozen=True):
     root: str | None = None
     """The program's own folder or file, if it was found among other people's."""
     is_test: Callable[[str], bool] = lambda _path: False
+    generated: dict[str, bytes] = {}
+    """The headers that the package's own tools would write. They replace any that are on disk."""
 
     @property
     def include_folders(self) -> tuple[str, ...]:

@@ -93,7 +93,7 @@ class Search:
         reasons: dict[str, str] = {}
         for start, include_folder in starts:
             path = os.path.normpath(os.path.join(start, reference.path))
-            if path == self._main or not os.path.isfile(path):
+            if path == self._main or not (path in self._scope.generated or os.path.isfile(path)):
                 continue
             if reason := self._objection(scanner, reference, path, include_folder):
                 reasons.setdefault(path, reason)
@@ -137,7 +137,8 @@ class Search:
                 self.second_ways.add((path, include_folder))
             return
         is_data = reference.may_be_data and not path.endswith(scanner.endings)
-        self.contents[path] = read_source(path, raw=is_data)
+        generated = self._scope.generated.get(path)
+        self.contents[path] = read_source(path, raw=is_data) if generated is None else generated
         self.include_folder_of[path] = include_folder
         if not is_data:
             self._queue.append(path)

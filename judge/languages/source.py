@@ -13,6 +13,7 @@ from judge.languages.reading import read_source
 from judge.languages.scope import Scope
 from judge.languages.search import notes_on
 from judge.languages.staging import StagedFiles, stage
+from judge.languages.testlib import with_working_testlib
 from judge.store.cache import fingerprint
 
 
@@ -84,7 +85,7 @@ class SourceReader:
         """
         members = self._members(program, is_jury)  # first, so that no forbidden link is read
         language, rules = self._catalog.language_of(program, jury=is_jury), self._build_rules
-        files = self._stage(program, members, language, is_jury)
+        files = with_working_testlib(self._stage(program, members, language, is_jury))
         language = replace(
             language,
             build_time_limit=max(language.build_time_limit, rules.build_time or 0)
@@ -114,6 +115,8 @@ class SourceReader:
             scope = replace(scope, root=str(program.submitted.root))
         elif is_own or is_jury:
             scope = replace(scope, submissions=frozenset())
+        if not (is_own or is_jury):  # or a package's random.h would hide the one in a library
+            scope = replace(scope, headers=())
         if language is special.BINARY:
             return StagedFiles({"run": read_source(program.path, raw=True)}, "run")
         if members is not None:

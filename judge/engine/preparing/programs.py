@@ -58,6 +58,7 @@ class ProblemPrograms:
             protected=frozenset(map(os.path.realpath, protected)),
             submissions=frozenset(map(os.path.realpath, submissions)),
             is_test=lambda path: path in test_files(),
+            generated=dict(problem.policy.build_rules.generated_headers),
         )
         self._reader = SourceReader(
             loaded.catalog,
