@@ -89,6 +89,14 @@ class JuryTest(Struct, frozen=True):
     output: Content | None
     """The output to show the checker. With None, the validators are shown the input instead."""
     is_valid: bool
+    is_raw: bool = False
+    """Whether the files are raw even if the tests are not, as a final newline may be the point."""
+    validates_input: bool = True
+    """Whether the input of a checker's test must be valid."""
+    only_validator: str | None = None
+    """The name of the one validator that is tested, where the problem has several."""
+    is_jurys_fault: bool = False
+    """Whether the checker must fail, as it should for an output that beats the answer."""
 
 
 class Authoring(Struct, frozen=True):

@@ -30,6 +30,8 @@ class ProblemFiles(Struct, frozen=True):
     """The file that declares the problem. Loose tests and problems in memory have none."""
     lock: Path | None = None
     """Where the lock is or would be, or None if the tests cannot be locked."""
+    hashes: Path | None = None
+    """The package's own list of its tests' hashes, which the judge only reads."""
     statement: Path | None = None
     editorial: Path | None = None
 
@@ -97,8 +99,8 @@ class Policy(Struct, frozen=True):
     """Whether a solution may write to its working folder."""
     raw_tests: bool = False
     """Whether tests are used byte for byte, and not with their encoding and line ends mended."""
-    normalises_for_validators: bool = False
-    """Whether validators get LF line ends even where the tests are raw."""
+    converts_crlf: bool = False
+    """Whether CRLF in a stored test becomes LF even where the tests are otherwise raw."""
     partial_is_accepted: bool = False
     """Whether a test that earns part of its score counts as passed."""
     checking_is_fixed: bool = False
@@ -134,6 +136,8 @@ class Problem(Struct, frozen=True):
     policy: Policy = Policy()
     authoring: Authoring = Authoring()
     files: ProblemFiles = ProblemFiles()
+    hashes: dict[str, tuple[str, str]] = {}
+    """The SHA-256 that the package demands of each test's input and answer, by the test's name."""
     origin: "Problem | None" = None
     """The whole problem, if this one has only some of its tests, or other tests."""
 

@@ -32,6 +32,8 @@ class ScoreScale(StrEnum):
     """Points with no upper bound, which the checker must give every output that it accepts."""
     OPTIONAL = "optional"
     """Points with no upper bound, which the checker may leave out."""
+    AWARDED = "awarded"
+    """Like OPTIONAL, but an output that is awarded nothing has not passed."""
     IGNORED = "ignored"
     FORBIDDEN = "forbidden"
 

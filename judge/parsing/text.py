@@ -48,6 +48,12 @@ def normalised_chunks(stream: BinaryIO, size: int = CHUNK) -> Iterator[bytes]:
         yield b"\n"
 
 
+def chunks_without_crlf(stream: BinaryIO, size: int = CHUNK) -> Iterator[bytes]:
+    """Yields the stream with each CRLF as LF, and every other byte as it is."""
+    for chunk in chunks(stream, size):
+        yield (chunk + stream.readline()).replace(b"\r\n", b"\n")
+
+
 def _as_utf8(stream: BinaryIO, size: int) -> Iterator[bytes]:
     start = stream.read(4)
     for mark, encoding in _WIDE_MARKS.items():

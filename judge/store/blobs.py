@@ -12,7 +12,15 @@ from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
 from judge.core.testcases import Content, file_of
-from judge.parsing.text import CHUNK, MARKS, chunks, is_normal, normalised, normalised_chunks
+from judge.parsing.text import (
+    CHUNK,
+    MARKS,
+    chunks,
+    chunks_without_crlf,
+    is_normal,
+    normalised,
+    normalised_chunks,
+)
 from judge.store.cache import Cache
 
 
@@ -74,6 +82,14 @@ class Blobs:
             return blob
         with blob.open() as stream:
             return self.add(normalised_chunks(stream))
+
+    def without_crlf(self, blob: Blob) -> Blob:
+        """The blob with each CRLF as LF. One that has no CR is not copied."""
+        with blob.open() as stream:
+            if not any(b"\r" in chunk for chunk in chunks(stream)):
+                return blob
+            stream.seek(0)
+            return self.add(chunks_without_crlf(stream))
 
     def add(self, content: Iterable[bytes]) -> Blob:
         """Writes the chunks to the cache as one file, and gives its blob."""

@@ -29,6 +29,7 @@ from judge.engine.preparing.copies import (
     write_copies,
 )
 from judge.engine.preparing.drift import generated_drift
+from judge.engine.preparing.hashes import hash_mismatches
 from judge.engine.preparing.programs import ProblemPrograms
 from judge.engine.preparing.tests import TestMaker
 from judge.engine.preparing.totals import ask_scorer, with_total
@@ -214,7 +215,9 @@ class PreparedProblem:
     def _make_tests(self, data: TestData) -> list[PreparedTest]:
         if data is TestData.NONE:
             return []
-        return self._validated_tests() if data is TestData.VALIDATED else self._trusted_tests()
+        tests = self._validated_tests() if data is TestData.VALIDATED else self._trusted_tests()
+        refuse_if_any_error(hash_mismatches(self.problem, tests))
+        return tests
 
     def _validated_tests(self) -> list[PreparedTest]:
         problem, emit = self.problem, self.engine.emit

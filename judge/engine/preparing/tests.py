@@ -197,4 +197,6 @@ class TestMaker:
             except Refusal as refusal:
                 diagnostics += refusal.diagnostics
         refuse_if_any_error(diagnostics)
+        if self._raw and self._problem.policy.converts_crlf:
+            return {name: self._engine.blobs.without_crlf(blob) for name, blob in blobs.items()}
         return blobs

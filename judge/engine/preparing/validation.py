@@ -1,7 +1,6 @@
 """Checking inputs with the problem's validators, and the jury's programs with their own tests."""
 
 import re
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -18,7 +17,7 @@ from judge.core.diagnostics import (
 )
 from judge.core.problem import Problem
 from judge.core.run import Output
-from judge.core.testcases import TestCase, file_of
+from judge.core.testcases import Content, TestCase, file_of
 from judge.core.verdict import Verdict
 from judge.engine.engine import Engine
 from judge.engine.plan import PreparedTest, data_files_key
@@ -86,15 +85,19 @@ class Validation:
         return list(filter(None, errors))
 
     def objection(
-        self, runner: Runner, case: TestCase, given: Blob, included_by: str = ""
+        self,
+        runner: Runner,
+        case: TestCase,
+        given: Blob,
+        included_by: str = "",
+        only: str | None = None,
     ) -> Diagnostic | None:
         """Why the input is not valid, or None if every validator accepts it.
 
         `included_by` names the group whose settings the case has been given, if not its own.
+        `only` names the one validator to ask.
         """
-        if self._problem.policy.normalises_for_validators:
-            given = self._engine.blobs.adopt(given.path, raw=False)
-        for validator in self.validators:
+        for validator in (v for v in self.validators if only in (None, v.executable.name)):
             try:
                 if reason := self._ask(runner, validator, case, given):
                     return _invalid(case, validator.executable.name, reason, included_by)
@@ -104,23 +107,38 @@ class Validation:
 
     def _run_jury_test(self, runner: Runner, jury_test: JuryTest, given: Blob) -> Diagnostic | None:
         case = jury_test.case
-        adopt = partial(self._engine.blobs.adopt, raw=self._problem.policy.raw_tests)
-        objection = self.objection(runner, case, given)
-        if jury_test.output is None:
-            cause = f"{case.name} should be rejected, but every validator accepts it"
-            return None if objection else error(cause, file=case.input_file, status=Status.FAILED)
-        if objection:
+        if jury_test.is_raw:  # then the input was not to be normalised like a test's
+            given = self._file(jury_test, case.input)
+        if jury_test.output is not None:
+            return self._test_checker(runner, jury_test, given, jury_test.output)
+        objection = self.objection(runner, case, given, only=jury_test.only_validator)
+        if jury_test.is_valid:
             return objection
-        test = PreparedTest.of(case, given, adopt(case.answer))
-        output = Output.of_file(adopt(jury_test.output).path)
+        cause = f"{case.name} should be rejected, but every validator accepts it"
+        return None if objection else error(cause, file=case.input_file, status=Status.FAILED)
+
+    def _test_checker(
+        self, runner: Runner, jury_test: JuryTest, given: Blob, content: Content
+    ) -> Diagnostic | None:
+        case = jury_test.case
+        if jury_test.validates_input and (objection := self.objection(runner, case, given)):
+            return objection
+        test = PreparedTest.of(case, given, self._file(jury_test, case.answer))
+        output = Output.of_file(self._file(jury_test, content).path)
         outcome = check_output(runner, self._programs.built_jury(), test, output)
-        has_crashed = outcome.verdict is Verdict.JE
-        if not has_crashed and (outcome.verdict is not Verdict.WA) == jury_test.is_valid:
-            return None
         wanted = "accepted" if jury_test.is_valid else "rejected"
+        wanted = "a judge error" if jury_test.is_jurys_fault else wanted
+        failures = {Verdict.JE: "a judge error", Verdict.WA: "rejected"}
+        if failures.get(outcome.verdict, "accepted") == wanted:
+            return None
         cause = f"{case.name} should be {wanted}, but is {outcome.verdict}: {outcome.message}"
-        status = Status.JUDGE_ERROR if has_crashed else Status.FAILED
-        return error(cause.removesuffix(": "), file=file_of(jury_test.output), status=status)
+        status = Status.JUDGE_ERROR if outcome.verdict is Verdict.JE else Status.FAILED
+        return error(cause.removesuffix(": "), file=file_of(content), status=status)
+
+    def _file(self, jury_test: JuryTest, content: Content) -> Blob:
+        policy, blobs = self._problem.policy, self._engine.blobs
+        blob = blobs.adopt(content, raw=policy.raw_tests or jury_test.is_raw)
+        return blobs.without_crlf(blob) if policy.converts_crlf else blob
 
     def _ask(
         self, runner: Runner, validator: JuryExecutable, case: TestCase, given: Blob

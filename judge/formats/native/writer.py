@@ -84,14 +84,9 @@ class _Import:
 
     def _validators(self) -> list[dict[str, str]]:
         kept = []
-        has_crlf = not all(_is_normal(given.path) for given, _ in self._bundle.tests.values())
         for validator in self._problem.authoring.validators:
             if validator.program not in self._bundle.programs:
                 self.tree.lose(f"{validator.program.path.name}: its language is not known")
-            elif self._problem.policy.normalises_for_validators and has_crlf:
-                self.tree.lose(
-                    f"{validator.program.path.name}: it would refuse the tests' line ends"
-                )
             else:
                 kept.append(self._jury_program(validator, "validators"))
         return kept
@@ -251,4 +246,5 @@ def _size(count: int) -> str:
 
 def _language_key(program: Program) -> dict[str, str]:
     """The spec's `language` for a program, if its file's ending does not imply it."""
-    return {"language": program.language} if program.language in ("pypy", "cpp17", "cpp23") else {}
+    variants = ("pypy", "cpp11", "cpp14", "cpp17", "cpp23", "delphi")
+    return {"language": program.language} if program.language in variants else {}
