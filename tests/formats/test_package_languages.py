@@ -14,7 +14,15 @@ from tests.support import SUM_C
 @pytest.mark.parametrize(
     ("kind", "name", "id"),
     [
+        ("cpp.g++", "a.cpp", "cpp14"),
+        ("cpp.g++11", "a.cpp", "cpp11"),
+        ("cpp.g++14", "a.cpp", "cpp14"),
         ("cpp.g++17", "a.cpp", "cpp17"),
+        ("cpp.ms2017", "a.cpp", "cpp17"),
+        ("c.gcc", "a.cpp", "c"),
+        ("pas.dpr", "a.dpr", "delphi"),
+        ("java21", "a.java", "java"),
+        ("rust.2021", "a.rs", "rust"),
         ("cpp.msys2-mingw64-9-g++17", "a.cpp", "cpp17"),
         ("cpp.gcc11-64-winlibs-g++20", "a.cpp", "cpp"),
         ("cpp.gcc14-64-msys2-g++23", "a.cpp", "cpp23"),

@@ -152,7 +152,7 @@ def test_where_testlib_comes_from(workspace, place):
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ('input-file=""', 'input-file="sum.in"', "sum.in"),
+        ('input-file=""', 'input-file="../sum.in"', "not a plain file name"),
         ('input-file=""', 'run-count="2"', "run-count"),
         ("tests/%02d<", "../%02d<", "leads out"),
         ("tests/%02d<", "absent/%02d<", "test 1 of tests is missing"),

@@ -11,7 +11,7 @@ def _detect(folder: ProblemFolder) -> bool:
 def _read(folder: ProblemFolder) -> Problem:
     from judge.formats.polygon.package import read_polygon
 
-    return read_polygon(folder.path, folder.diagnostics)
+    return read_polygon(folder.path, folder.catalog, folder.diagnostics)
 
 
 FORMAT = Format(markers=("problem.xml",), detect=_detect, read=_read)

@@ -1,7 +1,7 @@
 """problem.xml, read with complaints collected, and the files that it names."""
 
+import re
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TypeVar
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
@@ -11,32 +11,12 @@ from judge.core.limits import MIB
 from judge.core.paths import stays_within
 from judge.core.programs import Program
 from judge.core.wording import size
+from judge.formats.polygon.source_types import language_of
 from judge.parsing.values import Invalid
 
 MAX_XML_BYTES = 16 * MIB
 
 T = TypeVar("T")
-
-_LANGUAGES = (
-    ("python.pypy3*", "pypy"),
-    ("python.pypy2*", "python2"),
-    ("python.2*", "python2"),
-    ("python*", "python"),
-    ("cpp*++23*", "cpp23"),
-    ("cpp*++1[147]*", "cpp17"),
-    ("cpp.ms2017*", "cpp17"),
-    ("cpp*", "cpp"),
-    ("c.*", "c"),
-    ("javascript*", "javascript"),
-    ("java*", "java"),
-    ("kotlin*", "kotlin"),
-    ("rust*", "rust"),
-    ("go*", "go"),
-)
-"""The judge's language for each pattern of Polygon's compiler names. The first match counts.
-
-Any other source goes by its ending, as those in C#, Pascal, Haskell, Ruby and PHP do.
-"""
 
 
 class _WithoutEntities(TreeBuilder):
@@ -88,12 +68,21 @@ class Descriptor:
             raise BadInput(f"`{name}` leads out of the package", file=self.file)
         return path
 
+    def numbered(self, pattern: str, number: int) -> Path:
+        """The path that a pattern such as `tests/%02d` gives for a test's number."""
+        digits = str(number)
+        return self.path(re.sub(r"%0?([0-9]?)d", lambda m: digits.zfill(int(m[1] or 0)), pattern))
+
+    def named_file(self, element: Element) -> Path:
+        """The file at the element's `path`, with an error if it is missing."""
+        path = self.path(element.get("path", ""))
+        if not path.is_file():
+            self.error(f"`{element.get('path')}` is named, but is not in the package")
+        return path
+
     def program(self, element: Element | None) -> Program | None:
         """The program whose `source` is in this element."""
         source = None if element is None else element.find("source")
         if source is None:
             return None
-        path, kind = self.path(source.get("path", "")), source.get("type", "")
-        if not path.is_file():
-            self.error(f"`{source.get('path')}` is named, but is not in the package")
-        return Program(path, next((id for glob, id in _LANGUAGES if fnmatchcase(kind, glob)), None))
+        return Program(self.named_file(source), language_of(source.get("type", "")))

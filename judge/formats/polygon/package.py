@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -11,14 +12,18 @@ from judge.core.authoring import Authoring, Expectation, Rule, Solution
 from judge.core.diagnostics import BadInput, Diagnostic
 from judge.core.limits import MIB, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
-from judge.core.programs import BuildRules, Comparison, JuryProgram
-from judge.core.tasks import Checking, task_from
+from judge.core.programs import BuildRules, Comparison, JuryProgram, Program, check_filename
+from judge.core.tasks import Batch, Checking, Interactive, Task
 from judge.core.testcases import ScoreScale, TestCase, by_name
 from judge.core.verdict import Verdict
 from judge.core.wording import listed
 from judge.formats.format import TestIndex
 from judge.formats.polygon.descriptor import Descriptor
-from judge.formats.polygon.tests import read_testset
+from judge.formats.polygon.graders import read_graders
+from judge.formats.polygon.jury_tests import read_jury_tests
+from judge.formats.polygon.testlib import gives_points, takes_group
+from judge.formats.polygon.tests import CheckerTraits, read_testset
+from judge.languages.catalog import Catalog
 from judge.parsing import values
 
 _FAILURES = (Verdict.PARTIAL, Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.OLE, Verdict.RTE)
@@ -41,7 +46,7 @@ At least one test must get one of the tag's verdicts, and the others must be acc
 """
 
 
-def read_polygon(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
+def read_polygon(folder: Path, catalog: Catalog, diagnostics: list[Diagnostic]) -> Problem:
     """Reads the Polygon package in this folder.
 
     The result is only sound if no error was added to `diagnostics`.
@@ -52,51 +57,56 @@ def read_polygon(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
     testsets = sorted(root.findall("judging/testset"), key=lambda t: t.get("name") != "tests")
     if judging is None or not testsets or testsets[0].find("tests/test") is None:
         raise BadInput("the package has no tests", file=descriptor.file)
-    _refuse_unsupported(descriptor, judging)
-
-    limits = _limits(descriptor, testsets[0])
-    is_percent = judging.get("treat-points-from-checker-as-percent") == "true"
-    scale = ScoreScale.PERCENT if is_percent else ScoreScale.POINTS
-    index = TestIndex()
-    groups = read_testset(descriptor, testsets[0], scale, index)
-    for other in testsets[1:]:
-        if _limits(descriptor, other) == limits:
-            extra = read_testset(descriptor, other, scale, index)
-            groups += [replace(group, counts=False) for group in extra]
-        else:
-            descriptor.warn(f"the test set {other.get('name')} is left out: it has other limits")
-
     checker, interactor = (
         descriptor.program(root.find(f"assets/{r}")) for r in ("checker", "interactor")
     )
     if not checker and not interactor:
         descriptor.error("the package has no checker")
+    if root.find("assets/scorer") is not None:
+        descriptor.warn("the scorer is not run, so a score may differ from Polygon's")
+
+    limits = _limits(descriptor, testsets[0])
+    traits = _checker_traits(descriptor, judging, checker, interactor, catalog)
+    index = TestIndex()
+    groups = read_testset(descriptor, testsets[0], traits, index)
+    for other in testsets[1:]:
+        if _limits(descriptor, other) == limits:
+            extra = read_testset(descriptor, other, traits, index)
+            groups += [replace(group, counts=False) for group in extra]
+        else:
+            descriptor.warn(f"the test set {other.get('name')} is left out: it has other limits")
+
     main = descriptor.program(root.find("assets/solutions/solution[@tag='main']"))
     tests = index.tests if checker else by_name(map(TestCase.without_answer, index.tests.values()))
     if not main and not all(case.has_answer for case in tests.values()):
         descriptor.error("some answers are missing, and there is no main solution to write them")
     validators = map(descriptor.program, root.findall("assets/validators/validator"))
     max_score = sum(group.points for group in groups if group.counts)
+    well_formed = root.find("properties/property[@name='tests-wellformed'][@value='true']")
     return Problem(
         id=root.get("short-name") or folder.name,
         tests=tests,
         groups=tuple(groups),
         name=_in_english(root, "names/name").get("value") or folder.name,
-        task=task_from(JuryProgram(interactor) if interactor else None),
+        task=_task(descriptor, judging, interactor),
         checking=Checking(
             None if interactor else Comparison(), (JuryProgram(checker),) if checker else ()
         ),
         limits=limits,
-        scoring=Scoring(max_score > 0, max_score or None),
+        scoring=Scoring(max_score > 0, max_score if 0 < max_score < inf else None),
         policy=Policy(
-            BuildRules(headers=(os.path.realpath(descriptor.path("files")),)),
-            raw_tests=True,
-            normalises_for_validators=True,  # its tests have CRLF, which testlib refuses
+            BuildRules(
+                headers=(os.path.realpath(descriptor.path("files")),),
+                graders=tuple(read_graders(descriptor, catalog)),
+            ),
+            raw_tests=well_formed is None,
+            converts_crlf=True,  # Polygon runs on Windows, where a program reads CRLF as LF
             is_read_only=True,
             implies_reference=True,
         ),
         authoring=Authoring(
             validators=tuple(JuryProgram(validator) for validator in validators if validator),
+            jury_tests=tuple(read_jury_tests(descriptor)),
             reference=main,
             solutions=tuple(_solutions(descriptor)),
         ),
@@ -110,14 +120,47 @@ def read_polygon(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
     )
 
 
-def _refuse_unsupported(descriptor: Descriptor, judging: Element) -> None:
-    for key, standard in (("input-file", "stdin"), ("output-file", "stdout")):
-        if judging.get(key, "") not in ("", standard):
-            descriptor.error(f"{key}: solutions that use `{judging.get(key)}` are not supported")
+def _task(descriptor: Descriptor, judging: Element, interactor: Program | None) -> Task[Program]:
     if judging.get("run-count", "1") != "1":
         descriptor.error("run-count: Polygon's way of running a solution twice is not supported")
-    if descriptor.root.find("files/resources/file/assets/asset[@name='solution']") is not None:
-        descriptor.error("graders, which are files compiled with each solution, are not supported")
+    given = _file_name(descriptor, judging, "input-file", "stdin")
+    output = _file_name(descriptor, judging, "output-file", "stdout")
+    if interactor and (given or output):
+        descriptor.error(f"an interactive solution that uses `{given or output}` is not supported")
+    return Interactive(JuryProgram(interactor)) if interactor else Batch(given, output)
+
+
+def _file_name(descriptor: Descriptor, judging: Element, key: str, stream: str) -> str | None:
+    """The name of the file that solutions use instead of a standard stream, if they use one."""
+    name = judging.get(key, "")
+    if name in ("", stream):
+        return None
+    try:
+        check_filename(name)
+    except BadInput as refusal:
+        descriptor.error(f"{key}: {refusal}")
+    return name
+
+
+def _checker_traits(
+    descriptor: Descriptor,
+    judging: Element,
+    checker: Program | None,
+    interactor: Program | None,
+    catalog: Catalog,
+) -> CheckerTraits:
+    stated = (element.get("points") for element in judging.findall(".//*[@points]"))
+    has_points = any(descriptor.value("points", text, values.number, 0.0) for text in stated)
+    if judging.get("treat-points-from-checker-as-percent") == "true":
+        scale = ScoreScale.PERCENT
+    elif not has_points and any(map(gives_points, filter(None, (checker, interactor)))):
+        scale = ScoreScale.AWARDED
+    else:
+        scale = ScoreScale.POINTS
+    include = [descriptor.path("files"), *map(Path, catalog.include)]
+    # An interactor would get the checker's arguments too, and refuse them.
+    is_told = checker is not None and not interactor and takes_group(checker, include)
+    return CheckerTraits(scale, is_told, has_points)
 
 
 def _limits(descriptor: Descriptor, testset: Element) -> Limits:

@@ -1,26 +1,42 @@
 """A Polygon test set: its tests, generated or not, and its groups."""
 
-import re
 from graphlib import CycleError, TopologicalSorter
+from math import inf
 from xml.etree.ElementTree import Element
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.programs import Generation
-from judge.core.testcases import Aggregation, Group, ScoreScale, TestCase, TestSettings
+from judge.core.testcases import Aggregation, Args, Group, ScoreScale, TestCase, TestSettings
 from judge.formats.format import TestIndex
 from judge.formats.polygon.descriptor import Descriptor
 from judge.parsing import values
 
 
+class CheckerTraits(Struct, frozen=True):
+    """What the settings of every test depend on."""
+
+    scale: ScoreScale
+    takes_group: bool
+    """Whether the checker is to be told each test's test set and group."""
+    has_points: bool
+    """Whether any of the package's tests or groups is worth something."""
+
+
+def testset_args(testset: str | None, group: str | None) -> Args:
+    """The arguments that tell a testlib program where a test belongs."""
+    return (*(("--testset", testset) if testset else ()), *(("--group", group) if group else ()))
+
+
 def read_testset(
-    descriptor: Descriptor, testset: Element, scale: ScoreScale, index: TestIndex
+    descriptor: Descriptor, testset: Element, traits: CheckerTraits, index: TestIndex
 ) -> list[Group]:
     """The groups of a test set, in the order of their first tests. The tests go into `index`."""
     name = testset.get("name", "tests")
     by_group: dict[str, list[TestCase]] = {}
     for number, test in enumerate(testset.findall("tests/test"), 1):
-        case = _case(descriptor, testset, test, number, scale)
+        case = _case(descriptor, testset, test, number, traits)
         by_group.setdefault(test.get("group", ""), []).append(case)
     declared = {group.get("name", ""): group for group in testset.findall("groups/group")}
 
@@ -39,6 +55,10 @@ def read_testset(
             points = descriptor.value("points", element.get("points"), values.number, 0.0) or points
             scoring = Aggregation.MIN
             cases = [_with_default_worth(case, points) for case in cases]
+        if traits.scale is ScoreScale.AWARDED:
+            points = inf
+        elif traits.scale is ScoreScale.POINTS and traits.has_points:
+            cases = list(map(_passed_if_worthless, cases))
         groups.append(
             Group(full_name(group), index.add(cases), points, scoring, tuple(map(full_name, needs)))
         )
@@ -61,12 +81,22 @@ def _with_default_worth(case: TestCase, group_points: float) -> TestCase:
     )
 
 
+def _passed_if_worthless(case: TestCase) -> TestCase:
+    """The test, passed with any points if it is worth none.
+
+    On a sample, a checker that gives each test's points has only `quitp(0)` for a right output.
+    """
+    if case.settings.worth:
+        return case
+    return replace(case, settings=replace(case.settings, scale=ScoreScale.IGNORED))
+
+
 def _case(
-    descriptor: Descriptor, testset: Element, test: Element, number: int, scale: ScoreScale
+    descriptor: Descriptor, testset: Element, test: Element, number: int, traits: CheckerTraits
 ) -> TestCase:
     name = testset.get("name", "tests")
     given, answer = (
-        descriptor.path(_numbered(testset.findtext(f"{kind}-path-pattern") or default, number))
+        descriptor.numbered(testset.findtext(f"{kind}-path-pattern") or default, number)
         for kind, default in (("input", f"{name}/%02d"), ("answer", f"{name}/%02d.a"))
     )
     generation = None
@@ -74,10 +104,11 @@ def _case(
         generation = _generation(descriptor, test)
         if generation is None:
             descriptor.error(f"test {number} of {name} is missing, and no generator here makes it")
-    group = test.get("group")
+    args = testset_args(name, test.get("group"))
     settings = TestSettings(
-        validator_args=("--testset", name, *(["--group", group] if group else [])),
-        scale=scale,
+        checker_args=args if traits.takes_group else (),
+        validator_args=args,
+        scale=traits.scale,
         worth=descriptor.value("points", test.get("points"), values.number, 0.0),
     )
     is_sample = test.get("sample") == "true"
@@ -90,10 +121,6 @@ def _case(
         settings,
         is_sample,
     )
-
-
-def _numbered(pattern: str, number: int) -> str:
-    return re.sub(r"%0?([0-9]?)d", lambda match: str(number).zfill(int(match[1] or 0)), pattern)
 
 
 def _generation(descriptor: Descriptor, test: Element) -> Generation | None:
