@@ -15,10 +15,10 @@ _MARKERS = list(dict.fromkeys(marker for format in FORMATS for marker in format.
 
 
 def is_problem(folder: Path) -> bool:
-    return any(
-        (os.path.isdir if marker.endswith("/") else os.path.isfile)(folder / marker)
-        for marker in _MARKERS
-    )
+    def has(name: str) -> bool:
+        return (os.path.isdir if name.endswith("/") else os.path.isfile)(folder / name)
+
+    return any(any(map(has, one.markers)) and all(map(has, one.companions)) for one in FORMATS)
 
 
 def is_spec_name(name: str) -> bool:

@@ -61,6 +61,8 @@ class Format(Struct, frozen=True):
     detect: Callable[[ProblemFolder], bool]
     read: Callable[[ProblemFolder], Problem]
     writers: tuple[Writer, ...] = ()
+    companions: tuple[str, ...] = ()
+    """What must all lie beside a marker whose name other programs use too."""
 
 
 class TestIndex:

@@ -1,0 +1,153 @@
+"""Reading a Library Checker problem as its repository's generate.py does, but writing nothing."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from judge.core.authoring import Authoring, Expectation, Rule, Solution
+from judge.core.diagnostics import BadInput, Diagnostic, error, warning
+from judge.core.limits import GIB, Limits
+from judge.core.paths import stays_within
+from judge.core.problem import Policy, Problem, ProblemFiles
+from judge.core.programs import BuildRules, Generation, Grader, JuryProgram, Program
+from judge.core.tasks import Checking
+from judge.core.testcases import Group, TestCase, by_name, names_of
+from judge.core.verdict import Verdict
+from judge.core.wording import listed
+from judge.formats.library_checker.hashes import read_hashes
+from judge.formats.library_checker.info import Info, SolutionEntry, TestsEntry, read_info
+from judge.languages.folders import files_of
+from judge.languages.reading import read_source
+
+MEMORY_LIMIT = GIB
+"""The site's limit, which is the same for every problem."""
+
+_REFERENCE = SolutionEntry("correct.cpp")
+_VERDICTS = {
+    "AC": (Verdict.AC,),
+    "WA": (Verdict.WA,),
+    "TLE": (Verdict.TLE,),
+    "RE": (Verdict.RTE, Verdict.MLE, Verdict.OLE),
+}
+"""The judge's verdicts for each of generate.py's, which has no limit on memory or output."""
+
+
+def read_library_checker(folder: Path, diagnostics: list[Diagnostic]) -> Problem:
+    """Reads the problem in this folder. It is only sound if no error was added to `diagnostics`."""
+    spec, hashes, statement = folder / "info.toml", folder / "hash.json", folder / "task.md"
+    info = read_info(spec, diagnostics)
+    files = _Files(folder, diagnostics)
+    cases = by_name(case for entry in info.tests for case in _cases(entry, files)).values()
+    parts = {
+        "sample": [case for case in cases if case.is_sample],
+        "tests": [case for case in cases if not case.is_sample],
+    }
+    tests = by_name(case for part in parts.values() for case in part)
+    entries = {entry.name: entry for entry in (_REFERENCE, *info.solutions)}
+    solutions = [Solution(files.program(f"sol/{n}"), _expectation(e)) for n, e in entries.items()]
+    return Problem(
+        id=folder.name,
+        tests=tests,
+        groups=tuple(Group(name, names_of(part)) for name, part in parts.items() if part),
+        name=info.title or folder.name,
+        source="Library Checker",
+        checking=Checking(checkers=(JuryProgram(files.program(info.checker)),)),
+        limits=Limits(info.timelimit, MEMORY_LIMIT, GIB),
+        policy=Policy(
+            _build_rules(folder, info, diagnostics),
+            raw_tests=True,
+            converts_crlf=True,  # as in a checkout on Windows
+            is_read_only=True,
+        ),
+        authoring=Authoring(
+            validators=(JuryProgram(files.program(info.verifier)),),
+            reference=solutions[0].program,
+            solutions=tuple(solutions),
+        ),
+        files=ProblemFiles(
+            folder,
+            testdata=folder / "in",
+            solutions=folder,  # if it were sol/, no generator could include from there
+            spec=spec,
+            hashes=hashes,
+            statement=statement if statement.is_file() else None,
+        ),
+        hashes=read_hashes(hashes, tests, diagnostics),
+    )
+
+
+class _Files:
+    """Finds the files that info.toml names, with an error for each that is missing."""
+
+    def __init__(self, folder: Path, diagnostics: list[Diagnostic]) -> None:
+        self.folder = folder
+        self._diagnostics = diagnostics
+
+    def path(self, name: str) -> Path:
+        path, spec = self.folder / name, self.folder / "info.toml"
+        if not stays_within(path, self.folder):
+            raise BadInput(f"`{name}` leads out of the problem's folder", file=spec)
+        if not os.path.isfile(path):
+            self._diagnostics.append(error(f"the problem has no {name}", file=spec))
+        return path
+
+    def program(self, name: str) -> Program:
+        return Program(self.path(name), "cpp17" if name.endswith(".cpp") else None)
+
+
+def _cases(entry: TestsEntry, files: _Files) -> Iterator[TestCase]:
+    """An entry's tests, numbered from 0. The number is a generator's one argument, its seed."""
+    series = Path(entry.name).stem
+    generator = None if entry.name.endswith(".in") else files.program(f"gen/{entry.name}")
+    is_sample = series == "example"
+    for number in range(entry.number):
+        stem = f"{series}_{number:02}"
+        if generator:
+            given = files.folder / "in" / f"{stem}.in"
+            generation = Generation(generator, (str(number),), f"{entry.name} {number}")
+        else:
+            given, generation = files.path(f"gen/{stem}.in"), None
+        yield TestCase(
+            f"{'sample' if is_sample else 'tests'}/{stem}",
+            str(given),
+            str(files.folder / "out" / f"{stem}.out"),
+            has_answer=False,
+            generation=generation,
+            is_sample=is_sample,
+        )
+
+
+def _expectation(entry: SolutionEntry) -> Expectation:
+    expected = entry.expect or ("WA" if entry.wrong else "")
+    flags = {"AC": True, "WA": entry.allow_wa, "RE": entry.allow_re, "TLE": entry.allow_tle}
+    allowed = [status for status, flag in flags.items() if flag or status == expected]
+    permitted = tuple(verdict for status in allowed for verdict in _VERDICTS[status])
+    return Expectation(
+        listed(_VERDICTS[status][0] for status in ([expected] if expected else allowed)),
+        (Rule(permitted, _VERDICTS.get(expected, ())),),
+        needs_every_test=entry.allow_tle and expected not in ("", "TLE"),
+    )
+
+
+def _build_rules(folder: Path, info: Info, diagnostics: list[Diagnostic]) -> BuildRules:
+    real = Path(os.path.realpath(folder))
+    candidates = (above / "common" for above in real.parents)
+    common = next((one for one in candidates if os.path.isfile(one / "random.h")), None)
+    if common is None:
+        cause = "no folder above the problem has the repository's common/, with its headers"
+        diagnostics.append(warning(cause, "check that out too", folder))
+    return BuildRules(
+        headers=(os.path.realpath(common),) if common else (),
+        generated_headers=((str(real / "params.h"), info.params_header),),
+        graders=tuple(_graders(folder, common)),
+    )
+
+
+def _graders(folder: Path, common: Path | None) -> Iterator[Grader]:
+    """The grader for solutions that are only a function, with the header that the site adds."""
+    if os.path.isfile(folder / "grader" / "grader.cpp"):
+        paths = files_of(folder / "grader", folder)
+        if common and os.path.isfile(common / "fastio.h"):
+            paths.setdefault("fastio.h", common / "fastio.h")
+        files = tuple((name, read_source(path)) for name, path in paths.items())
+        yield Grader("cpp", files, is_optional=True)
