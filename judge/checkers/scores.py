@@ -26,7 +26,9 @@ def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Ou
         if score.value < 0 and settings.has_strict_scores:
             return f"gave the score {points(score.value)}, which is negative"
         return replace(accepted, points=score.value)
-    if score and settings.scale is ScoreScale.AWARDED:
+    if settings.scale is ScoreScale.AWARDED:
+        if score is None:
+            return replace(accepted, points=0.0)
         verdict = Verdict.AC if score.value > 0 else Verdict.PARTIAL
         return replace(
             accepted, verdict=verdict, fraction=float(score.value > 0), points=score.value

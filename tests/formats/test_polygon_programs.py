@@ -167,3 +167,22 @@ def test_checker_tests(workspace):
         "checker-tests/05 should be accepted",
         "checker-tests/06 should be a judge error",
     ]
+
+
+def test_an_acceptance_without_points_earns_none_if_no_test_has_any(workspace):
+    group = '<group name="a" points-policy="complete-group"/>'
+    files = {"files/check.py": "\n    quitp = print" + CHECKS}
+    submission = (
+        package(workspace, SAMPLE % 'group="a"', group, files=files)
+        .judge("verify", "pkg")
+        .submission
+    )
+    assert (submission["verdict"], submission["score"]) == ("AC", 0)
+
+
+@pytest.mark.needs("delphi")
+def test_delphis_dialect(workspace):
+    text = "function three: integer; begin result := 3 end;\nbegin writeln(three) end."
+    package(workspace, files={"solutions/a.dpr": text}, tags={"a.dpr": "accepted"})
+    workspace.edit("pkg/problem.xml", "cpp.g++17", "pas.dpr")
+    assert workspace.judge("verify", "pkg").of("a.dpr")["verdict"] == "AC"
