@@ -10,7 +10,7 @@ _MISSING_INCLUDE = b"#include <stdint.h>\n#line 1\n"
 
 
 def with_working_testlib(staged: StagedFiles) -> StagedFiles:
-    """The files, with the include that testlib.h lacked from 2021 to 2023.
+    """The files, with the include that testlib.h lacked from 2020 to 2023.
 
     It used `uint64_t`, which the other standard headers happened to declare until GCC 13. A newer
     testlib.h is no substitute, because its generators may print other tests.
