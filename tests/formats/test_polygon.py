@@ -1,5 +1,7 @@
 """Polygon packages. The jury's programs here imitate testlib's exits and messages."""
 
+import re
+
 import pytest
 
 from tests.support import SUM
@@ -70,6 +72,8 @@ def test_a_standard_package_has_its_tests_generated(workspace):
         1500,
         131072,
     )
+    failed = workspace.run("test", "pkg/solutions/four.py", "--only", "tests/04").stdout
+    assert re.search(r"input +expected +output\s+4 1 +5 +4\n", failed), failed
     assert workspace.judge("test", "pkg/solutions/sum.py").verdicts == {"tests/01": "AC"}
     assert sorted(workspace.root.rglob("*")) == before
 
