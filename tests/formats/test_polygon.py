@@ -78,6 +78,21 @@ def test_a_standard_package_has_its_tests_generated(workspace):
     assert sorted(workspace.root.rglob("*")) == before
 
 
+def test_a_generator_that_writes_many_files_runs_once(workspace):
+    many = "import os\nn = os.urandom(8).hex()\nfor name in '12': open(name, 'w').write(n)"
+    tests = "".join(f'<test method="generated" cmd="many" from-file="{n}"/>' for n in "12")
+    files = {
+        "files/many.py": many,
+        "solutions/sum.py": "print(0)",
+        "solutions/echo.py": "print(input())",
+    }
+    (package(workspace, tests, files=files, tags={"echo.py": "rejected"}) / "pkg/tests/01").unlink()
+    workspace.write({"pkg/files/check.py": "import sys; exit(open(sys.argv[2]).read())"})
+    first, second = workspace.judge("verify", "pkg").of("echo.py")["tests"]
+    assert len(first["message"]) == 16
+    assert first["message"] == second["message"]
+
+
 def test_tags(workspace):
     tags = {"a.py": "rejected", "b.py": "time-limit-exceeded-or-accepted", "c.py": "wrong-answer"}
     files = {"solutions/a.py": "1 / 0", "solutions/b.py": SUM, "solutions/c.py": "1 / 0"}

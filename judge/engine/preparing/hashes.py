@@ -11,8 +11,9 @@ def hash_mismatches(problem: Problem, tests: Iterable[PreparedTest]) -> Iterator
     """An error for each test that is not the one its package means. Nothing may be judged on it."""
     for test in tests if problem.files.hashes else ():
         case, reference = test.case, problem.authoring.reference
-        if test.name not in problem.hashes or case != problem.whole.tests.get(test.name):
-            continue
+        declared = problem.whole.tests.get(test.name)
+        if test.name not in problem.hashes or not declared or declared.input != case.input:
+            continue  # it is one of the user's own
         given, answer = problem.hashes[test.name]
         if test.input.digest != given and case.generation:
             what, file = f"what `{case.generation.command}` prints", case.generation.generator.path
