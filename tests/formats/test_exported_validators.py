@@ -100,3 +100,23 @@ def test_a_solution_may_read_until_the_interactor_has_finished(workspace):
         assert process.stdout.read() == b"bye\n"
         watchdog.cancel()
     assert process.returncode == 42
+
+
+def test_a_checker_and_a_validator_in_the_protocol_of_cms(workspace):
+    spec = "checker: {program: c.py, protocol: cms}\nvalidator: {program: v.py, protocol: cms}"
+    files = {"c.py": "import sys; print(open(sys.argv[1]).read())"}
+    files["v.py"] = "import os, sys; sys.exit(open(sys.argv[1]).read() == os.environ.get('BAD'))"
+    run = exported(workspace.problem(spec, files), "icpc", "output_validator")
+    assert ask(run, workspace / "a", "0.5", ["score=8"]) == (42, {"score.txt": 4})
+    assert ask(run, workspace / "b", "0", ["score=8"]) == (43, {})
+    validate = built(workspace / "out/input_validators/validator1")
+    codes = [subprocess.run([validate, "BAD=x"], input=text).returncode for text in (b"x", b"y")]
+    assert codes == [43, 42]
+
+
+def test_white_diff_and_what_cannot_be_exported_of_cms(workspace):
+    workspace.problem("checker: white-diff\nmacro: EVAL", {"solutions/sum.py": "print(' 3')"})
+    assert "EVAL" in workspace.judge("export", "sum", "-o", "out").warnings
+    assert workspace.judge("verify", "out").code == 0
+    workspace.problem("interactor: {program: m.py, protocol: cms}", {"m.py": ""})
+    assert "standard input and output" in workspace.judge("export", "sum", "-o", "no").errors

@@ -6,7 +6,7 @@ from typing import Any
 
 from judge.core.limits import MIB
 from judge.core.programs import Comparison, JuryProgram, Program
-from judge.core.tasks import named_files
+from judge.core.tasks import Interactive, named_files
 from judge.formats.bundle import Bundle
 from judge.formats.native.constants import is_constant
 from judge.formats.native.importing.expectations import solution_entry
@@ -46,8 +46,8 @@ class _Import:
             "output_file": output_file,
             "graders": "graders" if self._graders else None,
             "checker": self._checker(),
-            "interactor": problem.task.interactor
-            and self._jury_program(problem.task.interactor, "interactor"),
+            "macro": problem.policy.build_rules.macro,
+            "interactor": self._interactor(),
             "passes": problem.task.passes if problem.task.passes > 1 else None,
             "output_only": problem.is_output_only,
             "validator": validators,
@@ -68,6 +68,13 @@ class _Import:
         self.tree.add(folder, files)
         entry = {"program": f"{folder}/{name}", "protocol": declared.protocol}
         return entry | _language_key(declared.program)
+
+    def _interactor(self) -> dict[str, str] | None:
+        task = self._problem.task
+        if not isinstance(task, Interactive):
+            return None
+        entry = self._jury_program(task.interactor, "interactor")
+        return entry | ({"user_io": "fifo_io"} if task.has_fifo_args else {})
 
     def _checker(self) -> dict[str, Any] | None:
         problem = self._problem

@@ -35,6 +35,8 @@ def _note_losses(draft: Draft) -> None:
             f"the named files: the format has only standard input and output, so change the "
             f"statement and the package's solutions not to use {files}"
         )
+    if macro := problem.policy.build_rules.macro:
+        draft.tree.lose(f"the macro {macro}: other judges do not define it")
     if problem.constants:
         draft.tree.lose("the uses of constants: their values are written into the files")
     if problem.time_multipliers:
