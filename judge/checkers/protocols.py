@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from judge.checkers.misuse import is_usage_error
 from judge.checkers.report_file import with_report
-from judge.checkers.scores import Score, scored
+from judge.checkers.scores import Score, scored, with_points_info
 from judge.core.diagnostics import JudgeError
 from judge.core.hints import with_hints
 from judge.core.limits import Limits
@@ -164,6 +164,10 @@ def _testlib_outcome(checker: JuryExecutable, run: Run, settings: TestSettings) 
     match = re.search(rb"^points[ \t]+(\S+)[ \t]*(.*)", run.stderr, re.MULTILINE)
     if not match:
         return "exited with code 7, but did not print `points X`"
+    if match[1].startswith(b"points_info="):
+        return with_points_info(
+            replace(accepted, message=message.removeprefix("points ")), settings
+        )
     return _with_score(replace(accepted, message=beginning(match[2])), match[1], None, settings)
 
 

@@ -17,6 +17,16 @@ class Score(Struct, frozen=True):
     """What the value means, or None if the test's settings decide that."""
 
 
+def with_points_info(accepted: Outcome, settings: TestSettings) -> Outcome | str:
+    """The outcome of testlib's `quitpi`, which accepts an output and leaves its score to a scorer.
+
+    It is only a pass where the test has no points, since nothing says how many were earned.
+    """
+    if settings.worth == 0 or settings.scale is ScoreScale.IGNORED:
+        return scored(accepted, None, settings)
+    return "called `quitpi`, whose text is no score; call `quitp` or `quitf` instead"
+
+
 def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Outcome | str:
     """An accepted output's outcome with its score, or else what is wrong with that score."""
     if settings.scale is ScoreScale.UNBOUNDED or (score and settings.scale is ScoreScale.OPTIONAL):

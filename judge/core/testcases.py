@@ -46,6 +46,8 @@ class TestSettings(Struct, frozen=True):
     files: str | None = None
     """A folder of data files, which are put in the solution's working folder."""
     checker_args: Args = ()
+    interactor_args: Args | None = None
+    """The interactor's arguments, if they are not the checker's."""
     only_checker: str | None = None
     """The name of the one checker to use, where the problem has several."""
     comparison: Comparison | None = None

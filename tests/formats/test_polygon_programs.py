@@ -4,7 +4,7 @@ import pytest
 
 from judge.languages.staging import StagedFiles
 from judge.languages.testlib import with_working_testlib
-from tests.formats.test_polygon import CHECKS, SAMPLE, package
+from tests.formats.test_polygon import CHECKS, SAMPLE, package, source
 
 WELL_FORMED = '<properties><property name="tests-wellformed" value="true"/></properties>'
 
@@ -117,6 +117,28 @@ def test_the_checker_is_told_the_group_if_its_testlib_takes_it(workspace, header
     package(workspace, SAMPLE % 'group="g"', files=files)
     workspace.edit("pkg/problem.xml", "cpp.g++17", "c.gcc")
     assert workspace.judge("verify", "pkg").verdict == "AC"
+
+
+def test_the_checker_is_told_the_group_and_the_interactor_is_not(workspace):
+    files = {
+        "files/check.c": "int registerTestlibCmd, getGroup; int main(int n) { return n != 8; }",
+        "files/testlib.h": "// checker.setGroup(argv[++i]);",
+        "files/i.py": "import sys; print(1, 2, flush=True); input(); exit(len(sys.argv) != 4)",
+    }
+    assets = f"<interactor>{source('files/i.py')}</interactor>"
+    package(workspace, SAMPLE % 'group="g"', assets=assets, files=files)
+    workspace.edit("pkg/problem.xml", "cpp.g++17", "c.gcc")
+    assert workspace.judge("verify", "pkg").verdict == "AC"
+
+
+@pytest.mark.parametrize(
+    ("points", "verdict", "says"),
+    [("", "AC", "points_info=a=1 fine"), ('points="5"', "JE", "quitpi")],
+)
+def test_quitpi(workspace, points, verdict, says):
+    package(workspace, SAMPLE % points).write({"a.py": "print('points points_info=a=1 fine')"})
+    test = workspace.judge("submit", "a.py", "-p", "pkg").test
+    assert (test["verdict"], says in test["message"]) == (verdict, True)
 
 
 def test_an_old_testlib_gets_the_include_that_it_lacks(workspace):

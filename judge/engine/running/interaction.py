@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from judge.checkers.protocols import JuryExecutable
 from judge.core.results import Outcome
 from judge.core.run import Fault, Output, Run, Stop, find_fault, is_borderline
+from judge.core.testcases import TestSettings
 from judge.core.verdict import Verdict
 from judge.core.wording import duration
 from judge.engine.plan import JudgePlan, PreparedTest
@@ -89,9 +90,15 @@ def _dialogue(
 
     command = solution_command(runner, plan, test)
     output = f"{feedback_dir}/{_INTERACTOR_OUTPUT}"
-    theirs = interactor.command(stdin, output, test.answer.path, feedback_dir, test.settings)
+    theirs = interactor.command(stdin, output, test.answer.path, feedback_dir, _settings(test))
     with runner.machine_lock.alone() if alone else runner.machine_lock:
         return converse(runner, command, theirs, lambda run: not interactor.may_have_accepted(run))
+
+
+def _settings(test: PreparedTest) -> TestSettings:
+    """The test's settings as the interactor is to have them."""
+    args = test.settings.interactor_args
+    return test.settings if args is None else replace(test.settings, checker_args=args)
 
 
 def _judged(
@@ -104,7 +111,7 @@ def _judged(
     run, borderline = dialogue.solution, is_borderline(dialogue.solution, plan.limits)
     is_final = not plan.jury.checking.checkers and not (feedback_dir / NEXT_PASS).exists()
     outcome = interactor.outcome(
-        dialogue.interactor, feedback_dir, test.settings, is_final=is_final
+        dialogue.interactor, feedback_dir, _settings(test), is_final=is_final
     )
     fault = find_fault(run, plan.limits, plan.solution.language.runtime)
     if fault and not _interactor_decides(interactor, dialogue, outcome):

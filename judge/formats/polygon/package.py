@@ -21,7 +21,7 @@ from judge.formats.format import TestIndex
 from judge.formats.polygon.descriptor import Descriptor
 from judge.formats.polygon.graders import read_graders
 from judge.formats.polygon.jury_tests import read_jury_tests
-from judge.formats.polygon.testlib import gives_points, takes_group
+from judge.formats.polygon.testlib import gives_points, reads_group, takes_group
 from judge.formats.polygon.tests import CheckerTraits, read_testset
 from judge.languages.catalog import Catalog
 from judge.parsing import values
@@ -158,8 +158,12 @@ def _checker_traits(
     else:
         scale = ScoreScale.POINTS
     include = [descriptor.path("files"), *map(Path, catalog.include)]
-    # An interactor would get the checker's arguments too, and refuse them.
-    is_told = checker is not None and not interactor and takes_group(checker, include)
+    # Once imported, an interactor gets these arguments too and refuses them, so only if needed.
+    is_told = (
+        checker is not None
+        and takes_group(checker, include)
+        and (not interactor or reads_group(checker))
+    )
     return CheckerTraits(scale, is_told, has_points)
 
 

@@ -20,10 +20,14 @@ def takes_group(checker: Program, include_folders: list[Path]) -> bool:
     return header is not None and b"checker.setGroup(" in read_source(header)
 
 
+def reads_group(checker: Program) -> bool:
+    return _mentions(checker.path, r"checker\s*\.\s*(?:group|testset)|get(?:Group|Testset)")
+
+
 def gives_points(checker: Program) -> bool:
     return _mentions(checker.path, "quitp")
 
 
-def _mentions(source: Path, name: str) -> bool:
+def _mentions(source: Path, pattern: str) -> bool:
     text = read_source(source).decode(errors="replace") if source.is_file() else ""
-    return re.search(rf"\b{name}\b", without_comments_and_strings(text)) is not None
+    return re.search(rf"\b(?:{pattern})\b", without_comments_and_strings(text)) is not None

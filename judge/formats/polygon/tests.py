@@ -107,6 +107,7 @@ def _case(
     args = testset_args(name, test.get("group"))
     settings = TestSettings(
         checker_args=args if traits.takes_group else (),
+        interactor_args=(),  # testlib.h refuses them there
         validator_args=args,
         scale=traits.scale,
         worth=descriptor.value("points", test.get("points"), values.number, 0.0),
