@@ -208,3 +208,21 @@ def test_delphis_dialect(workspace):
     package(workspace, files={"solutions/a.dpr": text}, tags={"a.dpr": "accepted"})
     workspace.edit("pkg/problem.xml", "cpp.g++17", "pas.dpr")
     assert workspace.judge("verify", "pkg").of("a.dpr")["verdict"] == "AC"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "solution"),
+    [
+        ("main.py", "import solution; print(solution.THREE)", "THREE = 3"),
+        ("three.py", "THREE = 3", "import three; print(three.THREE)"),
+    ],
+)
+def test_an_import_with_resources_and_validator_tests_verifies(workspace, name, text, solution):
+    files = {f"files/{name}": text, "solutions/sum.py": solution, "v/01": "1 2\n", "v/02": "\r"}
+    with_resources(package(workspace, files=files), [(name, "python.*")])
+    add(workspace, "</validator>", jury_testset("v", ['"valid"', '"invalid"']))
+    imported = workspace.judge("import", "pkg")
+    assert "tests of valid inputs" in imported.warnings
+    assert ("the graders: only" in imported.warnings) == (name != "main.py")
+    outcome = workspace.judge("verify", "sum")
+    assert (outcome.code, outcome.verdict) == (0, "AC")

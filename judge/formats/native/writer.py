@@ -164,6 +164,8 @@ class _Import:
             "the static validator": problem.checking.static_validator,
             "include/: only the package's own solutions have those files": build_rules.additions
             and not self._graders,
+            "the graders: only the package's own solutions have those files": build_rules.graders
+            and not self._graders,
             "solutions in languages that have no grader: they are now refused": self._graders
             and not (build_rules.needs_grader or build_rules.languages),
             "the limit on languages": build_rules.languages

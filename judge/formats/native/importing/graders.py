@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from judge.core.programs import Grader
 from judge.formats.bundle import Bundle
 from judge.formats.drivers import is_driver
 from judge.languages.folders import files_of, substituted
@@ -25,14 +26,14 @@ def graders_of(bundle: Bundle) -> dict[str, dict[str, bytes]]:
     all of them can, and they cover the package's solutions.
     """
     problem, rules = bundle.problem, bundle.problem.policy.build_rules
-    graders = {grader.language: dict(grader.files) for grader in rules.graders}
+    graders = {grader.language: _with_usual_entry(grader) for grader in rules.graders}
     for code, folder in rules.additions:
         paths = files_of(folder, problem.files.folder)
         files = {n: substituted(read_source(path), problem.constants) for n, path in paths.items()}
         graders[code] = _as_grader(code, files)
     solutions = (bundle.programs.get(solution.program) for solution in problem.authoring.solutions)
     codes = {staged.language.package_code for staged in solutions if staged}
-    if rules.additions and not (all(graders.values()) and codes <= graders.keys()):
+    if not rules.needs_grader and not (all(graders.values()) and codes <= graders.keys()):
         return {}
     return {code.replace("python3", "python"): files for code, files in graders.items()}
 
@@ -41,6 +42,14 @@ def added_names(bundle: Bundle, code: str) -> list[str]:
     """The names of the files that the package adds to each solution in this language."""
     folder = dict(bundle.problem.policy.build_rules.additions).get(code)
     return list(files_of(folder)) if folder else []
+
+
+def _with_usual_entry(grader: Grader) -> dict[str, bytes]:
+    """The grader's files with its entry point called grader, or none if that cannot be done."""
+    files = dict(grader.files)
+    if grader.is_optional or grader.entry is None:
+        return {}
+    return files if grader.entry.lower() == "grader" else _as_grader(grader.language, files)
 
 
 def _as_grader(code: str, files: dict[str, bytes]) -> dict[str, bytes]:

@@ -38,7 +38,9 @@ class ImportedTests:
     def add_jury_tests(self, *, has_all_validators: bool) -> None:
         for test in self._problem.authoring.jury_tests:
             folder = self._folder_for(test)
-            if test.output is None and not has_all_validators:
+            if not test.validates_input or (test.output is None and test.is_valid):
+                self._tree.lose("the checker's tests, and the validator's tests of valid inputs")
+            elif test.output is None and not has_all_validators:
                 self._tree.lose("the invalid inputs, because a validator is not carried over")
             elif folder is None:
                 self._tree.lose("tests of the jury whose arguments are not those of any group")
