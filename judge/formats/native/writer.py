@@ -14,7 +14,6 @@ from judge.formats.native.importing.graders import added_names, graders_of
 from judge.formats.native.importing.testdata import ImportedTests
 from judge.formats.tree import Tree
 from judge.languages.folders import substituted
-from judge.parsing.text import is_normal
 from judge.store.files import read_regular
 
 

@@ -62,7 +62,8 @@ class ImportedTests:
         config = group_scoring(self._problem, group, self._tree)
         config["requires"] = [self.names[name] for name in group.requires if name in self.names]
         arguments = Counter(_arguments(case.settings) for case in cases)
-        if len(arguments) > 1:
+        has_own_args = group.validator_args is not None  # which hold for the tests that it shares
+        if len({pair[1] if has_own_args else pair for pair in arguments}) > 1:
             self._tree.lose(f"arguments that differ from test to test in {group.name}")
         validator_args, checker_args = arguments.most_common(1)[0][0]
         config["validator_args"] = list(group.validator_args or validator_args)
