@@ -56,6 +56,10 @@ class Score(NamedTuple):
     out_of: float | None = None
 
 
+POINTS_INFO = Score(1, 1)
+"""Stands for testlib's `quitpi`, which accepts an output, but has text in place of a score."""
+
+
 class Program:
     """One of the programs in plan.json. `run` sets its exit `code` and its `message`."""
 
@@ -124,7 +128,7 @@ class Program:
             return None
         points = re.search(r"^points[ \t]+(\S+)", self.message, re.M)
         if self.code == TESTLIB_POINTS and points:
-            return Score(number(points[1]))
+            return POINTS_INFO if points[1].startswith("points_info=") else Score(number(points[1]))
         self.check_no_crash()
         if self.is_usage_error():
             raise JuryError("the program did not understand its arguments")
@@ -213,6 +217,9 @@ def fraction_of(score: Score | None, options: dict[str, str]) -> float:
 def write_score(score: Score | None, options: dict[str, str]) -> None:
     """Passes on the score of an accepted output. Raises Wrong if it must be full, and is not."""
     wanted, name = options.get("score"), "score.txt"
+    has_points = (wanted or options.get("full_score")) and options.get("out_of") != "ignored"
+    if score is POINTS_INFO and has_points and wanted != "0.0":
+        raise JuryError("the program called `quitpi`, whose text is no score")
     if wanted == "raw":
         if score is None or score.out_of:
             raise JuryError("the program gave no score")
