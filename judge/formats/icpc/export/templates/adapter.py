@@ -206,6 +206,8 @@ def fraction_of(score: Score | None, options: dict[str, str]) -> float:
     """The share of a test's points that a score earns."""
     if score is None or options.get("out_of") == "ignored":
         return 1.0
+    if score is POINTS_INFO:
+        raise JuryError("the program called `quitpi`, whose text is no score")
     stated = float(options.get("out_of", 0))
     # testlib's `_pc(n)` is a percentage, unless the test says what its scores are out of.
     most = (stated if score.out_of != 1 else 0) or score.out_of or 1
@@ -217,9 +219,6 @@ def fraction_of(score: Score | None, options: dict[str, str]) -> float:
 def write_score(score: Score | None, options: dict[str, str]) -> None:
     """Passes on the score of an accepted output. Raises Wrong if it must be full, and is not."""
     wanted, name = options.get("score"), "score.txt"
-    has_points = (wanted or options.get("full_score")) and options.get("out_of") != "ignored"
-    if score is POINTS_INFO and has_points and wanted != "0.0":
-        raise JuryError("the program called `quitpi`, whose text is no score")
     if wanted == "raw":
         if score is None or score.out_of:
             raise JuryError("the program gave no score")
