@@ -129,6 +129,7 @@ def test_the_checker_is_told_the_group_and_the_interactor_is_not(workspace):
     package(workspace, SAMPLE % 'group="g"', assets=assets, files=files)
     workspace.edit("pkg/problem.xml", "cpp.g++17", "c.gcc")
     assert workspace.judge("verify", "pkg").verdict == "AC"
+    assert "interactor's own arguments" in workspace.judge("import", "pkg").warnings
 
 
 @pytest.mark.parametrize(

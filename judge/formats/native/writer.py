@@ -161,6 +161,10 @@ class _Import:
             "the solutions' arguments": any(settings.args for settings in all_settings),
             "the tests' .files folders": any(settings.files for settings in all_settings),
             "the static validator": problem.checking.static_validator,
+            "the interactor's own arguments: it gets the checker's, and may refuse them": (
+                problem.task.interactor
+                and any(one.interactor_args not in (None, one.checker_args) for one in all_settings)
+            ),
             "include/: only the package's own solutions have those files": build_rules.additions
             and not self._graders,
             "the graders: only the package's own solutions have those files": build_rules.graders
