@@ -40,6 +40,7 @@ def verify(engine: Engine, loaded: LoadedProblem) -> Generator[SubmissionResult,
     programs, lock = list(expectations), read_lock(problem.files.lock)
     skipped: dict[Diagnostic, list[str]] = {}
     typos: dict[str, None] = {}
+    slow_in_cpython: list[str] = []
     with prepare(engine, loaded, programs, TestData.VALIDATED) as prepared:
         if not programs:
             fix = "add one to its solutions/"
@@ -47,7 +48,10 @@ def verify(engine: Engine, loaded: LoadedProblem) -> Generator[SubmissionResult,
         _check_against_lock(prepared, lock)
         with closing(prepared.judge_own(programs)) as results:
             for result in results:
-                yield _assessed(engine, result, expectations[result.program])
+                assessed = _assessed(engine, result, expectations[result.program])
+                yield assessed
+                if _may_need_pypy(assessed):
+                    slow_in_cpython.append(result.name)
                 for diagnostic in thin_margins(result):
                     engine.emit(diagnostic)
                 _note_refusal(engine, result, skipped)
@@ -55,6 +59,8 @@ def verify(engine: Engine, loaded: LoadedProblem) -> Generator[SubmissionResult,
                     typos |= dict.fromkeys(mistyped_options(test.message))
     for typo in typos:
         engine.emit(warning(f"in the checker or interactor, {typo}", file=problem.files.spec))
+    if slow_in_cpython:
+        engine.emit(_pypy_warning(slow_in_cpython))
     for cause, names in skipped.items():
         engine.emit(warning(f"skipping {listed(names, 'and')}: {cause.message}", cause.fix))
 
@@ -97,6 +103,20 @@ def _assessed(
         cause = f"with time scaled by {scale:g}, {listed(assessment.misses, 'and')}"
         engine.emit(warning(cause, file=result.program.path))
     return replace(result, assessment=assessment)
+
+
+def _may_need_pypy(result: SubmissionResult) -> bool:
+    """Whether a package's solution, timed on a contest's machine, is too slow under CPython."""
+    surprise = result.assessment.surprise if result.assessment else None
+    is_too_slow = surprise is not None and surprise.verdict is Verdict.TLE
+    return is_too_slow and result.language == "python" and bool(result.problem.authoring.timing)
+
+
+def _pypy_warning(names: list[str]) -> Diagnostic:
+    return warning(
+        f"{listed(names, 'and')} may need PyPy, which most ICPC contests use for Python",
+        "put `languages: {pypy: {extensions: [.py]}}` in judge.yaml",
+    )
 
 
 def _note_refusal(

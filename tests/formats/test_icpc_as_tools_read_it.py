@@ -269,3 +269,33 @@ def test_python_2_is_skipped_and_gets_no_false_verdict(workspace):
     verdicts = [outcome.of(name)["verdict"] for name in ("old.py", "reads.py", "new.py")]
     assert (outcome.code, verdicts) == (0, ["SKIPPED", "SKIPPED", "AC"])
     assert "python2" in outcome.warnings
+
+
+@pytest.mark.parametrize("names", [("2.in", "2.ans"), ("group", "testdata.yaml")])
+def test_links_to_missing_tests_get_one_message(workspace, names):
+    package(workspace, TIMED)
+    for name in (*names, "2.png"):
+        (workspace / "pkg/data/secret" / name).symlink_to(f"../gone/{name}")
+    (message,) = workspace.judge("verify", "pkg").messages("error")
+    assert "links to ../gone/" in message
+    assert "2 such links" in message
+
+
+def test_a_link_to_a_test_that_is_yet_to_be_generated(workspace):
+    listing = "data: {sample: {data: {a: {in: 2 2}}}, secret: {include: [a]}}"
+    package(workspace, TIMED, {"generators/generators.yaml": listing})
+    for name in ("a.in", "a.ans"):
+        (workspace / "pkg/data/secret" / name).symlink_to(f"../sample/{name}")
+    assert workspace.judge("verify", "pkg").verdicts["secret/a"] == "AC"
+
+
+@pytest.mark.needs("pypy")
+@pytest.mark.slow
+def test_a_python_solution_that_is_too_slow_gets_the_line_for_pypy(workspace):
+    source = f"import sys\nwhile sys.implementation.name != 'pypy': pass\n{SUM}"
+    package(workspace, "", {".timelimit": "0.2", OK: source})
+    line = "languages: {pypy: {extensions: [.py]}}"
+    assert line in workspace.judge("verify", "pkg").text
+    workspace.write({"judge.yaml": line, "pkg/.timelimit": "5"})
+    outcome = workspace.judge("verify", "pkg")
+    assert (outcome.code, outcome.warnings) == (0, "")

@@ -17,6 +17,9 @@ from judge.formats.icpc.metadata import Metadata
 from judge.formats.icpc.settings import CASE_KEYS, GROUP_KEYS, nearest, settings_from
 from judge.parsing.fields import Field
 
+_READ_ENDINGS = (".in", ".ans", ".out", ".yaml", ".files", "")
+"""The endings of the files and folders in data/ that bear on verdicts."""
+
 
 class Folder(Struct, frozen=True):
     """A folder under data/, with its configuration, and its tests and subfolders in order."""
@@ -47,7 +50,7 @@ class Folder(Struct, frozen=True):
 
 
 class DataReader:
-    """Reads a package's data/ folder. Call `tests`, and pass its result to `jury_tests`.
+    """Reads a package's data/ folder. Call `tests`, then `jury_tests`, then `check_broken_links`.
 
     What is stored counts, as it does on a contest's server. generators.yaml supplies the rest.
     """
@@ -60,6 +63,7 @@ class DataReader:
         self._checkers = checkers
         self._outputs: dict[str, Content] = {}
         """The `.out` file of each test that has one."""
+        self._broken_links: list[Path] = []
         self._listed, self._rules = self._generators()
         self._top = self._config(self._data, self._listed)
 
@@ -95,6 +99,16 @@ class DataReader:
         for case in tests.cases():
             if case.is_sample and case.has_answer and case.name in self._outputs:
                 yield JuryTest(case, self._outputs[case.name], is_valid=True)
+
+    def check_broken_links(self) -> None:
+        """Gives one error for all the links to missing tests, since they often have one cause."""
+        if self._broken_links:
+            first, *others = self._broken_links
+            cause = f"this links to {first.readlink()}, which does not exist"
+            if others:
+                cause += f"; data/ has {len(self._broken_links):,} such links"
+            fix = "get the whole package again, or run the script that makes its tests"
+            self._package.diagnostics.append(error(cause, fix, first))
 
     def _generators(self) -> tuple[ListedGroup, Rules]:
         """What generators.yaml lists. A package that stores its secret tests can do without."""
@@ -132,6 +146,11 @@ class DataReader:
         folders = {entry.name for entry in listing if entry.suffix != ".files" and entry.is_dir()}
         stems = {name[:-3] for name in names - folders if name.endswith(".in")}
         listed = listed.numbered_as(stems, folders)
+        for link in (entry for entry in listing if entry.is_symlink() and not entry.exists()):
+            if link.stem in listed.tests:  # an included test whose original is yet to be made
+                names.remove(link.name)
+            elif link.suffix in _READ_ENDINGS:
+                self._broken_links.append(link)
         self._check_answers(path, names - folders, stems | listed.tests.keys())
         shared = self._settings(ancestors)
         parts: dict[str, Folder | TestCase] = {}

@@ -32,6 +32,8 @@ def read_icpc(source: ProblemFolder) -> Problem:
     extra = domjudge.read_settings(package, metadata, has_checker=bool(checkers))
     data = DataReader(package, metadata, [checker.program.path.name for checker in checkers])
     tests = data.tests()
+    jury_tests = tuple(data.jury_tests(tests))
+    data.check_broken_links()
     index = TestIndex()
     scheme = _scheme(package, metadata, tests, index)
     _check_has_tests(package, index)
@@ -80,7 +82,7 @@ def read_icpc(source: ProblemFolder) -> Problem:
         ),
         authoring=Authoring(
             validators=_input_validators(package),
-            jury_tests=tuple(data.jury_tests(tests)),
+            jury_tests=jury_tests,
             reference=_reference(package, index, submissions),
             solutions=tuple(submissions.solutions),
             timing=_timing(metadata, submissions, is_inferred=extra.time_limit is None),
