@@ -261,7 +261,7 @@ def test_in_a_legacy_package_the_first_failure_meets_an_expectation(workspace):
 def test_python_2_is_skipped_and_gets_no_false_verdict(workspace):
     files = {
         "submissions/accepted/old.py": "print sum(map(int, raw_input().split()))",
-        "submissions/accepted/reads.py": "print(sum(map(int, raw_input().split())))",
+        "submissions/accepted/reads.py": "read = raw_input\nprint(sum(map(int, read().split())))",
         "submissions/accepted/new.py": f'"""\nprint the sum\n"""\nxrange = range\nxrange(1)\n{SUM}',
         "input_validators/v/main.py": "print 'ok'",
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 from judge.core.diagnostics import BadInput
 from judge.languages.reading import read_source
 
-_SIGNS = re.compile(rb"(?m)(?:^|:)\s*print\s+[^\s(=]|\b(?:raw_input|xrange)\(|^\s*except [\w.]+, ")
+_SIGNS = re.compile(rb"(?m)(?:^|:)\s*print\s+[^\s(=]|\b(?:raw_input|xrange)\b|^\s*except [\w.]+, ")
 _GONE = {"raw_input", "xrange"}
 
 
