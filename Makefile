@@ -8,7 +8,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 # Quotes a value for the shell, whatever is in it.
 quoted = '$(subst ','\'',$(value $(1)))'
 
-.PHONY: help judge submit serve lock test lint bench
+.PHONY: help judge submit serve pdf lock test lint bench
 .DEFAULT_GOAL := help
 
 help: ## List these targets. ARGS='...' passes options to most
@@ -24,6 +24,9 @@ submit: $(VENV)/.installed ## Judge FILE=<path>, on problem P=<id> if its folder
 
 serve: $(VENV)/.installed-web ## Read problems and submit solutions in a browser
 	@$(BIN)/judge serve $(ARGS)
+
+pdf: $(VENV)/.installed-pdf ## Print every problem, or one with P=<id>, to build/problems.pdf
+	@$(BIN)/judge pdf $(if $(value P),$(call quoted,P)) -o build/problems.pdf $(ARGS)
 
 lock: $(VENV)/.installed ## Write missing answers and the locks, or one problem's with P=<id>
 	@$(BIN)/judge lock $(if $(value P),$(call quoted,P)) $(ARGS)

@@ -58,6 +58,8 @@ def pytest_configure(config):
 
 @cache
 def is_available(name):
+    if name == "pdftotext":
+        return bool(shutil.which(name))
     if name == "chromium":
         return bool(chromium())
     with Engine(Settings()) as engine:

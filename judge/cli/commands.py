@@ -10,7 +10,7 @@ from judge.version import __version__
 SECTIONS = {
     "Solving": ("test", "run", "add", "stress", "bundle", "listen"),
     "Judging": ("submit", "evaluate", "serve", "history"),
-    "Setting problems": ("new", "verify", "lock", "audit", "import", "export"),
+    "Setting problems": ("new", "verify", "lock", "audit", "pdf", "import", "export"),
     "The judge itself": ("doctor", "clean", "schema", "completion"),
 }
 COMMANDS = tuple(name for names in SECTIONS.values() for name in names)

@@ -11,15 +11,19 @@ from judge.cli.invocation import Invocation, JudgingCommand
 from judge.formats.conversion import EXPORTERS
 from judge.formats.finding import find_problem
 from judge.services.convert import export_problem
+from judge.services.samples import PACK_FORMAT, export_samples
+
+_FORMATS = {name: writer.description for name, writer in EXPORTERS.items()}
+_FORMATS[PACK_FORMAT] = "the pack for contestants, with nothing secret in it"
 
 
 @click.command("export", cls=JudgingCommand)
 @click.argument("problem", type=options.PROBLEM)
 @click.option(
     "--format",
-    type=click.Choice(list(EXPORTERS)),
+    type=click.Choice(list(_FORMATS)),
     default=next(iter(EXPORTERS)),
-    help="; ".join(f"{name} is {w.description}" for name, w in EXPORTERS.items()) + ".",
+    help="; ".join(f"{name} is {what}" for name, what in _FORMATS.items()) + ".",
     show_default=True,
 )
 @click.option(
@@ -46,4 +50,8 @@ def command(**given: Any) -> None:
 def _export(invocation: Invocation) -> None:
     given = invocation.options
     target = Path(os.path.abspath(given["output"]))
-    export_problem(invocation.engine, find_problem(given["problem"]), given["format"], target)
+    engine, folder = invocation.engine, find_problem(given["problem"])
+    if given["format"] == PACK_FORMAT:
+        export_samples(engine, folder, target)
+    else:
+        export_problem(engine, folder, given["format"], target)

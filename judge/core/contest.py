@@ -58,9 +58,13 @@ class Contest(Struct, frozen=True):
         return since is not None and moment >= since and not (unfrozen_at and unfrozen_at >= since)
 
     def label_of(self, problem: str) -> str:
-        """A, B and so on, and after Z, AA."""
-        label, number = "", list(self.problems).index(problem) + 1
-        while number:
-            number, letter = divmod(number - 1, 26)
-            label = chr(ord("A") + letter) + label
-        return label
+        return label_at(list(self.problems).index(problem))
+
+
+def label_at(index: int) -> str:
+    """The letter of a contest's problem: A for index 0, then B and so on, and after Z, AA."""
+    label, number = "", index + 1
+    while number:
+        number, letter = divmod(number - 1, 26)
+        label = chr(ord("A") + letter) + label
+    return label

@@ -3,10 +3,14 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 DEFAULT_LANGUAGE = "en"
+PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp", ".pdf")
+
+Kind = Literal["statement", "editorial"]
 
 
 class Syntax(StrEnum):
@@ -21,14 +25,6 @@ class Syntax(StrEnum):
     """LaTeX with the sections and examples of olymp.sty."""
     PDF = "pdf"
     HTML = "html"
-
-
-SYNTAX_BY_ENDING = {
-    ".md": Syntax.MARKDOWN,
-    ".tex": Syntax.LATEX,
-    ".pdf": Syntax.PDF,
-    ".html": Syntax.HTML,
-}
 
 
 class Document(Struct, frozen=True):

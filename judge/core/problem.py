@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from judge.core.authoring import Authoring
+from judge.core.documents import Document
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.programs import BuildRules, Program
 from judge.core.tasks import Batch, Checking, OutputOnly, Task, deciding_programs
@@ -32,8 +33,17 @@ class ProblemFiles(Struct, frozen=True):
     """Where the lock is or would be, or None if the tests cannot be locked."""
     hashes: Path | None = None
     """The package's own list of its tests' hashes, which the judge only reads."""
-    statement: Path | None = None
-    editorial: Path | None = None
+    statements: tuple[Document, ...] = ()
+    """In every language and syntax, the preferred first. So are the editorials."""
+    editorials: tuple[Document, ...] = ()
+
+    @property
+    def statement(self) -> Path | None:
+        return self.statements[0].path if self.statements else None
+
+    @property
+    def editorial(self) -> Path | None:
+        return self.editorials[0].path if self.editorials else None
 
 
 class ScoreNode(Struct, frozen=True):

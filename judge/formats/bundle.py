@@ -3,12 +3,15 @@
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.core.documents import Document
 from judge.core.problem import Problem
 from judge.core.programs import Program
+from judge.formats.tree import Tree
 from judge.languages.folders import files_of
 from judge.languages.language import Language
 from judge.languages.staging import StagedFiles
@@ -66,6 +69,29 @@ class BundledProgram(Struct, frozen=True):
         return stem, {f"{stem}/{file}": content for file, content in files.items()}
 
 
+class LatexDocument(Struct, frozen=True):
+    """A statement as the LaTeX of an ICPC package."""
+
+    text: str
+    pictures: dict[str, Path]
+    """The files that must lie beside it, by the names that it gives them."""
+    losses: list[str]
+
+
+class Renderer(Protocol):
+    """Converts a problem's documents for a writer, which can run nothing itself.
+
+    If a conversion cannot be done, the result is None, and the reason is recorded in the tree.
+    """
+
+    def latex(self, document: Document, tree: Tree) -> LatexDocument | None: ...
+
+    def statement_pdf(self, tree: Tree) -> bytes | None: ...
+
+    def markdown(self, document: Document) -> bytes:
+        """A document in some kind of Markdown, in the judge's own kind."""
+
+
 class Bundle(Struct, frozen=True):
     """All that a writer needs to convert a problem: its tests made, and its programs staged."""
 
@@ -76,6 +102,7 @@ class Bundle(Struct, frozen=True):
     """The staged form of each program whose language is known."""
     outputs: dict[Program, dict[str, str]]
     """The path of each output by test, for each solution that is a set of outputs."""
+    renderer: Renderer
 
     def files_of(
         self, program: Program, name: str, renamed: Mapping[str, str]

@@ -19,6 +19,7 @@ from judge.formats.tree import check_free, plain_name
 from judge.formats.workspace import find_workspace
 from judge.languages.language import CompileError, MissingToolchain
 from judge.services.lookup import load
+from judge.services.rendering import DocumentRenderer
 
 
 def import_problem(engine: Engine, package: Path, target: Path | None) -> None:
@@ -69,4 +70,6 @@ def _bundle(prepared: PreparedProblem) -> Bundle:
             needs_class = is_jury and "{main}" in source.language.run
             main_class = programs.jury_executable(program).main_class if needs_class else ""
             staged[program] = BundledProgram(source.files, source.language, main_class)
-    return Bundle(problem, tests, staged, outputs)
+    return Bundle(
+        problem, tests, staged, outputs, DocumentRenderer(prepared.engine, prepared.loaded)
+    )

@@ -1,21 +1,22 @@
 """Which statements and editorials a problem has."""
 
-from typing import Literal
+from collections.abc import Sequence
 
-from judge.core.documents import SYNTAX_BY_ENDING, Document
-from judge.core.paths import stays_within
+from judge.core.documents import Document
+from judge.core.documents import Kind as Kind
+from judge.formats.documents import by_language
 from judge.core.problem import Problem
 
-Kind = Literal["statement", "editorial"]
 
 
 def documents(problem: Problem, kind: Kind) -> list[Document]:
     """One document for each language, the preferred first. A link out of the problem is none."""
-    files = problem.files
-    path = files.statement if kind == "statement" else files.editorial
-    declared = [Document(path, SYNTAX_BY_ENDING[path.suffix])] if path else []
-    best: dict[str, Document] = {}
-    for document in declared:
-        if document.path.is_file() and stays_within(document.path, files.folder):
-            best.setdefault(document.language, document)
-    return list(best.values())
+    return list(by_language(problem.files, kind).values())
+
+
+def in_language(available: Sequence[Document], language: str) -> Document | None:
+    """The document in this language, or else in a variety of it, as `pt-BR` is of `pt`."""
+    wanted = language.lower()
+    exact = (one for one in available if one.language.lower() == wanted)
+    related = (one for one in available if one.language.split("-")[0] == wanted.split("-")[0])
+    return next(exact, None) or next(related, None)

@@ -1,6 +1,5 @@
 """A document as HTML with MathML, from which nothing can run or be fetched."""
 
-import re
 import secrets
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -10,34 +9,31 @@ from threading import Lock
 from typing import Generic, TypeVar
 from urllib.parse import quote
 
-import nh3
-from msgspec import Struct
+from msgspec import Struct, json
 
-from judge.core.diagnostics import BadInput, Refusal
+from judge.core.diagnostics import BadInput, Refusal, as_refusal
 from judge.core.documents import Document
 from judge.core.problem import Problem
-from judge.statements.parsing import Parsed, parse
+from judge.statements.parsing import parse
+from judge.statements.pdf_pictures import embedded_pdfs
 from judge.statements.pictures import found_pictures, with_targets
 from judge.statements.samples import Sample, interleaved
+from judge.statements.sanitising import sanitised
 from judge.statements.source import Source, read_source
-from judge.statements.tidying import CENTRED
-from judge.statements.tools import open_tools
-from judge.statements.tree import FLOATING, FORMAT, Node, node, sample_mark
+from judge.statements.tools import DOCUMENT_LIMITS, open_tools
+from judge.statements.tree import Node, Tree, node, sample_mark
 
 CACHED_DOCUMENTS = 128
-
-_MATH_TAGS = {
-    *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom"),
-    *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mfrac", "msqrt", "mroot"),
-    *("mtable", "mtr", "mtd", "menclose", "mmultiscripts", "mprescripts"),
-}
-_MATH_ATTRIBUTES = {
-    *("display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "width"),
-    *("linethickness", "lspace", "rspace", "minsize", "maxsize", "columnalign", "scriptlevel"),
-}
-_ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(_MATH_TAGS, _MATH_ATTRIBUTES)
+MAX_BYTES = DOCUMENT_LIMITS.output
 
 Value = TypeVar("Value")
+
+
+class _Parsed(Struct, frozen=True):
+    """A parsed document as it is cached. Its tree is kept as JSON, which is far smaller."""
+
+    tree: bytes
+    pictures: tuple[str, ...]
 
 
 class _Page(Struct, frozen=True):
@@ -77,10 +73,12 @@ def _page(problem: Problem, document: Document) -> _Page:
         return _Page(())
     try:
         source = read_source(problem, document)
-        pictures = found_pictures(problem, document, _parsing(source).result())
-        return _rendering(source, problem.files.folder, tuple(pictures.items())).result()
-    except Refusal as refusal:
-        cause = escape(str(refusal.diagnostics[0]))
+        pictures = found_pictures(problem, document, _parsing(source).result().pictures)
+        changes = tuple(path.stat().st_mtime_ns for path in pictures.values())
+        return _rendering(source, problem.files.folder, tuple(pictures.items()), changes).result()
+    except (Refusal, OSError) as failure:
+        first = as_refusal(failure).diagnostics[0]
+        cause = escape("; ".join(filter(None, (first.message, first.fix))))
         return _Page((f"<p>{escape(document.path.name)} cannot be shown.</p><pre>{cause}</pre>",))
 
 
@@ -105,20 +103,24 @@ class _Once(Generic[Value]):
 
 
 @lru_cache(CACHED_DOCUMENTS)
-def _parsing(source: Source) -> _Once[Parsed]:
-    def work() -> Parsed:
+def _parsing(source: Source) -> _Once[_Parsed]:
+    def work() -> _Parsed:
         with open_tools() as tools:
-            return parse(source, tools)
+            parsed = parse(source, tools)
+        return _Parsed(json.encode(parsed.tree), parsed.pictures)
 
     return _Once(work)
 
 
 @lru_cache(CACHED_DOCUMENTS)
-def _rendering(source: Source, home: Path, pictures: tuple[tuple[str, Path], ...]) -> _Once[_Page]:
+def _rendering(
+    source: Source, home: Path, pictures: tuple[tuple[str, Path], ...], changes: tuple[int, ...]
+) -> _Once[_Page]:
+    """The pictures' times of change are only part of the key, since a PDF's content is embedded."""
     return _Once(lambda: _render(_parsing(source).result(), home, dict(pictures)))
 
 
-def _render(parsed: Parsed, home: Path, pictures: dict[str, Path]) -> _Page:
+def _render(parsed: _Parsed, home: Path, pictures: dict[str, Path]) -> _Page:
     folder, cut = secrets.token_hex(), secrets.token_hex()
     addresses = {name: folder + quote(bytes(p.relative_to(home))) for name, p in pictures.items()}
     files = {addresses[name]: path for name, path in pictures.items()}
@@ -126,37 +128,24 @@ def _render(parsed: Parsed, home: Path, pictures: dict[str, Path]) -> _Page:
     def for_browser(one: Node) -> list[Node]:
         if mark := sample_mark(one):
             return [node("RawBlock", ["html", f"{cut}{mark}{cut}"])]
-        if one["t"] == "Image" and one["c"][2][0].lower().endswith(".pdf"):
+        if one["t"] == "Image" and _is_pdf(path := files[one["c"][2][0]]) and path not in embedded:
             return [node("Link", [one["c"][0], [node("Str", "A picture (PDF)")], one["c"][2]])]
         return [one]
 
-    tree = with_targets(parsed.tree, addresses).rewritten(for_browser)
     with open_tools() as tools:
+        embedded = embedded_pdfs(tools, filter(_is_pdf, pictures.values()))
+        tree = with_targets(json.decode(parsed.tree, type=Tree), addresses).rewritten(for_browser)
         printed = tools.pandoc(tree.as_json(), "json", "html", "--mathml", "--no-highlight")
-    used = set()
-
-    def checked(tag: str, attribute: str, value: str) -> str | None:
-        if attribute in ("src", "href") and value in files:
-            used.add(files[value])
-        elif attribute == "src":
-            return None
-        return value
-
     parts = printed.output.decode().split(cut)
-    parts[::2] = [_sanitised(part, checked) for part in parts[::2]]
-    return _Page(tuple(parts), frozenset(used), folder)
+    parts[::2] = [sanitised(part, files) for part in parts[::2]]
+    html = cut.join(parts)
+    for address, path in files.items():
+        source = f'src="{address}"'
+        if path in embedded and len(html) + html.count(source) * len(embedded[path]) < MAX_BYTES:
+            html = html.replace(source, f'src="{embedded[path]}"')
+    used = frozenset(path for address, path in files.items() if f'="{address}"' in html)
+    return _Page(tuple(html.split(cut)), used, folder)
 
 
-def _sanitised(html: str, attribute_filter: Callable[[str, str, str], str | None]) -> str:
-    # The pages allow no style attribute, which is where pandoc puts these.
-    html = re.sub(r'(<t[dh] [^<>]*?)style="text-align: (\w+);?"', r'\1align="\2"', html)
-    html = re.sub(r'(<img [^<>]*?)style="width:([\d.]+%)[^"]*"', r'\1width="\2"', html)
-    return nh3.clean(
-        html,
-        tags=nh3.ALLOWED_TAGS | _MATH_TAGS,
-        clean_content_tags={"script", "style", "annotation"},
-        attributes=_ATTRIBUTES,
-        allowed_classes={"div": {FLOATING, FORMAT, CENTRED}},
-        attribute_filter=attribute_filter,
-        url_schemes={"http", "https", "mailto"},
-    )
+def _is_pdf(path: Path) -> bool:
+    return path.suffix.lower() == ".pdf"

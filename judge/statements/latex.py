@@ -3,6 +3,7 @@
 import re
 
 from judge.core.documents import Syntax
+from judge.statements.polygon import EXAMPLES
 from judge.statements.source import Source
 from judge.statements.tree import DRAWING, FLOATING, NEXT_SAMPLE, REMAINING_SAMPLES
 from judge.statements.words import words_in
@@ -29,6 +30,7 @@ _COMMANDS = {
     rf"\includegraphics[width=#1\textwidth]{{#2}}\caption{{#3}}\end{{figure}}\end{{{FLOATING}}}}}",
     "t": r"[1]{\texttt{#1}}",
     "shortstack": "[2][]{#2}",
+    **dict.fromkeys(("only", "uncover", "visible"), "[1]{#1}"),
     "frametitle": r"[1]{\section*{#1}}",
     "texttrademark": "{™}",
 }
@@ -42,16 +44,28 @@ _ENVIRONMENTS = {
 }
 _POLYGON_ENVIRONMENTS = {"problem": r"[5]{\title{#1}}{}", "tutorial": "[1]{}{}"}
 
+_OVERLAY = re.compile(
+    r"(\\(?:item|only|onslide|uncover|visible|includegraphics|begin\{\w+\}))"
+    r"(?:<[\d+.,() -]{1,20}>|\[<[\d+.,() -]{1,20}>\])"
+)
+"""A command with Beamer's note of the slides on which it is seen."""
 _VERBATIM = re.compile(
     r"(\\begin\{(verbatim|lstlisting|minted)\}(?s:.*?)(?:\\end\{\2\}|\Z)"
     r"|\\verb\*?([^a-zA-Z\s]).{0,1000}?\3)"
 )
-POLYGON_EXAMPLES = re.compile(r"(?s)\\begin\{(example(?:wide)?)\}(.*?)(?:\\end\{\1\}|\Z)")
 
 
 def escaped(text: str) -> str:
     """Plain text as LaTeX."""
     return text.translate(str.maketrans(_SPECIAL))
+
+
+def with_constants(text: str, source: Source) -> str:
+    """The text with the values of `\\constant` and `\\timelimit`."""
+    constants = dict(source.constants)
+    if source.time_limit:
+        text = re.sub(r"\\timelimit\b", f"{{{source.time_limit:g}}}", text)
+    return re.sub(r"\\constant\{([\w.]+)\}", lambda m: constants.get(m[1], m[0]), text)
 
 
 def as_plain_latex(source: Source) -> str:
@@ -92,26 +106,18 @@ def _definitions(source: Source) -> str:
 
 def _rewritten(text: str, source: Source) -> str:
     """The text without what no macro can stand for."""
-    constants = dict(source.constants)
 
     def instead(replacement: str, match: re.Match[str]) -> str:
         return replacement + "%\n" * match[0].count("\n")
 
     text = re.sub(r"\\.|(%.*)", lambda match: "%" if match[1] else match[0], text)
-    text = re.sub(r"\\constant\{([\w.]+)\}", lambda m: constants.get(m[1], m[0]), text)
+    text = with_constants(text, source)
     text = re.sub(
         r"(?s)\\begin\{tikzpicture\}.*?(\\end\{tikzpicture\}|\Z)",
         lambda match: instead(rf"\includegraphics{{{DRAWING}}}", match),
         text,
     )
-    overlay = r"<[\d+.,() -]{1,20}>"  # Beamer's, which says on which slides a thing is seen
-    text = re.sub(rf"\[{overlay}\]|(?<=[a-z]){overlay}(?=[\s{{\[])(?<![^-+\d]>)", _overlay, text)
+    text = _OVERLAY.sub(r"\1", text)
     if source.syntax is Syntax.POLYGON:
-        text = POLYGON_EXAMPLES.sub(lambda match: instead(r"\remainingsamples{}", match), text)
+        text = EXAMPLES.sub(lambda match: instead(r"\remainingsamples{}", match), text)
     return text
-
-
-def _overlay(match: re.Match[str]) -> str:
-    before = match.string[max(match.start() - 20, 0) : match.start()]
-    is_overlay = re.search(r"\\(item|only|onslide|uncover|includegraphics|begin\{\w+\})$", before)
-    return "" if is_overlay else match[0]

@@ -11,14 +11,23 @@ from judge.core.documents import Syntax
 from judge.statements import latex, library_checker, markdown, tidying
 from judge.statements.source import Source
 from judge.statements.tools import Tools
-from judge.statements.tree import Node, Tree, nodes_in, plain_text, sample_mark
+from judge.statements.tree import (
+    Node,
+    Tree,
+    loaded,
+    node,
+    nodes_in,
+    plain_text,
+    rewritten,
+    sample_mark,
+)
 
 MAX_PICTURES = 200
 
 _LAYOUT = re.compile(
     r"(no)?indent|center(ing)?|ragged\w+|[hv](space|skip|fill|rule)|(small|med|big)(skip|break)"
     r"|(new|clear)page|(no)?(page|line)break|tiny|(script|footnote|normal)size|small|large|huge"
-    r"|[be]group|(begin|end)group|setlength|par(skip|indent)|strut|phantom|label|usepackage"
+    r"|[be]group|(begin|end)group|(set|addto)length|onslide|par(skip|indent)|strut|phantom|label|usepackage"
     r"|usetikzlibrary|tikzset|lstset|definecolor|pause|(print)?solvestats|\w+family|selectfont"
     r"|(this)?pagestyle|arraystretch|captionsetup|documentclass|begin|end|exmp\w*|output",
     re.IGNORECASE,
@@ -39,14 +48,11 @@ class Parsed(Struct, frozen=True):
 
 
 def parse(source: Source, tools: Tools) -> Parsed:
-    try:
-        document, log = _read(source, tools)
-        blocks, title = document["blocks"], plain_text(document["meta"].get("title"))
-        if source.syntax is Syntax.MARKDOWN and blocks and _is_title(blocks[0]):
-            title, blocks = plain_text(blocks[0]), blocks[1:]
-        tree = tidying.tidied(Tree(blocks, document["pandoc-api-version"]), source.syntax)
-    except RecursionError:
-        raise BadInput("this is nested too deeply") from None
+    document, log = _read(source, tools)
+    blocks, title = document["blocks"], plain_text(document["meta"].get("title"))
+    if source.syntax is Syntax.MARKDOWN and blocks and _is_title(blocks[0]):
+        title, blocks = plain_text(blocks[0]), blocks[1:]
+    tree = tidying.tidied(Tree(blocks, document["pandoc-api-version"]), source.syntax)
     targets = (n["c"][2][0] for n in nodes_in(tree.blocks) if n["t"] in ("Image", "Link"))
     pictures = tuple(dict.fromkeys(name for name in targets if tidying.is_relative(name)))
     if len(pictures) > MAX_PICTURES:
@@ -61,31 +67,39 @@ def _read(source: Source, tools: Tools) -> tuple[Node, str]:
     """pandoc's reading of the source, and its log."""
     if source.syntax in (Syntax.LATEX, Syntax.POLYGON):
         printed = tools.pandoc(latex.as_plain_latex(source), "latex", "json", "--verbose")
-        return json.loads(printed.output), printed.log
+        return loaded(printed.output), printed.log
     if source.syntax is Syntax.HTML:
-        return _read_html(_with_brackets(source.text), tools), ""
+        return _read_html(_with_brackets(source.text), tools, "+tex_math_single_backslash"), ""
     is_plain = source.syntax is Syntax.MARKDOWN
     text = markdown.protected(source.text if is_plain else library_checker.as_markdown(source))
     tree = markdown.restored(tools.pandoc(text, markdown.READER, "json").output.decode())
-    document = json.loads(tree)
+    document = loaded(tree)
     if any(one["t"] in ("RawBlock", "RawInline") for one in nodes_in(document["blocks"])):
         # Tags are only text to the Markdown reader. Read as HTML, they reach a PDF too.
-        html = tools.pandoc(tree, "json", "html", "--mathjax", "--no-highlight").output
+        document["blocks"] = rewritten(document["blocks"], _formula_as_tag)
+        html = tools.pandoc(json.dumps(document), "json", "html", "--no-highlight").output
         document = _read_html(html.decode(), tools)
     return document, ""
 
 
-def _read_html(html: str, tools: Tools) -> Node:
+def _formula_as_tag(one: Node) -> list[Node]:
+    """A formula in the form that pandoc's HTML reader gives back unchanged."""
+    if one["t"] != "Math":
+        return [one]
+    mode = "; mode=display" if one["c"][0]["t"] == "DisplayMath" else ""
+    return [node("RawInline", ["html", f'<script type="math/tex{mode}">{one["c"][1]}</script>'])]
+
+
+def _read_html(html: str, tools: Tools, extensions: str = "") -> Node:
     # pandoc would try to fetch the content of a frame.
     html = re.sub(r"(?i)<(?=iframe)", "&lt;", html)
-    document: Node = json.loads(tools.pandoc(html, "html+raw_html", "json").output)
-    return document
+    return loaded(tools.pandoc(html, f"html+raw_html{extensions}", "json").output)
 
 
 def _with_brackets(html: str) -> str:
-    """The HTML with the `$$$` formulas of Polygon and Code Jam marked as pandoc marks its own."""
-    html = re.sub(r"\${4,6}([^$]+)\${4,6}", r'<span class="math display">\\[\1\\]</span>', html)
-    return re.sub(r"\${3}([^$]+)\${3}", r'<span class="math inline">\\(\1\\)</span>', html)
+    """The HTML with the `$$$` formulas of Polygon and Code Jam in LaTeX's own brackets."""
+    html = re.sub(r"\${4,6}([^$]+)\${4,6}", r"\\[\1\\]", html)
+    return re.sub(r"\${3}([^$]+)\${3}", r"\\(\1\\)", html)
 
 
 def _is_title(block: Node) -> bool:

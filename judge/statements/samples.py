@@ -15,6 +15,7 @@ from judge.core.tasks import has_single_output
 from judge.core.testcases import Content, TestCase
 from judge.core.wording import printable
 from judge.parsing.text import normalised
+from judge.statements.polygon import examples_of
 from judge.statements.tree import NEXT_SAMPLE
 
 MAX_SAMPLE_BYTES = 16 * KIB
@@ -50,6 +51,8 @@ class SampleFiles(Struct, frozen=True):
     input: Content | None
     output: Content | None
     interaction: Content | None = None
+    test: str | None = None
+    """The name of its test, unless it is only for show."""
 
 
 def samples_of(problem: Problem, may_read: MayRead) -> list[Sample]:
@@ -82,11 +85,12 @@ def sample_files(
         return None
 
     found = []
-    # An interactor's input is its secret, and an answer to it is no output.
-    shows_input, shows_answer = not problem.task.interactor, _answers_are_outputs(problem)
+    # An interactor's input is not what a solution reads, so it is only of use with a testing tool.
+    shows_input = purpose == "download" or not problem.task.interactor
+    shows_answer = _answers_are_outputs(problem)
     for stem, case in _samples_by_stem(problem).items():
         files = SampleFiles(
-            os.path.basename(case.name if case else stem),
+            (case.name if case else os.path.basename(stem)).removeprefix("sample/"),
             first(f"{stem}.in.{purpose}", case.input if case and shows_input else None),
             first(
                 f"{stem}.ans.{purpose}",
@@ -94,10 +98,16 @@ def sample_files(
                 case.answer if case and shows_answer else None,
             ),
             first(f"{stem}.interaction"),
+            case.name if case else None,
         )
         if files.input is not None or files.interaction:
             found.append(files)
-    return found
+    examples = [
+        SampleFiles(f"{number:02}", first(given), first(output))
+        for number, (given, output) in enumerate(examples_of(problem), 1)
+        if first(given) is not None
+    ]
+    return (examples or found) if purpose == "statement" else (found or examples)
 
 
 def interleaved(parts: Sequence[Part], samples: Sequence[Sample]) -> list[Part | Sample]:

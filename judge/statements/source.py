@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from judge.core.diagnostics import BadInput
-from judge.core.documents import Document, Syntax
+from judge.core.documents import PICTURE_ENDINGS, Document, Syntax
 from judge.core.limits import MIB
 from judge.core.paths import stays_within
 from judge.core.problem import Problem
@@ -20,7 +20,6 @@ from judge.store.files import open_regular
 
 MAX_DOCUMENT_BYTES = MIB
 MAX_INPUTS = 100
-PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp", ".pdf")
 
 _INPUT = re.compile(r"\\(?:input|include)\s*\{([^{}\n]*)\}|\\.|%.*")
 """Escapes and comments are matched too, so that an \\input in a comment is not."""
@@ -34,6 +33,8 @@ class Source(Struct, frozen=True):
     language: str
     problem_name: str
     constants: tuple[tuple[str, str], ...]
+    time_limit: float | None
+    """None if the problem states none."""
 
 
 def read_source(problem: Problem, document: Document) -> Source:
@@ -42,11 +43,14 @@ def read_source(problem: Problem, document: Document) -> Source:
     if document.syntax in (Syntax.LATEX, Syntax.POLYGON):
         text = _with_inputs(text, document, problem.files.folder)
     constants = problem.constants | dict(document.parameters)
-    growth = text.count("{") * max(map(len, constants.values()), default=0)
-    _check_size(growth // 16)  # before a long constant is put in very many times
+    # Each way of naming a constant ends in a brace.
+    _check_size(sum(text.count(name + "}") * len(value) for name, value in constants.items()))
     text = substituted(text.encode(), problem.constants).decode()
-    name = problem.name or problem.id
-    return Source(text, document.syntax, document.language, name, tuple(constants.items()))
+    name, syntax = problem.name or problem.id, document.syntax
+    if syntax is Syntax.LATEX and "\\begin{problem}" in text:  # as after `judge import`
+        syntax = Syntax.POLYGON
+    time_limit = None if problem.infers_time_limit else problem.limits.time
+    return Source(text, syntax, document.language, name, tuple(constants.items()), time_limit)
 
 
 def read_text(path: Path) -> str:
@@ -65,8 +69,7 @@ def read_text(path: Path) -> str:
 
 def find_picture(problem: Problem, document: Document, name: str) -> Path | None:
     """The picture that a document names. An editorial may use those of the statement."""
-    statement = problem.files.statement
-    folders = [document.path.parent, *([statement.parent] if statement else [])]
+    folders = dict.fromkeys(one.path.parent for one in (document, *problem.files.statements))
     names = [name, unquote(name), *(name + ending for ending in PICTURE_ENDINGS)]
     names = [name for name in names if name.lower().endswith(PICTURE_ENDINGS)]
     return first_file((folder / n for folder in folders for n in names), problem.files.folder)

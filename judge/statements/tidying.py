@@ -2,9 +2,10 @@
 
 import re
 
+from judge.core.diagnostics import BadInput
 from judge.core.documents import Syntax
 from judge.statements.tree import (
-    FLOATING,
+    CLASSES,
     FORMAT,
     SAMPLE_MARKS,
     Node,
@@ -15,12 +16,31 @@ from judge.statements.tree import (
     rewritten,
 )
 
-CENTRED = "center"
-_CLASSES = (FLOATING, FORMAT, CENTRED)
-
 _OLD_FONTS = {"rm": "mathrm", "bf": "mathbf", "it": "mathit", "tt": "mathtt", "cal": "mathcal"}
-_SYNONYMS = {"textless": "<", "textgreater": ">", "textsc": r"\text", "hdots": r"\ldots"}
-"""With `_OLD_FONTS`, commands in formulas that MathJax or LaTeX knows, and pandoc does not."""
+_SYNONYMS = {
+    "textless": "<",
+    "textgreater": ">",
+    "textquotesingle": "'",
+    "hdots": r"\ldots",
+    "degree": r"^\circ",
+    "cfrac": r"\dfrac",
+    "lcm": r"\operatorname{lcm}",
+    **dict.fromkeys(("textsc", "textnormal", "hbox"), r"\text"),
+    **dict.fromkeys(("dbinom", "tbinom"), r"\binom"),
+    **dict.fromkeys(("tiny", "scriptsize", "small", "normalsize", "large", "Large"), " "),
+    "emph": r"\textit",
+}
+_REWRITINGS = (
+    (r"(?<=\d)\{,\}(?=\d)", r"\\text{,}"),  # no space follows this comma
+    (r"\\verb(\W)([^{}\\]*?)\1", r"\\texttt{\2}"),
+    (r"\\textcolor\{\w+\}", ""),
+    (r"\{([^{}]{1,99})\\over\b([^{}]{1,99})\}", r"{\\frac{\1}{\2}}"),
+    (r"\\begin\{vmatrix\}", r"\\left|\\begin{matrix}"),
+    (r"\\end\{vmatrix\}", r"\\end{matrix}\\right|"),
+    (r"\\begin\{Vmatrix\}", r"\\left\\|\\begin{matrix}"),
+    (r"\\end\{Vmatrix\}", r"\\end{matrix}\\right\\|"),
+)
+MAX_FORMULA_CHARACTERS = 10_000
 
 
 def is_relative(target: str) -> bool:
@@ -40,7 +60,7 @@ def tidied(tree: Tree, syntax: Syntax) -> Tree:
             case "RawBlock" | "RawInline", [_, text]:
                 return [one] if re.fullmatch(r"</?(details|summary)( open\S*)?>", text) else []
             case "Div", [[_, classes, pairs], blocks]:
-                kept = [name for name in (*classes, dict(pairs).get("align")) if name in _CLASSES]
+                kept = [name for name in (*classes, dict(pairs).get("align")) if name in CLASSES]
                 return [node(kind, [attributes(kept[0]), blocks])] if kept else list(blocks)
             case "Span", [_, inlines]:
                 return list(inlines)
@@ -91,10 +111,15 @@ def _size(key: str, given: str) -> str | None:
 
 
 def _plainer(formula: str) -> str:
+    """The formula without the commands that MathJax or LaTeX knows, and pandoc does not."""
+    if len(formula) > MAX_FORMULA_CHARACTERS:
+        raise BadInput(f"a formula is over the limit of {MAX_FORMULA_CHARACTERS:,} characters")
     fonts = "|".join(_OLD_FONTS)
     formula = re.sub(
         rf"(?<!\\)\\({fonts})\b\s*([^{{}}]*)", lambda m: rf"\{_OLD_FONTS[m[1]]}{{{m[2]}}}", formula
     )
+    for pattern, replacement in _REWRITINGS:
+        formula = re.sub(pattern, replacement, formula)
     return re.sub(r"\\([a-zA-Z]+|.)", lambda m: _SYNONYMS.get(m[1], m[0]), formula).strip()
 
 

@@ -20,7 +20,7 @@ from judge.sandbox.pool import Pool
 from judge.sandbox.runner import Runner
 from judge.store.cache import Cache, default_location
 
-PANDOC_LIMITS = Limits(time=10, memory=512 * MIB, output=8 * MIB)
+DOCUMENT_LIMITS = Limits(time=10, memory=512 * MIB, output=8 * MIB)
 
 _AT_ONCE = Semaphore(2)
 """However many readers a server has, this many documents are converted at a time."""
@@ -70,7 +70,7 @@ class Tools:
         pandoc = str(find_pandoc())
         (given := self.folder / "pandoc-input").write_text(text, encoding="utf-8")
         argv = (pandoc, "--sandbox", "--wrap=none", "-f", source, "-t", target, *options)
-        return self.run(argv, PANDOC_LIMITS, [pandoc], str(given))
+        return self.run(argv, DOCUMENT_LIMITS, [pandoc], str(given))
 
     def run(
         self, argv: Sequence[str], limits: Limits, reads: Sequence[str], stdin: str | None = None

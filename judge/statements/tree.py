@@ -5,11 +5,17 @@ A node is `{"t": kind, "c": content}`. Text.Pandoc.Definition gives the content 
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
 
+from judge.core.diagnostics import BadInput
+
 Node = dict[str, Any]
+
+MAX_DEPTH = 150
+"""In levels of JSON, of which a list within a list takes three."""
 
 NEXT_SAMPLE = "{{nextsample}}"
 REMAINING_SAMPLES = "{{remainingsamples}}"
@@ -19,6 +25,8 @@ FLOATING = "floating"
 """The class of a figure that the text flows around."""
 FORMAT = "format"
 """The class of lines that show the layout of an input."""
+CENTRED = "center"
+CLASSES = (FLOATING, FORMAT, CENTRED)
 DRAWING = "tikzpicture"
 """The name of the picture that stands for a drawing which only TeX could make."""
 
@@ -34,6 +42,19 @@ class Tree(Struct, frozen=True):
 
     def rewritten(self, change: Callable[[Node], list[Node]]) -> "Tree":
         return Tree(rewritten(self.blocks, change), self.version)
+
+
+def loaded(text: str | bytes) -> Node:
+    """A document from pandoc's JSON. Refuses one that is too deep for the functions here."""
+    with suppress(RecursionError):
+        document: Node = json.loads(text)
+        level: list[Any] = [document]
+        for _ in range(MAX_DEPTH):
+            lists = (one.values() if isinstance(one, dict) else one for one in level)
+            level = [item for items in lists for item in items if isinstance(item, dict | list)]
+        if not level:
+            return document
+    raise BadInput("this is nested too deeply", "use fewer lists, quotes or tags within each other")
 
 
 def node(kind: str, content: Any) -> Node:

@@ -3,38 +3,38 @@ en: {statement: Statement, constraints: Constraints, input: Input, output: Outpu
      interaction: Interaction, notes: Notes, scoring: Scoring, sample: Sample, samples: Samples,
      problem: Problem, editorial: Editorial, time: Time limit, memory: Memory limit,
      subtask: Subtask, subtasks: Subtasks, points: Points, tests: Tests, requires: Requires,
-     read: Read, write: Write, pass: Pass}
+     read: Read, write: Write, pass: Pass, page: Page, problems: Problems}
 de: {statement: Aufgabe, constraints: Beschränkungen, input: Eingabe, output: Ausgabe,
      interaction: Interaktion, notes: Hinweise, scoring: Bewertung, sample: Beispiel,
      samples: Beispiele, problem: Aufgabe, editorial: Lösungen, time: Zeitlimit,
      memory: Speicherlimit, subtask: Teilaufgabe, subtasks: Teilaufgaben, points: Punkte,
-     tests: Tests, requires: Benötigt, read: Lesen, write: Schreiben, pass: Durchlauf}
+     tests: Tests, requires: Benötigt, read: Lesen, write: Schreiben, pass: Durchlauf, page: Seite, problems: Aufgaben}
 es: {statement: Enunciado, constraints: Restricciones, input: Entrada, output: Salida,
      interaction: Interacción, notes: Notas, scoring: Puntuación, sample: Ejemplo,
      samples: Ejemplos, problem: Problema, editorial: Soluciones, time: Límite de tiempo,
      memory: Límite de memoria, subtask: Subtarea, subtasks: Subtareas, points: Puntos,
-     tests: Casos, requires: Requiere, read: Lectura, write: Escritura, pass: Pasada}
+     tests: Casos, requires: Requiere, read: Lectura, write: Escritura, pass: Pasada, page: Página, problems: Problemas}
 fr: {statement: Énoncé, constraints: Contraintes, input: Entrée, output: Sortie,
      interaction: Interaction, notes: Remarques, scoring: Barème, sample: Exemple,
      samples: Exemples, problem: Problème, editorial: Solutions, time: Limite de temps,
      memory: Limite de mémoire, subtask: Sous-tâche, subtasks: Sous-tâches, points: Points,
-     tests: Tests, requires: Requiert, read: Lecture, write: Écriture, pass: Passe}
+     tests: Tests, requires: Requiert, read: Lecture, write: Écriture, pass: Passe, page: Page, problems: Problèmes}
 ja: {statement: 問題文, constraints: 制約, input: 入力, output: 出力, interaction: 入出力,
      notes: 注記, scoring: 配点, sample: 例, samples: 入出力例, problem: 問題, editorial: 解説,
      time: 実行時間制限, memory: メモリ制限, subtask: 小課題, subtasks: 小課題, points: 得点,
-     tests: テスト, requires: 前提, read: 入力, write: 出力, pass: 実行}
+     tests: テスト, requires: 前提, read: 入力, write: 出力, pass: 実行, page: ページ, problems: 問題}
 ru: {statement: Условие, constraints: Ограничения, input: Входные данные, output: Выходные данные,
      interaction: Протокол взаимодействия, notes: Примечания, scoring: Система оценки,
      sample: Пример, samples: Примеры, problem: Задача, editorial: Разбор,
      time: Ограничение времени, memory: Ограничение памяти, subtask: Подзадача,
      subtasks: Подзадачи, points: Баллы, tests: Тесты, requires: Необходимые подзадачи,
-     read: Ввод, write: Вывод, pass: Запуск}
+     read: Ввод, write: Вывод, pass: Запуск, page: Страница, problems: Задачи}
 sv: {statement: Uppgift, constraints: Begränsningar, input: Indata, output: Utdata,
      interaction: Interaktion, notes: Anmärkningar, scoring: Poängsättning, sample: Exempel,
      samples: Exempel, problem: Problem, editorial: Lösningar, time: Tidsgräns,
      memory: Minnesgräns, subtask: Grupp, subtasks: Grupper, points: Poäng, tests: Testfall,
-     requires: Kräver, read: Läs, write: Skriv, pass: Körning}
+     requires: Kräver, read: Läs, write: Skriv, pass: Körning, page: Sida, problems: Problem}
 zh: {statement: 题目描述, constraints: 数据范围, input: 输入, output: 输出, interaction: 交互,
      notes: 说明, scoring: 评分, sample: 样例, samples: 样例, problem: 题目, editorial: 题解,
      time: 时间限制, memory: 内存限制, subtask: 子任务, subtasks: 子任务, points: 分值,
-     tests: 测试点, requires: 依赖, read: 读入, write: 输出, pass: 运行}
+     tests: 测试点, requires: 依赖, read: 读入, write: 输出, pass: 运行, page: 页, problems: 题目}

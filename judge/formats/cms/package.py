@@ -1,9 +1,10 @@
 """Reading a whole task, as CMS imports it or as task-maker would make it."""
 
-from pathlib import Path
+from collections.abc import Iterator
 
 from judge.core.authoring import Authoring
 from judge.core.diagnostics import BadInput, Refusal, refuse_if_any_error
+from judge.core.documents import Document, Syntax
 from judge.core.limits import JURY_LIMITS, MIB, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import (
@@ -89,7 +90,7 @@ def read_cms(folder: ProblemFolder, spec_name: str) -> Problem:
             testdata=task.path / "input",
             solutions=task.path / "sol",
             spec=spec.file,
-            statement=_statement(task),
+            statements=tuple(_statements(task)),
         ),
     )
 
@@ -154,11 +155,12 @@ def _limits(task: TaskFolder, kind: Task[Program]) -> Limits:
     )
 
 
-def _statement(task: TaskFolder) -> Path | None:
-    names = (
-        f"{folder}/{stem}{ending}"
-        for ending in (".pdf", ".md", ".tex")
-        for folder in ("statement", "testo")
-        for stem in ("english", folder, "italian")
-    )
-    return next(filter(None, map(task.file, names)), None)
+def _statements(task: TaskFolder) -> Iterator[Document]:
+    """A PDF comes first, since a task's LaTeX is made for its contest's own template."""
+    syntaxes = {".pdf": Syntax.PDF, ".md": Syntax.MARKDOWN, ".tex": Syntax.POLYGON}
+    languages = {"english": "en", "statement": "en", "testo": "it", "italian": "it"}
+    for stem, language in languages.items():
+        for ending, syntax in syntaxes.items():
+            for folder in ("statement", "testo"):
+                if path := task.file(f"{folder}/{stem}{ending}"):
+                    yield Document(path, syntax, language)

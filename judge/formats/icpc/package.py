@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from judge.core.authoring import Authoring, Timing
 from judge.core.diagnostics import error, warning
+from judge.core.documents import Document, by_preference
 from judge.core.limits import MIB
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import BuildRules, JuryProgram, Program
 from judge.core.tasks import Checking, task_from
+from judge.formats.documents import documents_in
 from judge.formats.format import ProblemFolder, TestIndex
 from judge.formats.icpc import domjudge
 from judge.formats.icpc.data import DataReader, Folder
@@ -91,8 +93,8 @@ def read_icpc(source: ProblemFolder) -> Problem:
             testdata=folder / "data",
             solutions=folder / "submissions",
             spec=spec.file,
-            statement=_document(package, "problem", "statement", "problem_statement"),
-            editorial=_document(package, "solution", "solution", "problem_statement"),
+            statements=_statements(folder),
+            editorials=_documents(folder, "solution", "solution", "problem_statement"),
         ),
     )
 
@@ -193,15 +195,13 @@ def _build_rules(package: Package, metadata: Metadata, spec: Field) -> BuildRule
     )
 
 
-def _document(package: Package, stem: str, *folders: str) -> Path | None:
-    """The file of the statement or the editorial, if any of the folders has one.
-
-    English is preferred if there is a choice, and then Markdown to PDF, and PDF to LaTeX.
-    """
-    kinds = [".md", ".pdf", ".tex"]
-    paths = [path for folder in folders for path in (package.folder / folder).glob(f"{stem}.*")]
-    return min(
-        (path for path in paths if path.suffix in kinds and not path.is_symlink()),
-        key=lambda path: (path.stem not in (stem, f"{stem}.en"), kinds.index(path.suffix), path),
-        default=None,
+def _statements(package: Path) -> tuple[Document, ...]:
+    """DOMjudge has the statement at the top of the package, and Code Jam's archive a PDF of it."""
+    inside = _documents(package, "problem", "statement", "problem_statement")
+    return by_preference(
+        (*inside, *_documents(package, "problem", "."), *_documents(package, "statement", "."))
     )
+
+
+def _documents(package: Path, stem: str, *folders: str) -> tuple[Document, ...]:
+    return by_preference(one for name in folders for one in documents_in(package / name, stem))

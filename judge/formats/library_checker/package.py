@@ -2,6 +2,11 @@
 
 import os
 from collections.abc import Iterator
+import re
+from collections.abc import Mapping
+from judge.core.limits import MIB
+from judge.store.files import open_regular
+from judge.core.documents import DEFAULT_LANGUAGE, Document, Syntax, by_preference
 from pathlib import Path
 
 from judge.core.authoring import Authoring, Expectation, Rule, Solution
@@ -70,10 +75,21 @@ def read_library_checker(folder: Path, diagnostics: list[Diagnostic]) -> Problem
             solutions=folder,  # if it were sol/, no generator could include from there
             spec=spec,
             hashes=hashes,
-            statement=statement if statement.is_file() else None,
+            statements=_statements(statement, info.params),
         ),
         hashes=read_hashes(hashes, tests, diagnostics),
     )
+
+
+def _statements(path: Path, params: Mapping[str, object]) -> tuple[Document, ...]:
+    """task.md, once for each language that it has text in."""
+    if not path.is_file():
+        return ()
+    with open_regular(path) as file:
+        codes = re.findall(rb"@\{lang\.([a-z]{2})\}", file.read(MIB))
+    values = tuple((name, str(value)) for name, value in params.items())
+    languages = {code.decode() for code in codes} or {DEFAULT_LANGUAGE}
+    return by_preference(Document(path, Syntax.LIBRARY_CHECKER, one, values) for one in languages)
 
 
 class _Files:

@@ -1,16 +1,17 @@
 """Reading problem.yaml."""
 
 import re
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge.core.authoring import Authoring, Solution
 from judge.core.diagnostics import BadInput
+from judge.core.documents import by_preference
 from judge.core.limits import JURY_LIMITS, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import BuildRules, JuryProgram, Program, check_filename
 from judge.core.tasks import Batch, Checking, Interactive, OutputOnly, Task, task_from
+from judge.formats.documents import documents_in
 from judge.formats.format import ProblemFolder
 from judge.formats.native.constants import read_constants, with_constants
 from judge.formats.native.generation import read_generation
@@ -95,8 +96,8 @@ def read_problem(source: ProblemFolder) -> Problem:
             solutions=folder / "solutions",
             spec=spec.file,
             lock=testdata / "lock.json",
-            statement=_if_present(folder / "statement.md"),
-            editorial=_if_present(folder / "editorial.md"),
+            statements=by_preference(documents_in(folder, "statement")),
+            editorials=by_preference(documents_in(folder, "editorial")),
         ),
     )
     problem = with_objective(problem, spec)
@@ -162,10 +163,6 @@ def _authoring(spec: Field, programs: Programs, solutions: tuple[Solution, ...])
         ),
         visualizer=programs.jury(spec["visualizer"]),
     )
-
-
-def _if_present(path: Path) -> Path | None:
-    return path if path.is_file() else None
 
 
 def _passes(spec: Field, checker: JuryProgram[Program] | None) -> int:

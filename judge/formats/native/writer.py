@@ -2,9 +2,13 @@
 
 import os
 from collections import Counter
-from typing import Any
+from itertools import chain
+from typing import Any, get_args
 
+from judge.core.documents import DEFAULT_LANGUAGE, Kind
+from judge.formats.documents import by_language, pictures_beside
 from judge.core.limits import MIB
+from judge.core.paths import stays_within
 from judge.core.programs import Comparison, JuryProgram, Program
 from judge.core.tasks import Interactive, named_files
 from judge.formats.bundle import Bundle
@@ -12,7 +16,7 @@ from judge.formats.native.constants import is_constant
 from judge.formats.native.importing.expectations import solution_entry
 from judge.formats.native.importing.graders import added_names, graders_of
 from judge.formats.native.importing.testdata import ImportedTests
-from judge.formats.tree import Tree
+from judge.formats.tree import Tree, plain_name
 from judge.languages.folders import substituted
 from judge.store.files import read_regular
 
@@ -140,19 +144,17 @@ class _Import:
     def _add_documents(self) -> None:
         problem = self._problem
         dropped = {n: text for n, text in problem.constants.items() if n not in self._constants}
-        for name, path in (
-            ("statement", problem.files.statement),
-            ("editorial", problem.files.editorial),
-        ):
-            if path and path.suffix == ".md":
-                title = b"" if name == "editorial" else f"# {problem.name}\n\n".encode()
-                self.tree.files[f"{name}.md"] = title + substituted(read_regular(path), dropped)
-            elif path:
-                self.tree.files[name + path.suffix] = str(path)
-                self.tree.lose(f"the {name} as Markdown: it is copied as {name}{path.suffix}")
-        for picture in problem.files.statement.parent.iterdir() if problem.files.statement else ():
-            if picture.suffix in (".png", ".jpg", ".jpeg", ".svg") and not picture.is_symlink():
-                self.tree.files[picture.name] = str(picture)
+        for kind in get_args(Kind):
+            title = f"# {problem.name}\n\n".encode() if kind == "statement" else b""
+            for language, document in by_language(problem.files, kind).items():
+                stem = kind if language == DEFAULT_LANGUAGE else f"{kind}.{language}"
+                name = plain_name(stem + document.path.suffix)
+                if name.endswith(".md"):
+                    text = self._bundle.renderer.markdown(document)
+                    self.tree.files[name] = title + substituted(text, dropped)
+                else:
+                    self.tree.files[name] = str(document.path)
+        self.tree.files |= {path.name: str(path) for path in pictures_beside(problem.files)}
 
     def _note_losses(self) -> None:
         problem, build_rules = self._problem, self._problem.policy.build_rules

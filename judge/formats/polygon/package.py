@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from judge.core.authoring import Authoring, Expectation, Rule, Solution
 from judge.core.diagnostics import BadInput, Diagnostic
+from judge.core.documents import Document, Syntax, by_preference
 from judge.core.limits import MIB, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import BuildRules, Comparison, JuryProgram, Program, check_filename
@@ -17,6 +18,7 @@ from judge.core.tasks import Batch, Checking, Interactive, Task
 from judge.core.testcases import ScoreScale, TestCase, by_name
 from judge.core.verdict import Verdict
 from judge.core.wording import listed
+from judge.formats.documents import language_code
 from judge.formats.format import TestIndex
 from judge.formats.polygon.descriptor import Descriptor
 from judge.formats.polygon.graders import read_graders
@@ -115,7 +117,8 @@ def read_polygon(folder: Path, catalog: Catalog, diagnostics: list[Diagnostic]) 
             testdata=folder / "tests",
             solutions=folder / "solutions",
             spec=descriptor.file,
-            statement=_statement(descriptor),
+            statements=_documents(descriptor, "statements/statement"),
+            editorials=_documents(descriptor, "tutorials/tutorial"),
         ),
     )
 
@@ -195,9 +198,11 @@ def _in_english(root: Element, path: str) -> Element:
     return elements[0] if elements else Element(path)
 
 
-def _statement(descriptor: Descriptor) -> Path | None:
-    for kind in ("application/pdf", "application/x-tex"):
-        name = _in_english(descriptor.root, f"statements/statement[@type='{kind}']").get("path")
-        if name and descriptor.path(name).is_file():
-            return descriptor.path(name)
-    return None
+def _documents(descriptor: Descriptor, elements: str) -> tuple[Document, ...]:
+    syntaxes = {"application/x-tex": Syntax.POLYGON, "application/pdf": Syntax.PDF}
+    return by_preference(
+        Document(descriptor.path(name), syntax, language_code(one.get("language", "english")))
+        for one in descriptor.root.iterfind(elements)
+        if (syntax := syntaxes.get(one.get("type", ""))) and (name := one.get("path"))
+        if descriptor.path(name).is_file()
+    )

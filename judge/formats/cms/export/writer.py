@@ -13,9 +13,12 @@ from judge.formats.cms.export.checker import add_checker
 from judge.formats.cms.export.solutions import add_graders, add_solutions
 from judge.formats.cms.export.subtasks import Subtask, subtasks_of
 from judge.formats.cms.score_types import codename
+from judge.formats.documents import by_language
 from judge.formats.tree import Tree
 from judge.languages.folders import substituted
 from judge.store.files import read_regular
+
+_STATEMENT = "statement/statement.pdf"
 
 
 def to_cms(bundle: Bundle) -> Tree:
@@ -31,11 +34,21 @@ def to_cms(bundle: Bundle) -> Tree:
     if problem.policy.build_rules.graders and not any(f.startswith("sol/") for f in tree.files):
         raise BadInput("CMS can take none of the graders", "add one that is one C++ source")
     add_solutions(tree, bundle, name, subtasks)
-    if statement := problem.files.statement:
-        text = substituted(read_regular(statement), problem.constants)
-        tree.files["statement/statement.md"] = text
+    _add_statement(tree, bundle)
     _note_losses(tree, problem)
     return tree
+
+
+def _add_statement(tree: Tree, bundle: Bundle) -> None:
+    problem = bundle.problem
+    document = next(iter(by_language(problem.files, "statement").values()), None)
+    if document and document.is_pdf:
+        tree.files[_STATEMENT] = str(document.path)
+    elif document:
+        text = substituted(read_regular(document.path), problem.constants)
+        tree.files[f"statement/statement{document.path.suffix}"] = text
+        if pdf := bundle.renderer.statement_pdf(tree):
+            tree.files[_STATEMENT] = pdf
 
 
 def _refuse_unsupported(bundle: Bundle) -> None:
@@ -101,7 +114,7 @@ def _spec(
 def _note_losses(tree: Tree, problem: Problem) -> None:
     authoring, interactor = problem.authoring, problem.task.interactor
     unsupported = {
-        "the statement as a PDF: add statement/statement.pdf, or import with --no-statement": True,
+        f"a statement for CMS: add {_STATEMENT}, or import with --no-statement": _STATEMENT not in tree.files,
         "the names of groups and tests: they are numbered in order": True,
         "the generators: the tests that they made are stored": problem.generators,
         "the validators and the jury's tests": authoring.validators or authoring.jury_tests,

@@ -10,6 +10,8 @@ from judge.core.wording import duration, size
 from judge.formats.icpc.export.arguments import default_flags
 from judge.formats.icpc.export.draft import Dialect, Draft
 from judge.formats.icpc.export.graders import allowed_languages
+from judge.formats.icpc.export.statements import statement_languages
+from judge.core.documents import DEFAULT_LANGUAGE
 
 _MIN_PYPY_MEMORY = 256 * MIB
 
@@ -17,7 +19,10 @@ _MIN_PYPY_MEMORY = 256 * MIB
 def add_spec(draft: Draft) -> None:
     problem = draft.problem
     identity = uuid.uuid5(uuid.NAMESPACE_OID, f"{problem.id} {problem.name} {problem.source}")
-    spec: dict[str, Any] = {"name": problem.name, "uuid": str(identity)}
+    languages = statement_languages(draft)
+    has_one_name = draft.has_legacy_layout or languages == [DEFAULT_LANGUAGE]
+    name = problem.name if has_one_name else dict.fromkeys(languages, problem.name)
+    spec: dict[str, Any] = {"name": name, "uuid": str(identity)}
     spec |= {"source": problem.source} if problem.source else {}
     if draft.has_legacy_layout:
         spec |= _legacy_keys(draft)

@@ -1,0 +1,60 @@
+"""judge pdf"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.invocation import Invocation, JudgingCommand
+from judge.cli.problems import load_all
+from judge.core.diagnostics import BadInput, Status
+from judge.formats.contest import read_contest
+from judge.services.booklet import write_booklet
+from judge.services.lookup import load
+from judge.statements.choosing import Kind
+
+
+@click.command("pdf", cls=JudgingCommand)
+@click.argument("problems", nargs=-1, metavar="[PROBLEM]...", type=options.PROBLEM)
+@click.option(
+    "-o", "--output", metavar="FILE", type=options.PATH, required=True, help="The PDF to write."
+)
+@click.option("--editorial", is_flag=True, help="Print the editorials instead.")
+@click.option("--language", metavar="CODE", help="Such as sv; English, if there is a choice.")
+@click.option(
+    "--contest",
+    metavar="FILE",
+    type=options.PATH,
+    help="Take the problems, and the cover's name and date, from this contest.yaml.",
+)
+@options.judging
+def command(**given: Any) -> None:
+    """Print a problem, or a booklet of several, as a PDF.
+
+    PROBLEM may also be a contest's folder. With none, the workspace is printed. Needs the pdf
+    extra, and no TeX.
+
+    \b
+    Example:
+      judge pdf crack-free-walls domino-tiling -o round.pdf
+    """
+    Invocation(given).run(_pdf)
+
+
+def _pdf(invocation: Invocation) -> None:
+    given, engine, contest = invocation.options, invocation.engine, None
+    if not given["contest"]:
+        problems = load_all(invocation, given["problems"])
+    elif given["problems"]:
+        raise BadInput("--contest names the problems", "leave it out, or leave the problems out")
+    else:
+        path = Path(os.path.abspath(given["contest"]))
+        contest = read_contest(path, engine.yaml, with_roster=False)
+        problems = [load(engine, folder) for folder in contest.problems.values()]
+    if invocation.report.status >= Status.BAD_INPUT:  # the letters after it would be wrong
+        return
+    target = Path(os.path.abspath(given["output"]))
+    kind: Kind = "editorial" if given["editorial"] else "statement"
+    write_booklet(engine, problems, target, kind, given["language"], contest)

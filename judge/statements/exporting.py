@@ -1,0 +1,106 @@
+"""A document as the LaTeX of an ICPC package, which needs only what the package's tools load."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from judge.core.documents import Document, Syntax
+from judge.core.problem import Problem
+from judge.formats.bundle import LatexDocument
+from judge.formats.tree import plain_name
+from judge.statements.latex import escaped, with_constants
+from judge.statements.parsing import parse
+from judge.statements.pictures import found_pictures, losses_in, with_targets
+from judge.statements.source import read_source
+from judge.statements.tools import open_tools
+from judge.statements.tree import Node, node, nodes_in, plain_text, sample_mark
+
+_PRINTABLE = (".png", ".jpg", ".jpeg", ".pdf")
+_SECTIONS = {2: "section", 3: "subsection"}
+_COLUMNS = {"AlignRight": "r", "AlignCenter": "c"}
+_LINE_CHARACTERS = 80
+
+
+def to_latex(problem: Problem, document: Document) -> LatexDocument:
+    """The statement with its title. Raises MissingExtra if it needs pandoc, and there is none."""
+    source = read_source(problem, document)
+    title = f"\\problemname{{{escaped(problem.name or problem.id)}}}\n\n"
+    if source.syntax is Syntax.LATEX:  # TeX makes more of it than pandoc could
+        text = with_constants(source.text, source)
+        return LatexDocument(text if "\\problemname" in text else title + text, {}, [])
+    with open_tools() as tools:
+        parsed = parse(source, tools)
+        found = found_pictures(problem, document, parsed.pictures)
+        targets = {
+            name: "/".join(map(plain_name, path.relative_to(problem.files.folder).parts))
+            for name, path in found.items()
+            if path.suffix.lower() in _PRINTABLE
+        }
+        tree = with_targets(parsed.tree, targets).rewritten(_plainer)
+        body = tools.pandoc(tree.as_json(), "json", "latex", "--no-highlight").output.decode()
+    losses = [f"{loss}, in {document.path.name}" for loss in losses_in(parsed, found)]
+    losses += [f"{found[n].name} in LaTeX, which cannot show it" for n in found if n not in targets]
+    pictures = {target: found[name] for name, target in targets.items()}
+    return LatexDocument(title + re.sub(r"(?m)^ *\\tightlist\n", "", body), pictures, losses)
+
+
+def _plainer(one: Node) -> list[Node]:
+    """LaTeX of the plainest kind, for what pandoc would write with macros of its own."""
+    if mark := sample_mark(one):
+        return [_paragraph(_raw("\\" + mark.strip("{}")))]
+    match one["t"], one.get("c"):
+        case "Header", [level, _, words]:
+            return [
+                _paragraph(_raw(f"\\{_SECTIONS.get(level, 'paragraph')}*{{"), *words, _raw("}"))
+            ]
+        case "Image", [[_, _, sizes], _, [name, _]]:
+            width = dict(sizes).get("width", "60%")
+            share = float(width[:-1]) / 100 if width.endswith("%") else min(int(width) / 640, 1)
+            return [_raw(f"\\includegraphics[width={share:.2f}\\textwidth]{{{name}}}")]
+        case "Figure", [_, [_, caption], blocks]:
+            return _centred(*blocks, *caption)
+        case "Table", [_, [_, caption], columns, [_, head], bodies, [_, foot]]:
+            rows = [*head, *(row for body in bodies for row in (*body[2], *body[3])), *foot]
+            return _centred(_tabular(columns, [cells for _, cells in rows]), *caption)
+        case "Strikeout", list(inlines):
+            return [_raw("\\sout{"), *inlines, _raw("}")]
+    return [one]
+
+
+def _tabular(columns: list[Any], rows: list[list[Any]]) -> Node:
+    texts = [[_inlines(cell[4]) for cell in row] for row in rows]
+    widths = [
+        max((len(plain_text(row[index])) for row in texts if index < len(row)), default=0)
+        for index in range(len(columns))
+    ]
+    kinds = [_COLUMNS.get(alignment["t"], "l") for alignment, _ in columns]
+    if sum(widths) > _LINE_CHARACTERS:  # only a column of a fixed width breaks its lines
+        weights = [min(max(width, 10), 60) for width in widths]
+        kinds = [f"p{{{0.85 * weight / sum(weights):.2f}\\textwidth}}" for weight in weights]
+    inlines = [_raw(f"\\begin{{tabular}}{{|{'|'.join(kinds)}|}}\n\\hline\n")]
+    for row, cells in zip(rows, texts, strict=True):
+        for index, (cell, words) in enumerate(zip(row, cells, strict=True)):
+            if cell[3] > 1:
+                words = [_raw(f"\\multicolumn{{{cell[3]}}}{{|c|}}{{"), *words, _raw("}")]
+            inlines += [_raw(" & " if index else ""), *words]
+        inlines.append(_raw(" \\\\ \\hline\n"))
+    return _paragraph(*inlines, _raw("\\end{tabular}"))
+
+
+def _inlines(blocks: list[Node]) -> list[Node]:
+    """The words of a cell, on one line."""
+    paragraphs = (one["c"] for one in nodes_in(blocks) if one["t"] in ("Plain", "Para"))
+    words = [inline for paragraph in paragraphs for inline in ({"t": "Space"}, *paragraph)]
+    return [{"t": "Space"} if inline["t"] == "LineBreak" else inline for inline in words[1:]]
+
+
+def _centred(*blocks: Node) -> list[Node]:
+    return [_paragraph(_raw("\\begin{center}")), *blocks, _paragraph(_raw("\\end{center}"))]
+
+
+def _paragraph(*inlines: Node) -> Node:
+    return node("Para", list(inlines))
+
+
+def _raw(latex: str) -> Node:
+    return node("RawInline", ["latex", latex])

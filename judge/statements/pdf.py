@@ -1,0 +1,189 @@
+"""A booklet of statements or editorials, as a PDF."""
+
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from math import isfinite
+from pathlib import Path
+
+from msgspec import Struct, to_builtins
+
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, error, warning
+from judge.core.documents import Document
+from judge.core.limits import MIB
+from judge.core.problem import Problem
+from judge.core.tasks import named_files
+from judge.core.wording import duration, listed, points, printable, quoted, size
+from judge.statements.parsing import Parsed, parse
+from judge.statements.pictures import found_pictures, losses_in
+from judge.statements.samples import MAX_SAMPLE_BYTES, Sample, interleaved
+from judge.statements.source import read_source
+from judge.statements.tools import Tools, open_tools
+from judge.statements.tree import nodes_in, plain_text
+from judge.statements.typesetting import BOOKLET_LIMITS, literal, typeset
+from judge.statements.typst_body import typst_parts, unread_formulas
+from judge.statements.words import words_in
+
+MAX_PICTURE_BYTES = 64 * MIB
+
+_TEMPLATE = Path(__file__).with_name("booklet.typ")
+_IMPORT = f'#import "/{_TEMPLATE.name}": *\n'
+
+
+class Chapter(Struct, frozen=True):
+    """One problem's part of a booklet."""
+
+    problem: Problem
+    document: Document
+    label: str = ""
+    """The problem's letter in its contest."""
+    time_limit: float | None = None
+    """None if it is not known."""
+    samples: Sequence[Sample] = ()
+
+
+class Booklet(Struct, frozen=True):
+    """What to print. It has a cover if it has a title."""
+
+    chapters: Sequence[Chapter]
+    title: str = ""
+    subtitle: str = ""
+    is_editorial: bool = False
+
+
+def to_pdf(booklet: Booklet) -> tuple[bytes, list[Diagnostic]]:
+    """The PDF, and a warning for each thing that it does not show as it was written."""
+    warnings: list[Diagnostic] = []
+    with open_tools() as tools:
+        shutil.copyfile(_TEMPLATE, tools.folder / _TEMPLATE.name)
+        entries = []
+        for number, chapter in enumerate(booklet.chapters):
+            writer = _ChapterWriter(tools, chapter, f"{number + 1}-{_plain(chapter.problem.id)}")
+            try:
+                entries.append(writer.write(is_editorial=booklet.is_editorial))
+            except BadInput as refusal:
+                causes = refusal.diagnostics
+                path = chapter.document.path
+                raise Refusal(error(one.message, one.fix, path) for one in causes) from None
+            warnings += writer.warnings
+        cover = {
+            "title": booklet.title,
+            "subtitle": booklet.subtitle,
+            "words": words_in(booklet.chapters[0].document.language),
+            "is-editorial": booklet.is_editorial,
+        }
+        main = f"{_IMPORT}#booklet({literal(cover)}, {literal(entries)})"
+        made = typeset(tools, main, "pdf", BOOKLET_LIMITS)
+    if made.missing:
+        some = " ".join(made.missing[:12]) + (" and more" if len(made.missing) > 12 else "")
+        fix = "install one that has them, such as Noto, or put its file in ~/.fonts"
+        warnings.append(warning(f"no font has these characters, so each is a box: {some}", fix))
+    return made.content, warnings
+
+
+class _ChapterWriter:
+    """Writes the files that Typst needs for one chapter, and collects warnings about it."""
+
+    def __init__(self, tools: Tools, chapter: Chapter, stem: str) -> None:
+        self._tools = tools
+        self._chapter = chapter
+        self._stem = stem
+        self._words = words_in(chapter.document.language)
+        self.warnings: list[Diagnostic] = []
+
+    def write(self, *, is_editorial: bool) -> dict[str, object]:
+        """Gives the chapter's entry for the template's function `booklet`."""
+        problem, document = self._chapter.problem, self._chapter.document
+        title = problem.name or problem.id
+        if document.is_pdf:
+            file = self._copy(document.path, f"{self._stem}.pdf")
+        else:
+            parsed = parse(read_source(problem, document), self._tools)
+            file = f"{self._stem}.typ"
+            body = self._body(parsed, has_subtasks=not is_editorial)
+            (self._tools.folder / file).write_text(_IMPORT + body, encoding="utf-8")
+            title = title if is_editorial else parsed.title or title
+        language = re.match("[a-z]{2,3}(?![a-z])", document.language)
+        return {
+            "file": file,
+            "label": self._chapter.label,
+            "title": printable(title),
+            "language": language[0] if language else "en",
+            "words": self._words,
+            "facts": {} if is_editorial else self._facts(),
+        }
+
+    def _body(self, parsed: Parsed, *, has_subtasks: bool) -> str:
+        problem, document = self._chapter.problem, self._chapter.document
+        found = found_pictures(problem, document, parsed.pictures)
+        # Without an ending, Typst goes by a picture's content, and a misnamed one is shown too.
+        pictures = {
+            name: self._copy(path, f"{self._stem}-{index}-{_plain(path.name)}")
+            for index, (name, path) in enumerate(found.items())
+        }
+        parts, log = typst_parts(parsed.tree, pictures, self._tools)
+        for loss in losses_in(parsed, found):
+            self._warn(f"left out: {loss}")
+        if formulas := unread_formulas(log):
+            self._warn(f"printed as LaTeX: {listed(map(quoted, formulas[:5]), 'and')}")
+        if has_subtasks and (rows := _subtasks(problem, parsed)):
+            parts[-1] += f"\n#subtasks({literal(self._words)}, {literal(rows)})\n"
+        return "\n".join(self._with_samples(parts))
+
+    def _with_samples(self, parts: list[str]) -> Iterator[str]:
+        samples = self._chapter.samples
+        for part in interleaved(parts, samples):
+            if isinstance(part, str):
+                yield part
+                continue
+            if not part.is_whole:
+                self._warn(
+                    f"only the first {size(MAX_SAMPLE_BYTES)} of sample {part.name} is shown"
+                )
+            number = f" {samples.index(part) + 1}" if len(samples) > 1 else ""
+            arguments = (self._words, self._words["sample"] + number, to_builtins(part))
+            yield f"#sample(..{literal(arguments)})\n"
+
+    def _facts(self) -> dict[str, str]:
+        problem, seconds = self._chapter.problem, self._chapter.time_limit
+        if problem.is_output_only:
+            return {}
+        input_file, output_file = named_files(problem.task)
+        facts = {
+            "time": duration(seconds) if seconds else None,
+            "memory": size(problem.limits.memory),
+            "input": input_file,
+            "output": output_file,
+        }
+        return {key: text for key, text in facts.items() if text}
+
+    def _copy(self, path: Path, name: str) -> str:
+        if path.stat().st_size > MAX_PICTURE_BYTES:
+            raise BadInput(f"{quoted(path.name)} is over the limit of {size(MAX_PICTURE_BYTES)}")
+        shutil.copyfile(path, self._tools.folder / name)
+        return name
+
+    def _warn(self, message: str) -> None:
+        self.warnings.append(warning(message, file=self._chapter.document.path))
+
+
+def _subtasks(problem: Problem, parsed: Parsed) -> list[tuple[str, str, str, str]]:
+    """The rows of the table of subtasks, unless the statement has one with the same points."""
+    groups = [g for g in problem.groups if g.counts and g.points and isfinite(g.points)]
+    if not problem.scoring.is_scored or len(groups) < 2:
+        return []
+    for table in (one for one in nodes_in(parsed.tree.blocks) if one["t"] == "Table"):
+        cells = " ".join(plain_text(n) for n in nodes_in(table) if n["t"] in ("Plain", "Para"))
+        if {points(group.points) for group in groups} <= set(re.findall(r"\d+(?:\.\d+)?", cells)):
+            return []
+
+    def shown(*names: str) -> str:
+        return ", ".join(printable(name.removeprefix("secret/")) for name in names)
+
+    return [
+        (shown(g.name), points(g.points), str(len(g.tests)), shown(*g.requires)) for g in groups
+    ]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9]+", "-", name)[:60]
