@@ -36,7 +36,7 @@ _FORMATS[PACK_FORMAT] = "the pack for contestants, with nothing secret in it"
 )
 @options.judging
 def command(**given: Any) -> None:
-    """Write a problem as a package for another judge.
+    """Write a problem as a package for another judge, or for contestants.
 
     Says what could not be carried over. Nothing is overwritten.
 

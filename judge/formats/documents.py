@@ -9,7 +9,7 @@ from judge.core.documents import DEFAULT_LANGUAGE, PICTURE_ENDINGS, Document, Ki
 from judge.core.paths import stays_within
 from judge.core.problem import ProblemFiles
 from judge.core.testcases import TestCase
-from judge.formats.listing import entries
+from judge.formats.listing import MAX_DEPTH, entries, files_below
 
 SYNTAX_BY_ENDING = {
     ".md": Syntax.MARKDOWN,
@@ -61,17 +61,19 @@ def by_language(files: ProblemFiles, kind: Kind) -> dict[str, Document]:
     return best
 
 
-def pictures_beside(files: ProblemFiles) -> list[Path]:
-    """The pictures in the statements' folders, which a conversion takes along."""
-    documents = {document.path for document in (*files.statements, *files.editorials)}
-    folders = dict.fromkeys(document.path.parent for document in files.statements)
-    paths = (Path(entry.path) for folder in folders for entry in entries(folder))
-    return [
-        path
-        for path in paths
-        if path.suffix.lower() in PICTURE_ENDINGS and path not in documents
-        if path.is_file() and stays_within(path, files.folder)
-    ]
+def supporting_files(files: ProblemFiles) -> dict[str, str]:
+    """The pictures and pieces of LaTeX that go with the statements, by their names from there.
+
+    Subfolders count only where the statements have a folder of their own.
+    """
+    documents = {str(document.path) for document in (*files.statements, *files.editorials)}
+    return {
+        name: path
+        for folder in dict.fromkeys(document.path.parent for document in files.statements[::-1])
+        for name, path in files_below(folder, 1 if folder == files.folder else MAX_DEPTH)
+        if name.lower().endswith((*PICTURE_ENDINGS, ".tex")) and path not in documents
+        if os.path.isfile(path) and stays_within(path, files.folder)
+    }
 
 
 def display_files(files: ProblemFiles, case: TestCase) -> dict[str, str]:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from judge.core.documents import Document
 from judge.core.documents import Kind as Kind
-from judge.formats.documents import by_language
 from judge.core.problem import Problem
-
+from judge.formats.documents import by_language
 
 
 def documents(problem: Problem, kind: Kind) -> list[Document]:

@@ -11,7 +11,7 @@ from judge.formats.tree import plain_name
 from judge.statements.latex import escaped, with_constants
 from judge.statements.parsing import parse
 from judge.statements.pictures import found_pictures, losses_in, with_targets
-from judge.statements.source import read_source
+from judge.statements.source import find_picture, read_source
 from judge.statements.tools import open_tools
 from judge.statements.tree import Node, node, nodes_in, plain_text, sample_mark
 
@@ -27,12 +27,17 @@ def to_latex(problem: Problem, document: Document) -> LatexDocument:
     title = f"\\problemname{{{escaped(problem.name or problem.id)}}}\n\n"
     if source.syntax is Syntax.LATEX:  # TeX makes more of it than pandoc could
         text = with_constants(source.text, source)
-        return LatexDocument(text if "\\problemname" in text else title + text, {}, [])
+        pictures = {
+            _name_of(path, problem): path
+            for name in re.findall(r"\{([\w.-]+/[\w./-]+)\}", text)
+            if (path := find_picture(problem, document, name))
+        }
+        return LatexDocument(text if "\\problemname" in text else title + text, pictures, [])
     with open_tools() as tools:
         parsed = parse(source, tools)
         found = found_pictures(problem, document, parsed.pictures)
         targets = {
-            name: "/".join(map(plain_name, path.relative_to(problem.files.folder).parts))
+            name: _name_of(path, problem)
             for name, path in found.items()
             if path.suffix.lower() in _PRINTABLE
         }
@@ -42,6 +47,10 @@ def to_latex(problem: Problem, document: Document) -> LatexDocument:
     losses += [f"{found[n].name} in LaTeX, which cannot show it" for n in found if n not in targets]
     pictures = {target: found[name] for name, target in targets.items()}
     return LatexDocument(title + re.sub(r"(?m)^ *\\tightlist\n", "", body), pictures, losses)
+
+
+def _name_of(picture: Path, problem: Problem) -> str:
+    return "/".join(map(plain_name, picture.relative_to(problem.files.folder).parts))
 
 
 def _plainer(one: Node) -> list[Node]:

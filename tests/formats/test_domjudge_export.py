@@ -25,7 +25,7 @@ def test_the_limits_and_the_tolerance_are_at_the_root(workspace):
     assert spec["validator_flags"] == "case_sensitive float_absolute_tolerance 1e-06"
     assert (spec["limits"]["time_limit"], spec["limits"]["memory"]) == (2.5, 64)
     assert files["domjudge-problem.ini"] == b"timelimit='2.5'\n"
-    assert files["problem_statement/problem.txt"] == b"# A\nAdd.\n"
+    assert files["problem_statement/problem.pdf"].startswith(b"%PDF")
     assert not [name for name in files if name.endswith("testdata.yaml")]
     assert results(workspace.judge("verify", "p.zip"))["near"][0] == ["AC", "AC"]
 

@@ -15,7 +15,8 @@ def packed(workspace, problem):
     outcome = workspace.judge("export", problem, "--format", "samples", "-o", "pack.zip")
     assert outcome.code == 0, outcome.text
     with zipfile.ZipFile(workspace / "pack.zip") as archive:
-        files = {n.removeprefix("pack/"): archive.read(n).decode() for n in archive.namelist()}
+        names = [name for name in archive.namelist() if not name.endswith("/")]
+        files = {name.removeprefix("pack/"): archive.read(name).decode() for name in names}
     (workspace / "pack.zip").unlink()
     return files, outcome.warnings
 

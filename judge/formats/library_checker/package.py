@@ -1,17 +1,14 @@
 """Reading a Library Checker problem as its repository's generate.py does, but writing nothing."""
 
 import os
-from collections.abc import Iterator
 import re
-from collections.abc import Mapping
-from judge.core.limits import MIB
-from judge.store.files import open_regular
-from judge.core.documents import DEFAULT_LANGUAGE, Document, Syntax, by_preference
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from judge.core.authoring import Authoring, Expectation, Rule, Solution
 from judge.core.diagnostics import BadInput, Diagnostic, error, warning
-from judge.core.limits import GIB, Limits
+from judge.core.documents import DEFAULT_LANGUAGE, Document, Syntax, by_preference
+from judge.core.limits import GIB, MIB, Limits
 from judge.core.paths import stays_within
 from judge.core.problem import Policy, Problem, ProblemFiles
 from judge.core.programs import BuildRules, Generation, Grader, JuryProgram, Program
@@ -23,6 +20,7 @@ from judge.formats.library_checker.hashes import read_hashes
 from judge.formats.library_checker.info import Info, SolutionEntry, TestsEntry, read_info
 from judge.languages.folders import files_of
 from judge.languages.reading import read_source
+from judge.store.files import open_regular
 
 MEMORY_LIMIT = GIB
 """The site's limit, which is the same for every problem."""

@@ -2,23 +2,20 @@
 
 import os
 from collections import Counter
-from itertools import chain
 from typing import Any, get_args
 
 from judge.core.documents import DEFAULT_LANGUAGE, Kind
-from judge.formats.documents import by_language, pictures_beside
 from judge.core.limits import MIB
-from judge.core.paths import stays_within
 from judge.core.programs import Comparison, JuryProgram, Program
 from judge.core.tasks import Interactive, named_files
 from judge.formats.bundle import Bundle
+from judge.formats.documents import by_language, supporting_files
 from judge.formats.native.constants import is_constant
 from judge.formats.native.importing.expectations import solution_entry
 from judge.formats.native.importing.graders import added_names, graders_of
 from judge.formats.native.importing.testdata import ImportedTests
 from judge.formats.tree import Tree, plain_name
 from judge.languages.folders import substituted
-from judge.store.files import read_regular
 
 
 def to_native(bundle: Bundle) -> Tree:
@@ -154,7 +151,7 @@ class _Import:
                     self.tree.files[name] = title + substituted(text, dropped)
                 else:
                     self.tree.files[name] = str(document.path)
-        self.tree.files |= {path.name: str(path) for path in pictures_beside(problem.files)}
+        self.tree.files |= supporting_files(problem.files)
 
     def _note_losses(self) -> None:
         problem, build_rules = self._problem, self._problem.policy.build_rules

@@ -114,7 +114,8 @@ def _spec(
 def _note_losses(tree: Tree, problem: Problem) -> None:
     authoring, interactor = problem.authoring, problem.task.interactor
     unsupported = {
-        f"a statement for CMS: add {_STATEMENT}, or import with --no-statement": _STATEMENT not in tree.files,
+        f"a statement for CMS: add {_STATEMENT}, or import with --no-statement": _STATEMENT
+        not in tree.files,
         "the names of groups and tests: they are numbered in order": True,
         "the generators: the tests that they made are stored": problem.generators,
         "the validators and the jury's tests": authoring.validators or authoring.jury_tests,

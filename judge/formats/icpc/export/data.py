@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from judge.core.testcases import Group, TestSettings
+from judge.formats.documents import display_files
 from judge.formats.icpc.export.arguments import output_arguments
 from judge.formats.icpc.export.draft import Draft, numbered
 from judge.formats.icpc.export.scoring import group_scoring, scoring_of_each_test, total_scoring
@@ -53,6 +54,23 @@ def _add_group(draft: Draft, group: Group, folder: str) -> None:
                 f"that {test} needs no answer: other tools want a valid output there, so add one"
             )
         draft.tree.files |= {f"data/{stem}.in": given.path, f"data/{stem}.ans": answer.path}
+        if not is_secret:
+            _add_display_files(draft, test, f"data/{stem}")
+
+
+def _add_display_files(draft: Draft, test: str, stem: str) -> None:
+    """Adds the files that say how a sample is shown. The legacy format has only `.interaction`."""
+    files: dict[str, bytes | str] = {
+        **display_files(draft.problem.files, draft.problem.tests[test])
+    }
+    if draft.is_legacy:
+        for ending in sorted(files.keys() - {"interaction"}):
+            draft.tree.lose(f"the samples' .{ending} files: {draft.dialect.value} has none")
+            del files[ending]
+    elif "interaction" in files:  # the format then asks for both of these
+        files.setdefault("in.download", draft.bundle.tests[test][0].path)
+        files.setdefault("ans.download", b"")
+    draft.tree.files |= {f"{stem}.{ending}": content for ending, content in files.items()}
 
 
 def _arguments(draft: Draft, settings: TestSettings, scored: Group | None) -> dict[str, Any]:

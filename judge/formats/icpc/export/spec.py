@@ -4,6 +4,7 @@ import uuid
 from math import ceil
 from typing import Any
 
+from judge.core.documents import DEFAULT_LANGUAGE
 from judge.core.limits import MIB
 from judge.core.problem import Objective
 from judge.core.wording import duration, size
@@ -11,7 +12,6 @@ from judge.formats.icpc.export.arguments import default_flags
 from judge.formats.icpc.export.draft import Dialect, Draft
 from judge.formats.icpc.export.graders import allowed_languages
 from judge.formats.icpc.export.statements import statement_languages
-from judge.core.documents import DEFAULT_LANGUAGE
 
 _MIN_PYPY_MEMORY = 256 * MIB
 

@@ -3,7 +3,7 @@
 import re
 
 from judge.core.documents import DEFAULT_LANGUAGE, Document, Syntax
-from judge.formats.documents import by_language, pictures_beside
+from judge.formats.documents import by_language, supporting_files
 from judge.formats.icpc.export.draft import Dialect, Draft
 from judge.languages.folders import substituted
 from judge.parsing.text import normalised
@@ -18,7 +18,9 @@ def statement_languages(draft: Draft) -> list[str]:
 def add_statements(draft: Draft) -> None:
     problem, tree = draft.problem, draft.tree
     folder = "problem_statement" if draft.has_legacy_layout else "statement"
-    tree.files |= {f"{folder}/{path.name}": str(path) for path in pictures_beside(problem.files)}
+    tree.files |= {
+        f"{folder}/{name}": path for name, path in supporting_files(problem.files).items()
+    }
     statements = by_language(problem.files, "statement")
     for document in statements.values():
         _add_statement(draft, document, folder)

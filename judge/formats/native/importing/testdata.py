@@ -10,6 +10,7 @@ from judge.core.authoring import JuryTest
 from judge.core.problem import Problem
 from judge.core.testcases import Args, Content, Group, TestCase, TestSettings
 from judge.formats.bundle import Bundle
+from judge.formats.documents import display_files
 from judge.formats.lockfile import Locked, encode_lock
 from judge.formats.native.importing.shared_tests import leading_groups
 from judge.formats.native.jury_tests import FOLDER
@@ -89,6 +90,8 @@ class ImportedTests:
         given, answer = self._bundle.tests[case.name]
         self._tree.renamed[case.name] = name
         self._tree.files |= {f"testdata/{name}.in": given.path, f"testdata/{name}.ans": answer.path}
+        shown = display_files(self._problem.files, case) if folder == "sample" else {}
+        self._tree.files |= {f"testdata/{name}.{ending}": path for ending, path in shown.items()}
         self._lock[name] = Locked(given.digest, answer.digest, "user")
         self._contents[name] = self._content(case)
         return name
