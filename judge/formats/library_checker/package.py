@@ -1,12 +1,14 @@
 """Reading a Library Checker problem as its repository's generate.py does, but writing nothing."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from judge.core.authoring import Authoring, Expectation, Rule, Solution
 from judge.core.diagnostics import BadInput, Diagnostic, error, warning
-from judge.core.limits import GIB, Limits
+from judge.core.documents import DEFAULT_LANGUAGE, Document, Syntax, by_preference
+from judge.core.limits import GIB, MIB, Limits
 from judge.core.paths import stays_within
 from judge.core.problem import Policy, Problem, ProblemFiles
 from judge.core.programs import BuildRules, Generation, Grader, JuryProgram, Program
@@ -18,6 +20,7 @@ from judge.formats.library_checker.hashes import read_hashes
 from judge.formats.library_checker.info import Info, SolutionEntry, TestsEntry, read_info
 from judge.languages.folders import files_of
 from judge.languages.reading import read_source
+from judge.store.files import open_regular
 
 MEMORY_LIMIT = GIB
 """The site's limit, which is the same for every problem."""
@@ -70,10 +73,21 @@ def read_library_checker(folder: Path, diagnostics: list[Diagnostic]) -> Problem
             solutions=folder,  # if it were sol/, no generator could include from there
             spec=spec,
             hashes=hashes,
-            statement=statement if statement.is_file() else None,
+            statements=_statements(statement, info.params),
         ),
         hashes=read_hashes(hashes, tests, diagnostics),
     )
+
+
+def _statements(path: Path, params: Mapping[str, object]) -> tuple[Document, ...]:
+    """task.md, once for each language that it has text in."""
+    if not path.is_file():
+        return ()
+    with open_regular(path) as file:
+        codes = re.findall(rb"@\{lang\.([a-z]{2})\}", file.read(MIB))
+    values = tuple((name, str(value)) for name, value in params.items())
+    languages = {code.decode() for code in codes} or {DEFAULT_LANGUAGE}
+    return by_preference(Document(path, Syntax.LIBRARY_CHECKER, one, values) for one in languages)
 
 
 class _Files:
