@@ -43,7 +43,7 @@ def verify(engine: Engine, loaded: LoadedProblem) -> Generator[SubmissionResult,
     slow_in_cpython: list[str] = []
     with prepare(engine, loaded, programs, TestData.VALIDATED) as prepared:
         if not programs:
-            fix = "add one to its solutions/"
+            fix = f"add one to its {problem.files.solutions.name}/"
             engine.emit(warning(f"{problem.id} has no solutions to verify", fix))
         _check_against_lock(prepared, lock)
         with closing(prepared.judge_own(programs)) as results:

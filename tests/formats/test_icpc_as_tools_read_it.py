@@ -206,6 +206,12 @@ def test_a_package_without_tests_gets_one_true_message(workspace, spec):
     assert message.startswith("the package has no tests")
 
 
+def test_a_package_without_submissions_is_told_where_they_go(workspace):
+    package(workspace, TIMED)
+    (workspace / "pkg" / OK).unlink()
+    assert "its submissions/" in workspace.judge("verify", "pkg").text
+
+
 def test_samples_alone_do_not_pass_in_silence(workspace):
     assert "only samples" in verify(workspace, TIMED, tests={"sample/1": ("1 2", "3")}).warnings
 
