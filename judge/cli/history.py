@@ -13,8 +13,9 @@ from judge.core.verdict import Verdict
 from judge.core.wording import printable
 from judge.formats.workspace import find_workspace
 from judge.reports.history import details, listing
-from judge.store.history import Filter, History, Record
+from judge.store.history import Filter, History
 from judge.store.record_json import record_json
+from judge.store.records import Record
 
 
 @click.command("history", cls=JudgingCommand)
@@ -35,6 +36,7 @@ from judge.store.record_json import record_json
     help="Only those with this verdict.",
 )
 @click.option("--language", metavar="ID", help="Only those in this language.")
+@click.option("--participant", metavar="NAME", help="Only this person's, from a contest.")
 @click.option("-n", "--limit", type=click.IntRange(1, 10**9), metavar="N", help="The latest N.")
 @click.option("--source", is_flag=True, help="With ID: print the source, and nothing else.")
 @options.json
@@ -60,11 +62,13 @@ def _history(invocation: Invocation) -> None:
         raise BadInput("--source needs an ID, and no --json", "write `judge history 1 --source`")
     history = History(path)
     if given["id"] is None:
-        names = {key: printable(given[key]) for key in ("problem", "language") if given[key]}
+        keys = ("problem", "language", "participant")
+        names = {key: printable(given[key]) for key in keys if given[key]}
         wanted = Filter(
             os.path.basename(names.get("problem", "").rstrip("/")) or None,
             given["verdict"],
             names.get("language"),
+            participant=names.get("participant"),
         )
         records = history.latest(wanted, given["limit"] or (-1 if given["json"] else 20))
         if records:

@@ -17,7 +17,7 @@ from judge.cli.repeat import repeat_command
 from judge.core.diagnostics import Diagnostic, Refusal, Status, as_refusal, error
 from judge.core.results import RefusedSource, SubmissionResult
 from judge.engine.engine import Engine
-from judge.engine.events import Event
+from judge.engine.events import Event, ProblemStarted
 from judge.reports.report import Report
 from judge.reports.screen import Screen
 from judge.reports.table import Breakdown
@@ -35,9 +35,18 @@ class Invocation:
     """
 
     def __init__(
-        self, options: Options, breakdown: Breakdown = "none", *, leaves_stdout: bool = False
+        self,
+        options: Options,
+        breakdown: Breakdown = "none",
+        *,
+        leaves_stdout: bool = False,
+        shows_problems: bool = True,
     ) -> None:
-        """With `leaves_stdout`, all that the judge itself says goes to standard error."""
+        """With `leaves_stdout`, all that the judge itself says goes to standard error.
+
+        Without `shows_problems`, no heading is printed when a problem is prepared.
+        """
+        self._shows_problems = shows_problems
         self.options = options
         self._shows_failures = breakdown != "none"
         self._resources = ExitStack()
@@ -76,7 +85,8 @@ class Invocation:
 
     def emit(self, event: Event) -> None:
         self.report.listen(event)
-        self.terminal.listen(event)
+        if self._shows_problems or not isinstance(event, ProblemStarted):
+            self.terminal.listen(event)
 
     def emit_all(self, diagnostics: Iterable[Diagnostic]) -> None:
         for diagnostic in diagnostics:

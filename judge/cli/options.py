@@ -49,6 +49,12 @@ def _definition(text: str) -> str:
     return text
 
 
+def _url(text: str) -> str:
+    if not re.fullmatch(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]+)?/?", text, re.ASCII):
+        raise values.Invalid(f"`{text}` is not a site's address", "write it like https://a.example")
+    return text
+
+
 TIME, SIZE = Value("time", values.seconds), Value("size", values.byte_count)
 SECONDS = Value("seconds", lambda text: values.number(text.removesuffix("s")))
 PORT = click.IntRange(0, 65535)
@@ -205,6 +211,9 @@ reports = _together(
     ),
     click.option("--csv", metavar="FILE", type=PATH, help="Write a row for each solution."),
 )
+url = click.option(
+    "--url", type=Value("url", _url), help="The address that people open, as behind a proxy."
+)
 cluster = click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 
 
@@ -235,7 +244,7 @@ def settings(options: Options) -> Settings:
         allow_processes=options.get("allow_processes", False),
         fresh=options.get("fresh", False),
         sandbox=Mode(options.get("sandbox", Mode.AUTO)),
-        draws=options.get("html") is not None,
+        draws=options.get("draws", False) or options.get("html") is not None,
         shows_stderr=options.get("local", False),
         cluster=options.get("cluster"),
     )

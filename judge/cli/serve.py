@@ -1,20 +1,23 @@
 """judge serve"""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import click
 from msgspec.structs import replace
 
 from judge.cli import options
+from judge.cli.help import GroupedCommand
 from judge.cli.invocation import Invocation
 from judge.core.diagnostics import BadInput
 from judge.engine.engine import Engine
+from judge.formats.contest import workspace_of
 from judge.formats.workspace import find_workspace
-from judge.sandbox.command import Mode
-from judge.web.hosts import is_loopback
 
 
-@click.command("serve")
+@click.command("serve", cls=GroupedCommand)
+@click.option("--contest", metavar="FILE", type=options.PATH, help="Hold this contest, or class.")
 @click.option(
     "--port",
     type=options.PORT,
@@ -35,35 +38,44 @@ from judge.web.hosts import is_loopback
     metavar="N",
     help="The limit on waiting submissions; 500 by default.",
 )
+@options.url
 @options.running
 def command(**given: Any) -> None:
     """Read problems and submit solutions in a browser.
 
     Prints an address with a random token, or the one in JUDGE_TOKEN. Whoever has it can run
-    code here, in the sandbox.
+    code here, in the sandbox. In a contest it is the organiser's, and participants have their own.
 
     \b
-    Example:
+    Examples:
       judge serve --port 8421
+      judge serve --contest contest.yaml --host 0.0.0.0
     """
     Invocation(given).run(_serve)
 
 
 def _serve(invocation: Invocation) -> None:
-    given, workspace = invocation.options, find_workspace()
+    given = invocation.options
+    contest = None if given["contest"] is None else Path(os.path.abspath(given["contest"]))
+    workspace = workspace_of(contest) if contest else find_workspace()
     try:  # the web server is an optional extra
-        from judge.web.server import serve
+        from judge.web.server import Serving, serve
     except ModuleNotFoundError as missing:
         fix = "install the web extra: `pip install 'judge-harness[web]'`, or run `make serve`"
         raise BadInput(f"the server needs {missing.name}, which is not installed", fix) from None
     if workspace.root is None:
         raise BadInput("there are no problems here", "start one with `judge new ID`")
-    settings = replace(options.settings(given), draws=True)
+    settings = replace(options.settings(given), draws=True, keeps_outputs=True)
     with Engine(settings, invocation.emit) as engine:
         gaps = engine.pool.protections.gaps()
-    if not is_loopback(given["host"]):
+
+    if contest and gaps:
+        cause = f"a contest's tests are not secret while the sandbox does not restrict {gaps}"
+        raise BadInput(cause, "see `judge doctor`")
+    if contest or given["url"] or not is_loopback(given["host"]):
         if gaps:
             cause = f"only loopback is served while the sandbox does not restrict {gaps}"
-            raise BadInput(cause, "leave --host out")
+            raise BadInput(cause, "leave --host and --url out")
         settings = replace(settings, sandbox=Mode.STRICT)
-    serve(workspace, settings, (given["host"], given["port"]), given["queue"], invocation.emit)
+    serving = Serving(given["host"], given["port"], given["queue"], contest, given["url"])
+    serve(workspace, settings, serving, invocation.emit)

@@ -1,5 +1,6 @@
 """judge submit"""
 
+import os
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
 from judge.core.diagnostics import BadInput
+from judge.reports.table import MAX_DETAILED_SOLUTIONS
 from judge.services.recording import judge_and_record
 from judge.services.sorting import SourceSorter
 from judge.services.submit import submit
@@ -34,7 +36,11 @@ def command(**given: Any) -> None:
       judge submit walls.cpp -p crack-free-walls
       judge submit class/ -p crack-free-walls --csv marks.csv --resume
     """
-    Invocation(given, "groups").run(_submit)
+    # The history keeps a picture of the failure for the browser, unless a whole class is judged.
+    names = given["sources"]
+    are_few = len(names) <= MAX_DETAILED_SOLUTIONS and not any(map(os.path.isdir, names))
+    draws = are_few or (given["multi_file"] and len(names) <= MAX_DETAILED_SOLUTIONS)
+    Invocation(given | {"draws": draws}, "groups").run(_submit)
 
 
 def _submit(invocation: Invocation) -> None:

@@ -108,9 +108,12 @@ class OutputPlan(Struct, Generic[P], frozen=True):
     jury: JuryPlan[P]
     folder: Path | None = None
     """A temporary folder that holds the files, if they were unpacked or came from memory."""
+    optional: tuple[str, ...] = ()
+    """The tests that need no output."""
 
     def map(self, convert: Callable[[P], Q]) -> "OutputPlan[Q]":
-        return OutputPlan(self.files, self.limits, self.jury.map(convert), self.folder)
+        jury = self.jury.map(convert)
+        return OutputPlan(self.files, self.limits, jury, self.folder, self.optional)
 
 
 Plan = JudgePlan[P] | OutputPlan[P]

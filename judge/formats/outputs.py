@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from judge.core.problem import Problem
+from judge.core.selection import is_sample
 from judge.formats.archives import is_archive
 from judge.formats.listing import entries, files_below
 
@@ -32,6 +33,17 @@ def output_files(path: Path, problem: Problem) -> dict[str, str]:
             by_suffix.setdefault("/".join(parts[start:]), []).append(name)
     shortest_first = sorted(stems.items(), key=lambda item: len(item[0]))
     return {by_suffix[s][0]: file for s, file in shortest_first if len(by_suffix.get(s, ())) == 1}
+
+
+def optional_outputs(problem: Problem) -> tuple[str, ...]:
+    """The samples that earn no points, and so need no output, unless there is no other test."""
+    needed = {
+        case.name
+        for group in problem.groups
+        for case in problem.tests_of(group)
+        if (group.points and group.counts) or not is_sample(group, case)
+    }
+    return tuple(name for name in problem.tests if needed and name not in needed)
 
 
 def output_submissions(folder: Path, problem: Problem) -> list[Path]:

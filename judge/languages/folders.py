@@ -94,6 +94,8 @@ def as_solution(
     staged = replace(staged, files=staged.files | added, has_data_files=True)
     drivers = [name for name in _sources(added, language) if Path(name).stem in MAIN_STEMS]
     own = {name: text for name, text in staged.files.items() if not name.startswith(".include/")}
+    if drivers and staged.main not in added:
+        staged = replace(staged, solution=staged.main)
     return _with_entry(staged, language, drivers[0] if drivers else entry or staged.main, own)
 
 

@@ -8,7 +8,7 @@ from judge.core.verdict import Verdict
 from judge.core.wording import duration, points, printable, size
 from judge.reports.failures import indented
 from judge.reports.screen import Screen, display_width, padded
-from judge.store.history import Record
+from judge.store.records import Record, Rejudging
 from judge.store.result_json import Json
 
 
@@ -18,7 +18,25 @@ def listing(screen: Screen, records: list[Record]) -> Iterator[str]:
         (str(r.id), _when(r.submitted_at), r.problem, r.verdict or r.status, _score(r), r.filename)
         for r in records
     ]
-    return _table(screen, ("id", "when", "problem", "verdict", "score", "source"), rows)
+    titles = ("id", "when", "problem", "verdict", "score", "source")
+    if not any(record.participant for record in records):
+        return _table(screen, titles, rows)
+    named = [(*row, record.participant or "") for row, record in zip(rows, records, strict=True)]
+    return _table(screen, (*titles, "participant"), named)
+
+
+def rejudging_line(screen: Screen, record: Record, rejudging: Rejudging) -> str:
+    """One line on what judging a submission again has changed."""
+    facts = (str(record.id), record.problem, record.participant or record.filename)
+    old = _judgement(screen, rejudging.verdict, rejudging.score)
+    new = _judgement(screen, rejudging.new_verdict, rejudging.new_score)
+    change = f"{new}, so {old} still counts" if rejudging.was_set_aside else f"{old} -> {new}"
+    return f"{printable('  '.join(facts))}: {change}"
+
+
+def _judgement(screen: Screen, verdict: str | None, score: float | None) -> str:
+    word = screen.verdict(Verdict(verdict)) if verdict and verdict in list(Verdict) else "?"
+    return word if score is None else f"{word} {points(round(score, 2))}"
 
 
 def details(screen: Screen, record: Record, result: Json) -> Iterator[str]:
@@ -27,6 +45,10 @@ def details(screen: Screen, record: Record, result: Json) -> Iterator[str]:
     yield f"{title}  {printable(record.problem)}, {_when(record.submitted_at)}"
     verdict = screen.verdict(Verdict(record.verdict)) if record.verdict else record.status
     yield f"{verdict}  {_score(record)}".rstrip()
+    for one in result.get("rejudgings", ()):
+        earlier = _judgement(screen, one["verdict"], one["score"])
+        change = "with a judge error" if one["set_aside"] else f"and was {earlier} before"
+        yield f"judged again at {_when(one['rejudged_at'])}, {change}"
     yield from indented(result["message"])
     rows = [
         (

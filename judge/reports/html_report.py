@@ -48,4 +48,10 @@ def render(report: Report) -> Iterator[bytes]:
 def _for_template(result: SubmissionResult) -> Json:
     stored = with_failure(result)
     by_name = {test.name: json for test, json in zip(result.tests, stored["tests"], strict=True)}
-    return stored | {"name": result.name, "failed": result.failed, "by_name": by_name}
+    assessment = result.assessment
+    return stored | {
+        "name": result.name,
+        "failed": result.failed,
+        "by_name": by_name,
+        "misses": assessment.misses if assessment else (),
+    }

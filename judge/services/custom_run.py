@@ -1,5 +1,7 @@
 """Custom invocation: running a solution on an input that the user supplies."""
 
+import re
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -10,7 +12,9 @@ from judge.core.limits import KIB
 from judge.core.programs import Program
 from judge.core.results import TestResult
 from judge.core.run import Output, find_fault
-from judge.core.tasks import has_single_output
+from judge.core.selection import is_sample
+from judge.core.tasks import Batch, Checking, has_single_output, named_files
+from judge.core.testcases import DEFAULT_SETTINGS, TestCase
 from judge.core.verdict import Verdict
 from judge.core.wording import both_ends, points, printable
 from judge.engine.engine import Engine
@@ -20,16 +24,20 @@ from judge.engine.preparing.prepared import PreparedProblem, TestData
 from judge.engine.running.checking import check_output
 from judge.engine.running.drawing import draw
 from judge.engine.running.folders import saved
+from judge.engine.running.inspection import Inspection
+from judge.engine.running.judging import TestJudge
 from judge.engine.running.making import NoOutput
 from judge.engine.running.solution import run_solution
 from judge.formats.loading import LoadedProblem
 from judge.languages.executable import Executable
 from judge.languages.language import CompileError
 from judge.sandbox.runner import Runner
-from judge.services.inputs.tester import InputTester, check_takes_inputs, with_reference
+from judge.services.inputs.tester import InputTester, as_blob, check_takes_inputs, with_reference
 
 MAX_SHOWN_BYTES = 16 * KIB
 REFERENCE_SECONDS = 10.0
+
+_INPUT_FIX = "write it as the problem's tests are written"
 
 
 class CustomRun(Struct, frozen=True):
@@ -51,15 +59,42 @@ def run_on_input(engine: Engine, loaded: LoadedProblem, program: Program, data: 
             return CustomRun(TestResult("", Verdict.CE, message=str(failure)))
         tester, visualizer = InputTester(prepared), _visualizer(prepared)
         with engine.pool.runner() as runner:
-            answer, unchecked_reason = _answer(runner, tester, data)
-            if not has_single_output(prepared.problem.task):
-                if unchecked_reason:
-                    raise BadInput(unchecked_reason, "write it as the problem's tests are written")
-                return CustomRun(tester.attempt(runner, plan, data, answer).result)
-            result = _run(
-                runner, plan, tester.test(runner, data, answer), visualizer, unchecked_reason
+            data, answer, unchecked_reason = _answered(runner, tester, data)
+            test = tester.test(runner, data, answer)
+            if has_single_output(prepared.problem.task):
+                result = _run(runner, plan, test, visualizer, unchecked_reason)
+                return CustomRun(result, None if answer is None else _excerpt(answer))
+            if unchecked_reason:
+                raise BadInput(unchecked_reason, _INPUT_FIX)
+            result = TestJudge(plan, inspection=Inspection(shows_stderr=True)).judge(runner, test)
+    if result.verdict is Verdict.JE:
+        raise BadInput(f"the jury could not use this input: {_gist(result.message)}", _INPUT_FIX)
+    return CustomRun(result)
+
+
+def run_unchecked(
+    engine: Engine, loaded: LoadedProblem, program: Program, data: bytes
+) -> CustomRun:
+    """Runs the solution on `data` with no program of the jury's, as a contest must.
+
+    Even a verdict would tell something of the reference's answer, and so would an interactor.
+    """
+    problem = loaded.problem
+    check_takes_inputs(problem)
+    plain = replace(problem, task=Batch(*named_files(problem.task)), checking=Checking(None))
+    samples = (c for g in problem.groups for c in problem.tests_of(g) if is_sample(g, c))
+    settings = next((case.settings for case in samples), DEFAULT_SETTINGS)
+    with prepare(engine, replace(loaded, problem=plain), [program], TestData.NONE) as prepared:
+        try:
+            plan = prepared.programs.built_plan(program)
+        except CompileError as failure:
+            return CustomRun(TestResult("", Verdict.CE, message=str(failure)))
+        with engine.pool.runner() as runner:
+            given, nothing = as_blob(runner, "tried.in", data), as_blob(runner, "", None)
+            test = PreparedTest(
+                TestCase("", given.path, nothing.path, settings=settings), given, nothing
             )
-    return CustomRun(result, None if answer is None else _excerpt(answer))
+            return CustomRun(_run(runner, plan, test, None, "in a contest, a run is not checked"))
 
 
 def _visualizer(prepared: PreparedProblem) -> JuryExecutable | None:
@@ -69,14 +104,32 @@ def _visualizer(prepared: PreparedProblem) -> JuryExecutable | None:
     return JuryExecutable.of(source.map(programs.executable), programs.jury_limits)
 
 
-def _answer(runner: Runner, tester: InputTester, data: bytes) -> tuple[bytes | None, str | None]:
-    """The input's answer, or else the reason why an output for it cannot be checked."""
-    if objection := tester.objection(runner, data):
-        return None, objection
+def _answered(
+    runner: Runner, tester: InputTester, data: bytes
+) -> tuple[bytes, bytes | None, str | None]:
+    """The input with its answer, or else with the reason why an output for it cannot be checked.
+
+    Blanks at the ends of lines cannot be seen in a text box, so they go if the validator minds.
+    """
+    objection = tester.objection(runner, data)
+    tidy = b"".join(line.rstrip() + b"\n" for line in data.strip(b"\n").rstrip().splitlines())
+    if objection and tidy != data:
+        objection = tester.objection(runner, tidy)
+        data = data if objection else tidy
+    if objection:
+        return data, None, _gist(objection)
     try:
-        return tester.answer(runner, data, REFERENCE_SECONDS), None
+        return data, tester.answer(runner, data, REFERENCE_SECONDS), None
     except NoOutput as failure:
-        return None, f"the reference {failure}"
+        return data, None, f"the reference {_gist(str(failure))}"
+
+
+def _gist(message: str) -> str:
+    """A jury program's failure without its stack trace, and without this machine's paths."""
+    first, *rest = message.splitlines() or [""]
+    causes = [line for line in rest if line.strip() and not line[0].isspace()]
+    text = ": ".join([first.partition("Traceback (most")[0].rstrip(": "), *causes[-1:]])
+    return re.sub(r"(?<![\w.])/[^\s\"':]*/", "", text)
 
 
 def _run(

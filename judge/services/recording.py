@@ -2,10 +2,12 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge.core.diagnostics import BadInput, Refusal, note, warning
+from judge.core.limits import MIB
 from judge.core.programs import Program
 from judge.core.results import SubmissionResult
 from judge.core.scoring import Skipping
@@ -17,8 +19,13 @@ from judge.engine.scheduling.submission import SubmissionState
 from judge.languages.language import CompileError
 from judge.languages.reading import text_of
 from judge.store.cache import fingerprint
-from judge.store.history import KEY_FIELD, DamagedResult, History
+from judge.store.history import DamagedResult, History
+from judge.store.records import SourceFiles
 from judge.store.result_json import Json, restored, with_failure
+from judge.store.stored_results import KEY_FIELD, to_store
+
+MAX_KEPT_BYTES = 64 * MIB
+"""The limit on the files of one submission that the history keeps."""
 
 _SKIPPING = Skipping.AFTER_FAILURE
 
@@ -78,7 +85,8 @@ class _Recorder:
                 self._prepared.engine.tables.write(_table_for(key), with_failure(result))
             return
         try:
-            self._history.add(_text_of(submission), with_failure(result) | {KEY_FIELD: key})
+            stored = to_store(result) | {KEY_FIELD: key}
+            self._history.add(_text_of(submission), stored, _files_of(submission))
         except BadInput as refusal:
             self._has_failed = True
             for diagnostic in refusal.diagnostics:
@@ -131,3 +139,30 @@ def _text_of(submission: SubmissionState) -> bytes:
     with suppress(BadInput):
         return plan.solution.main_text if plan else text_of(program)
     return b""
+
+
+def _files_of(submission: SubmissionState) -> SourceFiles | None:
+    """All that it takes to judge the submission again, or None if that cannot be kept.
+
+    Headers from include folders are left out: they belong to the workspace, as the tests do.
+    """
+    plan = submission.plan
+    if plan is None:
+        return None if submission.program.is_folder else SourceFiles()
+    if isinstance(plan, OutputPlan):
+        paths = {f"{name}.out": Path(path) for name, path in plan.files.items()}
+        with suppress(OSError):
+            if sum(path.stat().st_size for path in paths.values()) <= MAX_KEPT_BYTES:
+                return SourceFiles({name: path.read_bytes() for name, path in paths.items()}, ".")
+        return None
+    staged = plan.solution.files
+    own = {
+        name: content
+        for name, content in staged.files.items()
+        if name not in staged.grader and not name.startswith(".include/")
+    }
+    if sum(map(len, own.values())) > MAX_KEPT_BYTES:
+        return None
+    if submission.program.is_folder:
+        return SourceFiles(own, ".")
+    return SourceFiles(own, staged.solution or staged.main) if len(own) > 1 else SourceFiles()

@@ -21,9 +21,6 @@ from judge.store.excerpts import excerpt, shows_output
 
 Json = dict[str, Any]
 
-SCORES_FIELD = "scores_by_key"
-"""Where a stored result has its raw scores, each under its `Baseline`'s key."""
-
 
 def submission_json(submission: SubmissionResult) -> Json:
     problem, assessment = submission.problem, submission.assessment
@@ -85,10 +82,16 @@ def test_json(result: TestResult, scored: bool) -> Json:
     }
 
 
+def first_failure(submission: SubmissionResult) -> TestResult | None:
+    """The test that explains a result: the one that was not expected, or the first to fail."""
+    failed = (result for result in submission.tests if result.verdict.failed)
+    return (submission.assessment and submission.assessment.surprise) or next(failed, None)
+
+
 def with_failure(
     submission: SubmissionResult, may_read: Callable[[str], bool] = lambda _: True
 ) -> Json:
-    """The result's JSON with one test in full: the one that was not expected, or the first to fail.
+    """The result's JSON, with its `first_failure` in full.
 
     Only those of the test's files that `may_read` allows are quoted.
     """
@@ -96,11 +99,7 @@ def with_failure(
     def quote(content: Content) -> str | None:
         return excerpt(content) if isinstance(content, bytes) or may_read(content) else None
 
-    failed = (result for result in submission.tests if result.verdict.failed)
-    result = (submission.assessment and submission.assessment.surprise) or next(failed, None)
-    whole = submission_json(submission)
-    if scores := submission.raw_scores:
-        whole[SCORES_FIELD] = {submission.baselines[name].key: scores[name] for name in scores}
+    result, whole = first_failure(submission), submission_json(submission)
     if result is None:
         return whole | {"failure": None}
     case = submission.problem.tests[result.name]

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from queue import Full
 
 import msgspec
+from msgspec import Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Route
 
 from judge.core.diagnostics import BadInput
 from judge.core.programs import Program
@@ -18,16 +17,28 @@ from judge.core.verdict import Verdict
 from judge.core.wording import printable
 from judge.engine.engine import Engine
 from judge.parsing.text import normalised
-from judge.services.custom_run import CustomRun, run_on_input
-from judge.store.history import Record
-from judge.store.record_json import record_json, summary_json
+from judge.services.custom_run import CustomRun, run_on_input, run_unchecked
+from judge.store.history import Filter
+from judge.store.record_json import summary_json
+from judge.store.records import Record
 from judge.store.result_json import Json, test_json
+from judge.web.access import Audience, Viewer, route, viewer_of
+from judge.web.judging_thread import TooManyRuns
+from judge.web.redaction import redacted_test
 from judge.web.responses import errors_of, json
-from judge.web.site import Site
-from judge.web.uploads import Upload, read_upload
+from judge.web.site import Site, is_id
+from judge.web.uploads import Upload, read_json, read_upload
 
+MAX_WAITING_EACH = 10
+"""The limit on one participant's submissions that have not been judged yet."""
 POLL_SECONDS = 0.05
+
 _RETRY_LATER = {"Retry-After": "5"}
+
+
+class _Rejudge(Struct, frozen=True):
+    ids: list[int] = []
+    problem: str | None = None
 
 
 class Api:
@@ -35,86 +46,127 @@ class Api:
 
     def __init__(self, site: Site) -> None:
         self._site = site
+        everyone = Audience.PARTICIPANTS
         self.routes = [
-            Route("/api/problems", self._problems),
-            Route("/api/submissions", self._submissions),
-            Route("/api/submissions", self._submit, methods=["POST"]),
-            Route("/api/submissions/{id}", self._submission),
-            Route("/api/submissions/{id}/source", self._source),
-            Route("/api/submissions/{id}/events", self._events),
-            Route("/api/runs", self._run, methods=["POST"]),
+            route("/api/problems", self._problems, everyone),
+            route("/api/submissions", self._submissions, everyone),
+            route("/api/submissions", self._submit, everyone, "POST"),
+            route("/api/submissions/{id}", self._submission, everyone),
+            route("/api/submissions/{id}/source", self._source, everyone),
+            route("/api/submissions/{id}/progress", self._progress, everyone),
+            route("/api/submissions/{id}/events", self._events, everyone),
+            route("/api/runs", self._run, everyone, "POST"),
+            route("/api/rejudge", self._rejudge, method="POST"),
         ]
 
     def _problems(self, request: Request) -> Response:
-        return json(self._site.problems())
+        return json(self._site.problems(viewer_of(request)))
 
     def _submissions(self, request: Request) -> Response:
-        return json(list(map(summary_json, self._site.records(request.query_params))))
+        wanted, count = self._site.filter_of(viewer_of(request), request.query_params)
+        return json(list(map(summary_json, self._site.history.latest(wanted, count))))
 
     def _submission(self, request: Request) -> Response:
-        return json(record_json(self._site.history, self._site.record(request.path_params["id"])))
+        return json(self._site.result(viewer_of(request), self._record(request)))
 
     def _source(self, request: Request) -> Response:
-        record = self._site.record(request.path_params["id"])
-        return Response(self._site.history.source(record.id), media_type="text/plain")
+        return Response(
+            self._site.history.source(self._record(request).id), media_type="text/plain"
+        )
+
+    def _record(self, request: Request) -> Record:
+        return self._site.record(viewer_of(request), request.path_params["id"])
 
     async def _submit(self, request: Request) -> Response:
-        id = await run_in_threadpool(self._enqueue, await read_upload(request))
+        id = await run_in_threadpool(self._enqueue, viewer_of(request), await read_upload(request))
         response = json({"id": id}, 202)
         response.headers["Location"] = f"/api/submissions/{id}"
         return response
 
-    def _enqueue(self, upload: Upload) -> int:
+    def _enqueue(self, viewer: Viewer, upload: Upload) -> int:
         site, source = self._site, upload.content()
-        upload.check_language(site.problem(upload.problem))
+        upload.check_language(site.problem(viewer, upload.problem))
+        most = site.max_queued if viewer.is_organiser else min(site.max_queued, MAX_WAITING_EACH)
         id = site.history.enqueue(
-            upload.problem, upload.filename, upload.language, source, site.max_queued
+            upload.problem, upload.filename, upload.language, source, viewer.author, most
         )
         if id is None:
-            raise HTTPException(
-                429, f"the queue is full, at {site.max_queued:,}; try later", _RETRY_LATER
+            cause = (
+                "the queue is full, at" if viewer.is_organiser else "your waiting submissions are"
             )
+            raise HTTPException(429, f"{cause} {most:,}; try later", _RETRY_LATER)
         site.judging.wake()
         return id
 
-    def _events(self, request: Request) -> Response:
-        record = self._site.record(request.path_params["id"])
-        return StreamingResponse(self._follow(record), media_type="text/event-stream")
+    def _progress(self, request: Request) -> Response:
+        """Where a submission stands, with the tests that were judged after the first `after`."""
+        record, after = self._record(request), request.query_params.get("after", "")
+        tests = self._tests_so_far(viewer_of(request), record, int(after) if is_id(after) else 0)
+        return json(self._site.standing_in_queue(record) | {"tests": tests})
 
-    async def _follow(self, record: Record) -> AsyncIterator[bytes]:
+    def _tests_so_far(self, viewer: Viewer, record: Record, after: int) -> list[Json]:
+        progress = self._site.judging.progress
+        is_current = progress.id == record.id and record.status != "queued"
+        tests = progress.tests[after:] if is_current else []
+        return tests if viewer.is_organiser else list(map(redacted_test, tests))
+
+    def _events(self, request: Request) -> Response:
+        events = self._follow(viewer_of(request), self._record(request))
+        return StreamingResponse(events, media_type="text/event-stream")
+
+    async def _follow(self, viewer: Viewer, record: Record) -> AsyncIterator[bytes]:
         site, sent_status, sent_tests = self._site, None, 0
         while not site.is_stopping.is_set():
-            record = await run_in_threadpool(site.record, str(record.id))
-            progress = site.judging.progress
-            is_current = progress.id == record.id
-            for test in progress.tests[sent_tests:] if is_current else ():
+            record = await run_in_threadpool(site.record, viewer, str(record.id))
+            for test in self._tests_so_far(viewer, record, sent_tests):
                 sent_tests += 1
                 yield _event("test", test)
             if record.status == "done":
-                yield _event("done", await run_in_threadpool(record_json, site.history, record))
+                yield _event("done", await run_in_threadpool(site.result, viewer, record))
                 return
-            status = {"status": record.status, "stage": progress.stage if is_current else None}
+            status = await run_in_threadpool(site.standing_in_queue, record)
             if status != sent_status:
                 yield _event("status", sent_status := status)
-            await asyncio.sleep(POLL_SECONDS if is_current else 4 * POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS * min(status["place"] or 1, 40))
 
     async def _run(self, request: Request) -> Response:
-        upload = await read_upload(request)
-        loaded = await run_in_threadpool(self._site.problem, upload.problem)
+        viewer, upload = viewer_of(request), await read_upload(request)
+        loaded = await run_in_threadpool(self._site.problem, viewer, upload.problem)
         upload.check_language(loaded)
-        source, data = upload.content(), normalised(upload.input.encode())
-
-        program = Program.from_text(upload.filename, source, upload.language)
+        program = Program.from_text(upload.filename, upload.content(), upload.language)
+        data, run = (
+            normalised(upload.input.encode()),
+            run_on_input if viewer.is_organiser else run_unchecked,
+        )
 
         def work(engine: Engine) -> CustomRun:
-            return run_on_input(engine, loaded, program, data)
+            return run(engine, loaded, program, data)
 
         try:
-            return json(_run_json(await asyncio.wrap_future(self._site.judging.do(work))))
-        except Full:
+            done = await asyncio.wrap_future(self._site.judging.do(work, viewer.participant))
+        except TooManyRuns:
             raise HTTPException(429, "too many runs are waiting; try later", _RETRY_LATER) from None
         except BadInput as refusal:
-            raise HTTPException(400, errors_of(refusal)) from None
+            texts = (one.message for one in refusal.diagnostics if not one.file)
+            cause = errors_of(refusal) if viewer.is_organiser else "\n".join(texts)
+            raise HTTPException(400, cause or "this cannot be run") from None
+        return json(_run_json(done))
+
+    async def _rejudge(self, request: Request) -> Response:
+        asked = await read_json(request, _Rejudge, "`ids` or `problem`")
+        count = await run_in_threadpool(self._enqueue_again, viewer_of(request), asked)
+        return json({"queued": count}, 202)
+
+    def _enqueue_again(self, viewer: Viewer, asked: _Rejudge) -> int:
+        site = self._site
+        if bool(asked.ids) == (asked.problem is not None):
+            raise HTTPException(400, "send either `ids` or `problem`")
+        records = [site.record(viewer, str(id)) for id in asked.ids]
+        if asked.problem is not None:
+            records = site.history.latest(site.restricted(viewer, Filter(asked.problem)), -1)
+        count = site.history.enqueue_again([record.id for record in records])
+        site.judging.wake()
+        return count
 
 
 def _event(name: str, data: object) -> bytes:

@@ -1,6 +1,5 @@
 """Who may talk to the server. It runs code, so every request is checked before it is routed."""
 
-import secrets
 import socket
 from contextlib import suppress
 from ipaddress import ip_address
@@ -13,29 +12,35 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from judge.web.hosts import is_loopback, name_in
 from judge.web.responses import refusal
+from judge.web.tokens import Tokens
 
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-        "connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+        "connect-src 'self'; form-action 'self'; frame-src 'self'; frame-ancestors 'none'; "
+        "base-uri 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-cache",
+    "Cache-Control": "private, no-store",  # the next person at this computer may be another
 }
 
 
 class Guard:
     """ASGI middleware that checks each request's Host, Origin and token before the app sees it.
 
-    It also adds the security headers to every response.
+    It puts the `Viewer` in the request's scope, and adds the security headers to every response.
+    `public_name` is that of a proxy in front of the server, if there is one.
     """
 
-    def __init__(self, app: ASGIApp, token: str, host: str, port: int) -> None:
+    def __init__(
+        self, app: ASGIApp, tokens: Tokens, host: str, port: int, public_name: str | None = None
+    ) -> None:
         self._app = app
-        self._token = token
+        self._tokens = tokens
         self._host = host
+        self._public_name = public_name
         self._cookie = f"judge-{port}"  # cookies do not tell ports apart
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,19 +63,32 @@ class Guard:
             raise HTTPException(403, "the request is addressed to another host")
         if origin not in (None, f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "the request comes from another site")
-        path, is_reading = request.scope["path"], request.method in ("GET", "HEAD")
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        if path.startswith("/static/") or (scheme.lower() == "bearer" and self._is_token(bearer)):
+        if request.scope["path"].startswith("/static/"):
             return None
-        if is_reading and self._is_token(request.query_params.get("token")):
-            return None if path.startswith("/api/") else self._signed_in(request)
-        if not self._is_token(request.cookies.get(self._cookie)):
-            raise HTTPException(
-                401, "the token is missing or wrong", {"WWW-Authenticate": "Bearer"}
-            )
-        if not is_reading and origin is None:
-            raise HTTPException(403, "a request with a cookie needs an Origin")
-        return None
+        if request.scope["path"] == "/sign-out" and request.method == "POST" and origin:
+            response = RedirectResponse("/", 303)
+            response.delete_cookie(self._cookie)
+            return response
+        return self._admit(request, has_origin=origin is not None)
+
+    def _admit(self, request: Request, *, has_origin: bool) -> Response | None:
+        """Finds the viewer by the first of the request's tokens that is right."""
+        is_reading = request.method in ("GET", "HEAD")
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        given = {
+            "header": bearer if scheme.lower() == "bearer" else "",
+            "query": request.query_params.get("token", "").strip() if is_reading else "",
+            "cookie": request.cookies.get(self._cookie, ""),
+        }
+        address = request.client.host if request.client else ""
+        for place, token in given.items():
+            if token and (viewer := self._tokens.viewer_for(token, address)):
+                if place == "cookie" and not (is_reading or has_origin):
+                    raise HTTPException(403, "a request with a cookie needs an Origin")
+                request.scope["viewer"] = viewer
+                is_signing_in = place == "query" and not request.scope["path"].startswith("/api/")
+                return self._signed_in(request, token) if is_signing_in else None
+        raise HTTPException(401, "the token is missing or wrong", {"WWW-Authenticate": "Bearer"})
 
     def _is_own(self, name: str) -> bool:
         """Whether a request's host name is this server's.
@@ -78,19 +96,19 @@ class Guard:
         Beyond loopback, any IP address is allowed: unlike a stranger's domain name, it cannot be
         pointed elsewhere by DNS rebinding.
         """
+        if name == self._public_name:
+            return True
         if is_loopback(name) or is_loopback(self._host):
             return is_loopback(name)
         with suppress(ValueError):
             return bool(ip_address(name))
         return name in (self._host.lower(), socket.gethostname().lower())
 
-    def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), self._token.encode())
-
-    def _signed_in(self, request: Request) -> Response:
+    def _signed_in(self, request: Request, token: str) -> Response:
         """A redirect that moves the token out of the address bar and into a cookie."""
         url = request.url.remove_query_params("token")
         path = "/" + url.path.lstrip("/\\")
         response = RedirectResponse(f"{path}?{url.query}".rstrip("?"), 303)
-        response.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
+        is_https = request.headers.get("x-forwarded-proto") == "https"
+        response.set_cookie(self._cookie, token, secure=is_https, httponly=True, samesite="lax")
         return response

@@ -1,39 +1,59 @@
-"""The thread that judges what is queued. The queue is the history, so it outlives the server."""
+"""The thread that judges what is queued, and runs what people try out."""
 
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from queue import Empty, Queue
+from functools import partial
 from threading import Event, Thread
 from typing import Any, TypeVar
 
 from judge.core.diagnostics import Diagnostic, Refusal, warning
-from judge.core.programs import Program
-from judge.core.results import SubmissionResult
 from judge.core.verdict import Verdict
 from judge.engine import events
 from judge.engine.engine import Engine
 from judge.engine.settings import Settings
-from judge.services.submit import submit_one
-from judge.store.history import History, Record
+from judge.formats.loading import LoadedProblem
+from judge.services.rejudge import judge_stored
+from judge.store.history import History, has_judge_error
 from judge.store.record_json import without_result
-from judge.store.result_json import Json, test_json, with_failure
+from judge.store.records import Record
+from judge.store.result_json import Json, test_json
+from judge.web.queue import RETRY_SECONDS, Queue
 from judge.web.responses import errors_of
 from judge.web.workspace_problems import WorkspaceProblems
 
 MAX_WAITING_RUNS = 8
+"""The limit for the server's owner. Each participant of a contest may have one."""
+STEPS_PER_ENGINE = 200
+"""An engine stays open while there is work, but the cache is trimmed only when none is."""
 
 T = TypeVar("T")
+
+
+class TooManyRuns(Exception):
+    """Someone has as many runs waiting as they may."""
 
 
 class Progress:
     """The progress of the submission that is being judged: its stage, and its tests so far."""
 
-    def __init__(self, id: int) -> None:
+    def __init__(self, id: int, is_scored: bool = False) -> None:
         self.id = id
         self.stage = "starting"
         self.tests: list[Json] = []
+        self._is_scored = is_scored
+        self._programs: tuple[object, ...] = ()
+
+    def listen(self, event: events.Event) -> None:
+        match event:
+            case events.ProblemStarted():
+                self._programs = event.programs
+            case events.StageStarted():
+                self.stage = event.label
+            case events.TestJudged() if event.program in self._programs:  # not one of the jury's
+                self.tests.append(test_json(event.result, self._is_scored))
 
 
 class JudgingThread:
@@ -51,12 +71,13 @@ class JudgingThread:
         emit: Callable[[Diagnostic], None],
     ) -> None:
         self.progress = Progress(0)
+        self.queue = Queue(history)
         self._problems = problems
         self._history = history
         self._settings = settings
         self._emit = emit
         self._has_work = Event()
-        self._runs: Queue[tuple[Callable[[Engine], Any], Future[Any]]] = Queue(MAX_WAITING_RUNS)
+        self._runs: deque[tuple[str | None, Callable[[Engine], Any], Future[Any]]] = deque()
 
     def start(self) -> None:
         Thread(target=self._serve, daemon=True).start()
@@ -64,13 +85,13 @@ class JudgingThread:
     def wake(self) -> None:
         self._has_work.set()
 
-    def do(self, work: Callable[[Engine], T]) -> Future[T]:
-        """Runs `work` ahead of the queued submissions, and does not record it.
-
-        Raises queue.Full if too many such runs are waiting.
-        """
+    def do(self, work: Callable[[Engine], T], participant: str | None = None) -> Future[T]:
+        """Runs `work` between two submissions, and does not record it. Raises TooManyRuns."""
+        waiting = sum(owner == participant for owner, _, _ in list(self._runs))
+        if waiting >= (1 if participant else MAX_WAITING_RUNS):
+            raise TooManyRuns
         future: Future[T] = Future()
-        self._runs.put_nowait((work, future))
+        self._runs.append((participant, work, future))
         self.wake()
         return future
 
@@ -78,63 +99,70 @@ class JudgingThread:
         while True:
             self._has_work.clear()
             try:
-                self._do_run()
-                if record := self._history.claim():
-                    self._history.finish(record.id, self._judged_with_retry(record))
-                elif self._runs.empty():
+                if not (self._runs or self._history.waiting()):
                     self._has_work.wait()
-            except Refusal as refusal:  # the history is locked, or the disk is full
-                self._emit(warning(f"{refusal}; trying again"))
+                elif not self._work_for_a_while():
+                    self._has_work.wait(RETRY_SECONDS)
+            except (Refusal, OSError) as failure:  # the history is locked, or the disk is full
+                self._emit(warning(f"{failure}; trying again"))
                 time.sleep(2)
 
-    def _do_run(self) -> None:
-        try:
-            work, future = self._runs.get_nowait()
-        except Empty:
-            return
+    def _work_for_a_while(self) -> bool:
+        """Takes runs and submissions by turns. Says whether more may be ready at once."""
+        with Engine(self._settings, lambda event: self.progress.listen(event)) as engine:
+            for _ in range(STEPS_PER_ENGINE):
+                has_run = self._do_run(engine)
+                waiting = self.queue.take()
+                record = waiting and self._history.get(waiting.id)
+                if record and not self._judge(engine, record):
+                    return True  # with a new engine, in case this one is at fault
+                if not (has_run or record):
+                    return False
+        return True
+
+    def _do_run(self, engine: Engine) -> bool:
+        if not self._runs:
+            return False
+        _, work, future = self._runs.popleft()
+        self.progress = Progress(0)
         if future.set_running_or_notify_cancel():
             try:
-                with Engine(self._settings) as engine:
-                    future.set_result(work(engine))
+                future.set_result(work(engine))
             except Exception as failure:
                 future.set_exception(failure)
+        return True
 
-    def _judged_with_retry(self, record: Record) -> Json:
-        """The submission's result, judged once more after a pause if it has a judge error.
+    def _judge(self, engine: Engine, record: Record) -> bool:
+        """Judges a submission, unless its problem does not load. Says whether all went well.
 
-        Whatever killed the sandbox may be about to kill the server, and the submission should then
-        stay in the queue.
+        After a judge error it is judged once more, after a pause. Whatever killed the sandbox may
+        be about to kill the server, and the submission should then stay in the queue.
         """
-        result = self._judged(record)
-        if Verdict.JE in (result["verdict"], *(test["verdict"] for test in result["tests"])):
-            time.sleep(1)
-            result = self._judged(record)
-        return result
-
-    def _judged(self, record: Record) -> Json:
-        source = self._history.source(record.id)
         try:
-            submission = self._judge(record, source)
+            loaded = self._problems.load(record.problem)
+        except Refusal as refusal:
+            if self.queue.hold(record.problem):
+                cause = f"{record.problem} does not load, so its submissions wait"
+                self._emit(warning(f"{cause}:\n{errors_of(refusal)}"))
+            return True
+        self.queue.release(record.problem)
+        self._history.claim(record.id)
+        result = self._result(engine, loaded, record)
+        if went_wrong := has_judge_error(result):
+            time.sleep(1)
+            with Engine(self._settings, lambda event: self.progress.listen(event)) as fresh:
+                result = self._result(fresh, loaded, record)
+        self._history.finish(record.id, result)
+        return not went_wrong
+
+    def _result(self, engine: Engine, loaded: LoadedProblem, record: Record) -> Json:
+        problem = loaded.problem
+        self.progress = Progress(record.id, problem.scoring.is_scored)
+        try:
+            return judge_stored(
+                engine, loaded, self._history, record, partial(self._problems.may_read, problem)
+            )
         except Refusal as refusal:
             return without_result(record, Verdict.JE, errors_of(refusal))
         except Exception:  # a fault of the judge's own must not stop the queue
             return without_result(record, Verdict.JE, traceback.format_exc())
-        result = with_failure(
-            submission, lambda path: self._problems.may_read(submission.problem, path)
-        )
-        return result | {"problem": record.problem, "source": record.filename}
-
-    def _judge(self, record: Record, source: bytes) -> SubmissionResult:
-        self.progress = progress = Progress(record.id)
-        loaded = self._problems.load(record.problem)
-
-        def listen(event: events.Event) -> None:
-            match event:
-                case events.StageStarted():
-                    progress.stage = event.label
-                case events.TestJudged() if event.program is program:  # and not one of the jury's
-                    progress.tests.append(test_json(event.result, loaded.problem.scoring.is_scored))
-
-        program = Program.from_text(record.filename, source, record.language)
-        with Engine(self._settings, listen) as engine:
-            return submit_one(engine, loaded, program)

@@ -1,138 +1,193 @@
-"""The local runner's HTML pages, and the files that they load."""
+"""The HTML pages for problems and submissions."""
 
-from contextlib import suppress
-from pathlib import Path
+from datetime import datetime
 from urllib.parse import quote
 
 from markupsafe import Markup
-from starlette.exceptions import HTTPException
+from msgspec.structs import replace
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Route
+from starlette.responses import Response
 
-from judge.core.diagnostics import Refusal
-from judge.core.paths import stays_within
+from judge.core.documents import Document
 from judge.core.problem import Problem
+from judge.core.testcases import TestCase
 from judge.core.wording import printable
+from judge.formats.outputs import optional_outputs
 from judge.languages.graders import is_allowed
 from judge.languages.toolchains import is_installed
-from judge.reports.markup import TEMPLATES
 from judge.statements.choosing import Kind, documents
-from judge.statements.html import to_html
+from judge.statements.html import with_samples
+from judge.statements.samples import Sample, samples_of
+from judge.store.excerpts import excerpt
 from judge.store.history import Filter
-from judge.store.record_json import record_json
+from judge.store.record_json import changed_tests
+from judge.store.records import Record
+from judge.store.result_json import Json
+from judge.web.access import Audience, route, viewer_of
+from judge.web.downloads import failure_files
 from judge.web.rendering import highlighted
 from judge.web.responses import page
-from judge.web.site import RECORDS_PER_PAGE, Site
+from judge.web.site import Site
 from judge.web.uploads import MAX_SOURCE_BYTES
 
 MAX_SQUARES = 600
 """With more tests than this, the page counts them instead of showing each as it is judged."""
-
-_STATIC_FOLDER = Path(__file__).with_name("static")
-_STYLES = (TEMPLATES / "base.css", TEMPLATES / "statement.css")
-_STATIC = {file.name: file for file in (*_STATIC_FOLDER.iterdir(), *_STYLES)}
-_PICTURES = {".svg": "image/svg+xml", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
-_PICTURES |= {f".{kind}": f"image/{kind}" for kind in ("png", "gif", "webp")}
-_INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+MAX_TYPED_OUTPUTS = 30
+"""With more tests than this, an output-only problem's page has no box to type each output in."""
+MAX_SHOWN_FILES = 20
+MAX_REJUDGINGS = 500
 
 
 class Pages:
-    """The handlers of the HTML pages and static files. Give `routes` to the application."""
+    """The handlers of the pages that every server has. Give `routes` to the application."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
+        everyone = Audience.PARTICIPANTS
         self.routes = [
-            Route("/", self._problems),
-            Route("/problems/{id}", self._problem),
-            Route("/problems/{id}/files/{name:path}", self._file),
-            Route("/submissions", self._submissions),
-            Route("/submissions/{id}", self._submission),
-            Route("/static/{name}", _static),
+            route("/", self._problems, everyone),
+            route("/problems/{id}", self._problem, everyone),
+            route("/submissions", self._submissions, everyone),
+            route("/submissions/{id}", self._submission, everyone),
+            route("/rejudged", self._rejudged),
         ]
 
     def _problems(self, request: Request) -> Response:
-        return page("problems", problems=self._site.problems())
+        return page(request, "problems", problems=self._site.problems(viewer_of(request)))
 
     def _problem(self, request: Request) -> Response:
-        site, id = self._site, request.path_params["id"]
-        loaded = site.problem(id)
+        site, viewer, id = self._site, viewer_of(request), request.path_params["id"]
+        loaded = site.problem(viewer, id)
         problem, catalog = loaded.problem, loaded.catalog
+        limit = site.inferred_limits.find(id, loaded) if problem.infers_time_limit else None
+        samples = samples_of(problem, site.workspace_problems.may_read)
+        recent = site.history.latest(site.restricted(viewer, Filter(id)), 5)
         return page(
+            request,
             "problem",
-            problem=site.describe(id, problem),
+            is_measuring=bool(limit and not limit.done()),
+            problem=site.describe(viewer, id, loaded),
             credit=problem.source,
-            statement=self._document(id, problem, "statement"),
-            editorial=self._document(id, problem, "editorial"),
-            samples=site.workspace_problems.samples(problem),
+            statement=_document(request, problem, "statement", samples),
+            editorial=_document(request, problem, "editorial", [])
+            if viewer.sees_editorials
+            else None,
+            samples=samples,
+            outputs=self._outputs_wanted(problem) if problem.is_output_only else None,
+            max_typed=MAX_TYPED_OUTPUTS,
             languages=[
                 language
                 for language in catalog.languages.values()
                 if is_allowed(language, problem.policy.build_rules)
                 and is_installed(language, catalog.tool_spec)
             ],
-            recent=site.history.latest(Filter(id), 5),
+            recent=recent,
+            places=self._places(recent),
             largest=MAX_SOURCE_BYTES,
         )
 
-    def _document(self, id: str, problem: Problem, kind: Kind) -> dict[str, str] | None:
-        """A statement or editorial for a template: its `html`, or else a file's `address`."""
-        document = next(iter(documents(problem, kind)), None)
-        if document is None:
-            return None
-        files_url = f"/problems/{quote(id, safe='')}/files/"
-        if document.is_pdf:
-            name = quote(printable(str(document.path.relative_to(problem.files.folder))))
-            return {"address": files_url + name, "name": document.path.name}
-        return {"html": Markup(to_html(problem, document, files_url))}
+    def _outputs_wanted(self, problem: Problem) -> dict[str, str | None]:
+        """The name of each test that needs an output, with its input if that is short."""
 
-    def _file(self, request: Request) -> Response:
-        """Serves a picture, the statement or the editorial, and only from the problem's folder."""
-        problem = self._site.problem(request.path_params["id"]).problem
-        path = problem.files.folder / request.path_params["name"]
-        with suppress(OSError, ValueError):
-            if stays_within(path, problem.files.folder) and path.is_file():
-                if kind := _PICTURES.get(path.suffix.lower()):
-                    return FileResponse(path, media_type=kind, headers=_INERT)
-                if path in (problem.files.statement, problem.files.editorial):
-                    return FileResponse(
-                        path,
-                        media_type="application/octet-stream",
-                        filename=path.name,
-                        headers=_INERT,
-                    )
-        raise HTTPException(404, "there is no such picture or statement")
+        def shown(case: TestCase) -> str | None:
+            path, may_read = case.input_file, self._site.workspace_problems.may_read
+            is_listed = len(problem.tests) <= MAX_TYPED_OUTPUTS
+            start = (
+                excerpt(case.input) if is_listed and (not path or may_read(problem, path)) else ""
+            )
+            return start if start and "..." not in start else None
+
+        optional = optional_outputs(problem)
+        return {printable(n): shown(case) for n, case in problem.tests.items() if n not in optional}
 
     def _submissions(self, request: Request) -> Response:
-        query, records = request.query_params, self._site.records(request.query_params)
-        older = records[RECORDS_PER_PAGE - 1 :] and request.url.include_query_params(
-            before=records[-1].id
-        )
+        site, viewer = self._site, viewer_of(request)
+        wanted, count = site.filter_of(viewer, request.query_params)
+        records = site.history.latest(wanted, count)
+
+        def link(key: str, record: Record) -> str | None:
+            """The query for the page on that side of the record, if there is anything there."""
+            beyond = replace(wanted, **{"before": None, "after": None, key: record.id})
+            url = request.url.remove_query_params(["before", "after"])
+            is_any = site.history.latest(beyond, 1)
+            return f"?{url.include_query_params(**{key: record.id}).query}" if is_any else None
+
+        keys = ("problem", "verdict", "participant")
         return page(
+            request,
             "submissions",
             records=records,
-            problems=list(self._site.workspace_problems.paths()),
-            chosen={key: query.get(key, "") for key in ("problem", "verdict")},
-            older=older and f"?{older.query}",
+            places=self._places(records),
+            problems=site.problem_ids(viewer),
+            chosen={key: request.query_params.get(key, "") for key in keys},
+            newer=records and link("after", records[0]),
+            older=records and link("before", records[-1]),
         )
+
+    def _places(self, records: list[Record]) -> dict[int, int | None]:
+        """The place in the queue of each of the submissions that is not done."""
+        waiting = (record for record in records if record.status != "done")
+        return {record.id: self._site.standing_in_queue(record)["place"] for record in waiting}
 
     def _submission(self, request: Request) -> Response:
-        site = self._site
-        record = site.record(request.path_params["id"])
-        problem = None
-        with suppress(Refusal):
-            problem = site.workspace_problems.load(record.problem).problem
-        source = site.history.source(record.id)
+        site, viewer = self._site, viewer_of(request)
+        record = site.record(viewer, request.path_params["id"])
+        kept, source = site.history.files(record.id), site.history.source(record.id)
+        files = kept.files if kept and kept.files else {record.filename: source}
+        texts = {
+            printable(name): text for name, text in files.items() if text and b"\0" not in text
+        }
+        problem = site.problem_if_any(viewer, record.problem)
+        is_late = viewer.contest and viewer.contest.has_ended(
+            datetime.fromisoformat(record.submitted_at)
+        )
         return page(
+            request,
             "submission",
-            result=record_json(site.history, record),
+            result=site.result(viewer, record),
+            standing=site.standing_in_queue(record),
             problem=problem,
+            is_late=is_late,
             max_squares=MAX_SQUARES,
-            source=None if b"\0" in source or not source else highlighted(source, record.filename),
+            downloads=failure_files(site, viewer, record),
+            changed_tests=changed_tests(site.history, record),
+            sources={
+                name: highlighted(texts[name], name) for name in list(texts)[:MAX_SHOWN_FILES]
+            },
+            has_more_files=len(files) > 1 or not texts,
+            may_edit=bool(problem and not problem.is_output_only and len(files) == len(texts) == 1),
+        )
+
+    def _rejudged(self, request: Request) -> Response:
+        history = self._site.history
+        latest = history.rejudgings(count=MAX_REJUDGINGS)
+        notable = [one for one in latest if one.has_changed or one.was_set_aside]
+        return page(
+            request,
+            "rejudged",
+            changes=[(one, history.get(one.submission)) for one in notable],
+            total=len(latest),
+            waiting=sum(one.has_been_judged for one in history.waiting()),
         )
 
 
-def _static(request: Request) -> Response:
-    if file := _STATIC.get(request.path_params["name"]):
-        return FileResponse(file)
-    raise HTTPException(404)
+def _document(request: Request, problem: Problem, kind: Kind, samples: list[Sample]) -> Json | None:
+    """A statement or editorial for a template: its `parts` with samples, and a PDF's `address`."""
+    choices = documents(problem, kind)
+    if not choices:
+        return None
+    document = min(choices, key=lambda one: _preference(request, one))
+    files_url = f"/problems/{quote(request.path_params['id'], safe='')}/files/"
+    shown: Json = {"language": document.language, "languages": [one.language for one in choices]}
+    if document.is_pdf:
+        name = quote(bytes(document.path.relative_to(problem.files.folder)))
+        return shown | {"address": files_url + name, "parts": samples}
+    parts = with_samples(problem, document, files_url, samples)
+    return shown | {"parts": [Markup(part) if isinstance(part, str) else part for part in parts]}
+
+
+def _preference(request: Request, document: Document) -> int:
+    """How well a document's language suits the reader: their choice first, then their browser's."""
+    accepted = request.headers.get("accept-language", "").lower().split(",")
+    wanted = [request.query_params.get("language"), *(one.strip()[:2] for one in accepted)]
+    return wanted.index(document.language) if document.language in wanted else len(wanted)

@@ -7,28 +7,49 @@ import secrets
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Event
 from types import FrameType
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import uvicorn
+from msgspec import Struct
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 
-from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note
-from judge.core.wording import shown
+from judge.core.contest import Rules
+from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note, warning
+from judge.core.wording import counted, shown
 from judge.engine.settings import Settings
 from judge.formats.workspace import Workspace
 from judge.store.files import claim_file
-from judge.store.history import Filter, History
+from judge.store.history import History
 from judge.store.private import private_folder
 from judge.web.api import Api
+from judge.web.contest_files import ContestFiles
+from judge.web.contest_routes import ContestRoutes
+from judge.web.downloads import Downloads
 from judge.web.guard import Guard
 from judge.web.judging_thread import JudgingThread
 from judge.web.pages import Pages
 from judge.web.responses import refusal
 from judge.web.site import Site
+from judge.web.time_limits import InferredLimits
+from judge.web.tokens import Tokens
 from judge.web.workspace_problems import WorkspaceProblems
+
+MIN_CONTEST_TOKEN = 16
+
+
+class Serving(Struct, frozen=True):
+    """Where and what to serve."""
+
+    host: str
+    port: int
+    max_queued: int
+    contest: Path | None = None
+    url: str | None = None
+    """The address at which a proxy offers the server."""
 
 
 class _Server(uvicorn.Server):
@@ -42,6 +63,7 @@ class _Server(uvicorn.Server):
             proxy_headers=False,
             server_header=False,
             timeout_graceful_shutdown=2,
+            timeout_keep_alive=30,  # longer than the pauses between a page's requests
         )
         super().__init__(config)
         self._is_stopping = is_stopping
@@ -52,33 +74,74 @@ class _Server(uvicorn.Server):
 
 
 def serve(
-    workspace: Workspace,
-    settings: Settings,
-    address: tuple[str, int],
-    max_queued: int,
-    emit: Callable[[Diagnostic], None],
+    workspace: Workspace, settings: Settings, serving: Serving, emit: Callable[[Diagnostic], None]
 ) -> None:
-    """Serves the workspace until a signal comes.
+    """Serves the workspace, or one contest in it, until a signal comes.
 
     A submission that is being judged at that moment stays in the queue.
     """
-    token, host = _token(), address[0]
     assert workspace.history is not None
+    token, contest = _token(), ContestFiles(serving.contest, emit) if serving.contest else None
     history, problems = History(workspace.history), WorkspaceProblems(workspace)
-    with _server_lock(workspace), _bound(*address) as listening:
-        history.latest(Filter(), 1)  # a history that cannot be read should stop it now
+    with _server_lock(workspace), _bound(serving.host, serving.port) as listening:
+        with history.database.writing():  # so that it is migrated, or refused, before all else
+            pass
         judging = JudgingThread(problems, history, settings, emit)
-        site = Site(problems, history, judging, settings, max_queued, Event())
-        app = Starlette(
-            routes=[*Api(site).routes, *Pages(site).routes],
-            exception_handlers={HTTPException: refusal, Refusal: refusal},
-        )
+        limits = InferredLimits(judging)
+        site = Site(problems, history, judging, limits, settings, serving.max_queued, Event())
+        if contest:
+            _check_contest(contest, site, token, emit)
         bound, port = listening.getsockname()[:2]
-        name = socket.gethostname() if bound in ("0.0.0.0", "::") else host
-        url = f"http://{f'[{name}]' if ':' in name else name}:{port}/?token={quote(token, safe='')}"
+        name = socket.gethostname() if bound in ("0.0.0.0", "::") else serving.host
+        url = serving.url or f"http://{f'[{name}]' if ':' in name else name}:{port}"
         judging.start()
-        emit(note(f"serving {shown(workspace.home)}; Ctrl-C stops. Open this:\n\n    {url}\n"))
-        _Server(Guard(app, token, host, port), site.is_stopping).run([listening])
+        emit(note(_greeting(workspace, contest, url.rstrip("/"), token)))
+        public_name = urlsplit(serving.url).hostname if serving.url else None
+        guard = Guard(
+            application(site, bool(contest)),
+            Tokens(token, contest),
+            serving.host,
+            port,
+            public_name,
+        )
+        _Server(guard, site.is_stopping).run([listening])
+
+
+def application(site: Site, is_contest: bool) -> Starlette:
+    routes = [*Api(site).routes, *Pages(site).routes, *Downloads(site).routes]
+    return Starlette(
+        routes=[*routes, *(ContestRoutes(site).routes if is_contest else ())],
+        exception_handlers={HTTPException: refusal, Refusal: refusal},
+    )
+
+
+def _check_contest(
+    files: ContestFiles, site: Site, token: str, emit: Callable[[Diagnostic], None]
+) -> None:
+    """Refuses a contest that cannot be held, and warns of what its organiser may have forgotten."""
+    contest = files.current()
+    for id in contest.problems:
+        loaded = site.workspace_problems.load(id)
+        if contest.rules is Rules.IOI and loaded.problem.scoring.lower_is_better:
+            cause = f"lower scores are better in {id}, so they cannot be added to a total"
+            raise BadInput(cause, "have its checker give points", loaded.problem.files.spec)
+        if loaded.problem.infers_time_limit:
+            site.inferred_limits.find(id, loaded)
+    if missing := len(contest.participants) - len(files.accounts()):
+        cause = f"there is no token for {counted(missing, 'participant')}"
+        emit(warning(cause, f"run `judge accounts {contest.id} --csv tokens.csv`"))
+    if len(token) < MIN_CONTEST_TOKEN:
+        emit(warning("JUDGE_TOKEN is short enough to be guessed", "unset it, for a random one"))
+
+
+def _greeting(workspace: Workspace, files: ContestFiles | None, url: str, token: str) -> str:
+    own = f"{url}/?token={quote(token, safe='')}"
+    if files is None:
+        return f"serving {shown(workspace.home)}; Ctrl-C stops. Open this:\n\n    {own}\n"
+    return (
+        f"serving {files.current().name}; Ctrl-C stops. Keep this address to yourself:\n\n"
+        f"    {own}\n\n  Participants open {url}/ and type their tokens.\n"
+    )
 
 
 def _token() -> str:

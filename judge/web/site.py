@@ -1,8 +1,10 @@
-"""What the routes share, and the lookups that both the API and the pages make."""
+"""What the pages and the API share: each lookup gives only what its viewer may see."""
 
+from contextlib import suppress
 from threading import Event
 
 from msgspec import Struct
+from msgspec.structs import replace
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 
@@ -10,14 +12,18 @@ from judge.core.diagnostics import Refusal
 from judge.core.limits import KIB
 from judge.core.problem import Problem
 from judge.core.tasks import named_files
-from judge.core.wording import printable
+from judge.core.wording import printable, quoted
 from judge.engine.settings import Settings
 from judge.formats.loading import LoadedProblem
-from judge.store.history import Filter, History, Record
-from judge.store.record_json import summary_json
+from judge.store.history import Filter, History
+from judge.store.record_json import record_json, rejudging_json, stored_json, summary_json
+from judge.store.records import Record
 from judge.store.result_json import Json
+from judge.web.access import Viewer
 from judge.web.judging_thread import JudgingThread
-from judge.web.responses import errors_of
+from judge.web.redaction import redacted
+from judge.web.responses import told_to
+from judge.web.time_limits import InferredLimits
 from judge.web.workspace_problems import NoSuchProblem, WorkspaceProblems
 
 RECORDS_PER_PAGE = 50
@@ -30,35 +36,66 @@ class Site(Struct, frozen=True):
     workspace_problems: WorkspaceProblems
     history: History
     judging: JudgingThread
+    inferred_limits: InferredLimits
     settings: Settings
     max_queued: int
     is_stopping: Event
 
-    def problem(self, id: str) -> LoadedProblem:
+    def problem_ids(self, viewer: Viewer) -> list[str]:
+        if viewer.contest is None:
+            return list(self.workspace_problems.workspace.problems_by_id())
+        return list(viewer.contest.problems) if viewer.sees_problems else []
+
+    def problem(self, viewer: Viewer, id: str) -> LoadedProblem:
+        problems = self.workspace_problems
+        if not viewer.sees_problems:
+            raise HTTPException(403, "the contest has not started")
+        if viewer.contest and id not in viewer.contest.problems:
+            raise HTTPException(404, f"there is no problem {quoted(id)}")
         try:
-            return self.workspace_problems.load(id)
+            return problems.last_good(id) if viewer.contest else problems.load(id)
         except NoSuchProblem as missing:
             raise HTTPException(404, str(missing)) from None
         except Refusal as refusal:
-            raise HTTPException(409, f"the problem does not load:\n{errors_of(refusal)}") from None
+            cause = told_to(viewer, refusal)
+            raise HTTPException(409, f"the problem does not load:\n{cause}") from None
 
-    def problems(self) -> list[Json]:
-        return [
-            {"id": id, "name": id, "error": errors_of(problem)}
-            if isinstance(problem, Refusal)
-            else self.describe(id, problem)
-            for id, problem in self.workspace_problems.load_all().items()
-        ]
+    def problem_if_any(self, viewer: Viewer, id: str) -> Problem | None:
+        with suppress(HTTPException):
+            return self.problem(viewer, id).problem
+        return None
 
-    def describe(self, id: str, problem: Problem) -> Json:
-        """A problem's summary as the API gives it, with its best submission."""
-        limits = self.settings.limits(problem)
-        best = self.history.best(id, lower_is_better=problem.scoring.lower_is_better)
+    def problems(self, viewer: Viewer) -> list[Json]:
+        """The summary of each problem. The organiser is told of any that does not load."""
+        summaries = []
+        load = (
+            self.workspace_problems.load
+            if viewer.is_organiser
+            else self.workspace_problems.last_good
+        )
+        for id in self.problem_ids(viewer):
+            try:
+                loaded = load(id)
+            except Refusal as refusal:
+                summaries.append({"id": id, "name": id, "error": told_to(viewer, refusal)})
+            else:
+                summaries.append(self.describe(viewer, id, loaded))
+        return summaries
+
+    def describe(self, viewer: Viewer, id: str, loaded: LoadedProblem) -> Json:
+        """A problem's summary as the API gives it, with the viewer's best submission."""
+        problem, limits = loaded.problem, self.settings.limits(loaded.problem)
+        wanted = self.restricted(viewer, Filter(id))
+        best = self.history.best(wanted, lower_is_better=problem.scoring.lower_is_better)
+        seconds: float | None = limits.time
+        if problem.infers_time_limit:
+            found = self.inferred_limits.known(id, loaded)
+            seconds = found.result() if found and found.done() and not found.exception() else None
         return {
             "id": id,
             "name": printable(problem.name or id),
             "type": _type_of(problem),
-            "time_limit_ms": None if problem.infers_time_limit else round(limits.time * 1000, 1),
+            "time_limit_ms": seconds and round(seconds * 1000, 1),
             "memory_limit_kib": limits.memory // KIB,
             "tests": len(problem.tests),
             "max_score": problem.scoring.max_score,
@@ -67,28 +104,56 @@ class Site(Struct, frozen=True):
             "output_file": named_files(problem.task)[1],
             "best": best and summary_json(best),
             "error": None,
+            **({"label": viewer.contest.label_of(id)} if viewer.contest else {}),
         }
 
-    def record(self, id: str) -> Record:
-        record = (
-            self.history.get(int(id)) if id.isascii() and id.isdigit() and len(id) < 20 else None
-        )
-        if record is None:
+    def record(self, viewer: Viewer, id: str) -> Record:
+        """A submission. Another person's is refused exactly as one that does not exist."""
+        record = self.history.get(int(id)) if is_id(id) else None
+        if record is None or not viewer.sees(record):
             raise HTTPException(404, "there is no such submission")
         return record
 
-    def records(self, query: QueryParams) -> list[Record]:
-        """The latest submissions that match a request's query."""
-        before, count = query.get("before") or "0", query.get("limit") or str(RECORDS_PER_PAGE)
-        if not all(
-            text.isascii() and text.isdigit() and len(text) < 19 for text in (before, count)
-        ):
-            raise HTTPException(400, "`before` and `limit` must be whole numbers")
-        problem, verdict, language = (
-            query.get(key) or None for key in Filter.__struct_fields__[:3]
+    def result(self, viewer: Viewer, record: Record) -> Json:
+        if viewer.is_organiser:
+            return record_json(self.history, record)
+        rejudgings = [rejudging_json(one) for one in self.history.rejudgings(record.id)]
+        return redacted(stored_json(self.history, record)) | {"rejudgings": rejudgings}
+
+    def filter_of(self, viewer: Viewer, query: QueryParams) -> tuple[Filter, int]:
+        """The submissions that a request's query asks for, and how many of them."""
+        numbers = {key: query.get(key) or "0" for key in ("before", "after")}
+        numbers["limit"] = query.get("limit") or str(RECORDS_PER_PAGE)
+        if not all(map(is_id, numbers.values())):
+            raise HTTPException(400, "`before`, `after` and `limit` must be whole numbers")
+        before, after, count = map(int, numbers.values())
+        problem, verdict, language, name = (
+            query.get(key) or None for key in ("problem", "verdict", "language", "participant")
         )
-        wanted = Filter(problem, verdict and verdict.upper(), language, int(before))
-        return self.history.latest(wanted, min(int(count), MAX_LISTED))
+        wanted = Filter(problem, verdict and verdict.upper(), language, None, name, before, after)
+        return self.restricted(viewer, wanted), min(count, MAX_LISTED)
+
+    def restricted(self, viewer: Viewer, wanted: Filter) -> Filter:
+        """The filter, within the contest if there is one, and to a participant's own work."""
+        if viewer.contest is None:
+            return wanted
+        name = viewer.participant or wanted.participant
+        return replace(wanted, contest=viewer.contest.id, participant=name)
+
+    def standing_in_queue(self, record: Record) -> Json:
+        """What a submission that is not done is waiting for."""
+        progress, queue = self.judging.progress, self.judging.queue
+        is_queued = record.status == "queued"
+        return {
+            "status": record.status,
+            "stage": progress.stage if progress.id == record.id and not is_queued else None,
+            "place": queue.place_of(record.id) if is_queued else None,
+            "held": record.status != "done" and queue.is_held(record.problem),
+        }
+
+
+def is_id(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 19
 
 
 def _type_of(problem: Problem) -> str:

@@ -2,7 +2,8 @@
 
 import base64
 from io import BytesIO
-from zipfile import is_zipfile
+from typing import TypeVar
+from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
 
 import msgspec
 from msgspec import Struct
@@ -15,12 +16,16 @@ from judge.core.programs import check_filename
 from judge.core.wording import listed, quoted, size
 from judge.formats.archives import is_archive
 from judge.formats.loading import LoadedProblem
+from judge.languages.graders import is_allowed, no_grader
 from judge.languages.toolchains import is_installed
 from judge.web.responses import errors_of
 
 MAX_SOURCE_BYTES = MAX_INPUT_BYTES = MIB
 MAX_BODY_BYTES = 8 * MIB
 """The limit on a request's body. JSON may need six bytes to escape one byte of a source."""
+MAX_OUTPUTS = 1000
+
+Body = TypeVar("Body")
 
 
 class Upload(Struct, frozen=True):
@@ -28,7 +33,8 @@ class Upload(Struct, frozen=True):
 
     problem: str
     filename: str
-    source: str
+    source: str | dict[str, str]
+    """The text or, for an output-only problem, that of each output by its file's name."""
     language: str | None = None
     encoding: str | None = None
     input: str = ""
@@ -39,15 +45,26 @@ class Upload(Struct, frozen=True):
             raise HTTPException(400, "`encoding` must be base64, or be left out")
         try:
             data = (
-                base64.b64decode(self.source, validate=True)
-                if self.encoding
-                else self.source.encode()
+                self._zipped(self.source)
+                if isinstance(self.source, dict)
+                else self._decoded(self.source)
             )
         except ValueError:
             raise HTTPException(400, "the source is not base64") from None
         if len(data) > MAX_SOURCE_BYTES:
             raise _too_large("source", MAX_SOURCE_BYTES)
         return data
+
+    def _decoded(self, text: str) -> bytes:
+        return base64.b64decode(text, validate=True) if self.encoding else text.encode()
+
+    def _zipped(self, files: dict[str, str]) -> bytes:
+        if not (is_archive(self.filename) and 0 < len(files) <= MAX_OUTPUTS):
+            raise HTTPException(400, f"send from 1 to {MAX_OUTPUTS:,} outputs, with a .zip's name")
+        with ZipFile(content := BytesIO(), "w", ZIP_DEFLATED) as archive:
+            for name, text in files.items():
+                archive.writestr(name[:1000] or "-", self._decoded(text))
+        return content.getvalue()
 
     def check_language(self, loaded: LoadedProblem) -> None:
         """Raises HTTPException unless the file's name and language can be judged here."""
@@ -66,9 +83,19 @@ class Upload(Struct, frozen=True):
             raise HTTPException(400, f"{quoted(self.filename)} is not a zip file")
         if language and not is_installed(language, catalog.tool_spec):
             raise HTTPException(400, f"{language.name} is not installed on this machine")
+        if language and not is_allowed(language, rules := loaded.problem.policy.build_rules):
+            raise HTTPException(400, errors_of(no_grader(language, rules)))
 
 
 async def read_upload(request: Request) -> Upload:
+    upload = await read_json(request, Upload, "`problem`, `filename` and `source`")
+    if len(upload.input.encode()) > MAX_INPUT_BYTES:
+        raise _too_large("input", MAX_INPUT_BYTES)
+    return upload
+
+
+async def read_json(request: Request, kind: type[Body], keys: str) -> Body:
+    """The request's body. Raises HTTPException, which says that it should have these `keys`."""
     length = request.headers.get("content-length", "0")
     if not length.isdecimal() or int(length) > MAX_BODY_BYTES:
         raise _too_large("source", MAX_SOURCE_BYTES)
@@ -78,13 +105,9 @@ async def read_upload(request: Request) -> Upload:
             body += chunk
             if len(body) > MAX_BODY_BYTES:
                 raise _too_large("source", MAX_SOURCE_BYTES)
-        upload = msgspec.json.decode(body, type=Upload)
+        return msgspec.json.decode(body, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError, ClientDisconnect) as failure:
-        fix = "send JSON with `problem`, `filename` and `source`"
-        raise HTTPException(400, f"{failure}; {fix}") from None
-    if len(upload.input.encode()) > MAX_INPUT_BYTES:
-        raise _too_large("input", MAX_INPUT_BYTES)
-    return upload
+        raise HTTPException(400, f"{failure}; send JSON with {keys}") from None
 
 
 def _too_large(what: str, limit: int) -> HTTPException:

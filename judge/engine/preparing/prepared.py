@@ -39,7 +39,7 @@ from judge.engine.scheduling.submission import EarlierResults, SubmissionState
 from judge.formats.archives import content_folder, is_archive, unpack
 from judge.formats.loading import LoadedProblem
 from judge.formats.lockfile import read_lock
-from judge.formats.outputs import output_files
+from judge.formats.outputs import optional_outputs, output_files
 from judge.languages.language import CompileError
 from judge.languages.source import Source
 from judge.store.cache import fingerprint
@@ -154,7 +154,8 @@ class PreparedProblem:
                 path = folder / path.name
                 path.write_bytes(program.text or b"")
         limits = self.engine.settings.limits(self.problem)
-        return OutputPlan(output_files(path, self.problem), limits, self.programs.jury, folder)
+        files, optional = output_files(path, self.problem), optional_outputs(self.problem)
+        return OutputPlan(files, limits, self.programs.jury, folder, optional)
 
     def release(self, plan: Plan[Source] | None) -> None:
         """Removes a plan's temporary files now, and not only when the problem is closed."""

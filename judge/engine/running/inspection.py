@@ -19,7 +19,7 @@ class Inspection(Struct, frozen=True):
     """What a user wants to see of a solution's runs, besides the excerpts of a failure."""
 
     shows_stderr: bool = False
-    """Whether standard error is kept for the tests that pass too."""
+    """Whether standard error, and any transcript, are kept for the tests that pass too."""
     keep: Callable[[Output], str] | None = None
     """Copies an output to a file that lasts, and gives its path, or "" if there is no room."""
 

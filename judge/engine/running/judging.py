@@ -186,7 +186,7 @@ class TestJudge:
         if run.stderr and (wanted.shows_stderr or is_unchecked):
             result = replace(result, stderr=both_ends(solution.stderr_of(run), _DEBUG_LINES))
         if outcome.verdict is Verdict.AC:
-            return result
+            return replace(result, transcript=last.transcript) if wanted.shows_stderr else result
         if has_single_output(self._plan.jury.task):
             result = replace(result, is_unchecked=is_unchecked)
             result = with_output(result, outcome, run.stdout, test, wanted)

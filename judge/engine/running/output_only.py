@@ -23,6 +23,8 @@ def judge_output_file(
 ) -> TestResult:
     name, limit = test.name, plan.limits.output
     if name not in plan.files:
+        if name in plan.optional:
+            return TestResult(name, Verdict.SKIPPED)
         return TestResult(name, Verdict.WA, message=f"there is no output file {name}.out")
     try:
         output = Output.of_file(plan.files[name])

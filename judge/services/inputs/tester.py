@@ -64,15 +64,16 @@ class InputTester:
             self._reference = plan.map(programs.executable)
 
     def objection(self, runner: Runner, data: bytes) -> str | None:
-        """Why no group would take the input, or None if one would.
+        """Why the group with the widest bounds would not take the input, or None if any would.
 
         A validator that crashes has not accepted the input.
         """
-        reason = None
+        reasons: dict[bool, str] = {}
         for settings in self._candidates:
             if (reason := self._objection(runner, data, settings)) is None:
-                break
-        return reason
+                return None
+            reasons.setdefault(bool(settings.validator_args), reason)
+        return reasons[min(reasons)]  # arguments are there to narrow a validator's own bounds
 
     def group_for(self, data: bytes) -> str:
         """The first group that would take the input, but the samples only if there is no other."""

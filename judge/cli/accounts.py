@@ -1,0 +1,102 @@
+"""judge accounts"""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from judge.cli import options
+from judge.cli.invocation import Invocation
+from judge.core.diagnostics import BadInput, note
+from judge.core.wording import counted, listed, quoted, shown, suggestion
+from judge.formats.contest import read_contest, workspace_of
+from judge.parsing.yaml_files import YamlReader
+from judge.reports import tokens as showing
+from judge.store.accounts import Accounts
+from judge.store.atomic import replacing
+
+
+@click.command("accounts")
+@click.argument("contest", type=options.PATH)
+@click.option("--csv", "table", metavar="FILE", type=options.PATH, help="Save the new tokens.")
+@click.option("--slips", metavar="FILE", type=options.PATH, help="Save them as HTML, to print.")
+@click.option("--replace", metavar="NAME", multiple=True, help="Give this person a new token.")
+@options.url
+def command(**given: Any) -> None:
+    """Give a token to each name in a contest's roster.
+
+    Only hashes are kept, so a token is shown once: in the files, or else here. Running it again
+    adds newcomers, also while the contest is served. An earlier CSV file is brought up to date.
+
+    \b
+    Examples:
+      judge accounts contest.yaml --csv tokens.csv --slips slips.html
+      judge accounts contest.yaml --replace 'Team 7'
+    """
+    Invocation(given, leaves_stdout=True).run(_accounts)
+
+
+def _accounts(invocation: Invocation) -> None:
+    given, path = invocation.options, Path(os.path.abspath(invocation.options["contest"]))
+    contest = read_contest(path, YamlReader())
+    for name in (name for name in given["replace"] if name not in contest.participants):
+        raise BadInput(
+            f"{quoted(name)} is not in the roster", suggestion(name, contest.participants)
+        )
+    accounts = Accounts(workspace_of(path).private, contest.id)
+    with accounts.issuing(contest.participants, given["replace"]) as tokens:
+        table = "-" if given["table"] is None and given["slips"] is None else given["table"]
+        files = {
+            table: showing.as_csv(tokens),
+            given["slips"]: showing.as_slips(tokens, contest, given["url"]),
+        }
+        saved = _save_all(
+            {name: content for name, content in files.items() if name is not None}, bool(tokens)
+        )
+    if not tokens:
+        invocation.emit(
+            note("everyone has a token already; --replace NAME gives someone a new one")
+        )
+    else:
+        places = f", in {listed(saved, 'and')}" if saved else ""
+        invocation.emit(
+            note(f"{counted(len(tokens), 'new token')}{places}; none can be shown again")
+        )
+
+
+def _save_all(files: dict[str, bytes], has_tokens: bool) -> list[str]:
+    """Writes the files so that only their owner can read them, and gives their names.
+
+    A table of tokens that is there already is added to, because it may be their only copy.
+    """
+    for name, content in files.items():
+        if name != "-" and has_tokens and os.path.lexists(name) and not _is_table(name, content):
+            raise BadInput("this file exists, and is not overwritten", "choose another name", name)
+    for name, content in files.items():
+        if name == "-":
+            sys.stdout.buffer.write(content)
+            sys.stdout.flush()
+        elif has_tokens or not os.path.lexists(name):
+            _save(name, content)
+    return [shown(name) for name in files if name != "-"]
+
+
+def _is_table(name: str, content: bytes) -> bool:
+    """Whether both the file and the content are tables of tokens."""
+    if not (os.path.isfile(name) and content.startswith(b"name,token")):
+        return False
+    with open(name, "rb") as file:
+        return file.readline(100).strip() == b"name,token"
+
+
+def _save(name: str, content: bytes) -> None:
+    try:
+        if os.path.lexists(name):
+            content = showing.merged(Path(name).read_bytes(), content)
+        with replacing(Path(name)) as file:
+            os.fchmod(file.fileno(), 0o600)
+            file.write(content)
+    except OSError as failure:
+        raise BadInput(f"cannot write the tokens: {failure.strerror}", file=name) from None

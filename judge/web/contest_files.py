@@ -1,0 +1,70 @@
+"""A running contest's file, roster and accounts, which the organiser may change at any time."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from threading import Lock
+
+from judge.core.contest import Contest
+from judge.core.diagnostics import Diagnostic, Refusal, warning
+from judge.formats.contest import read_contest, workspace_of
+from judge.parsing.yaml_files import YamlReader
+from judge.store.accounts import Account, Accounts
+
+
+class ContestFiles:
+    """Gives the contest as its files have it now.
+
+    They are read again when one changes. If they then have a mistake, that is a warning, and the
+    contest goes on as it was. At first, a mistake raises Refusal.
+    """
+
+    def __init__(self, path: Path, emit: Callable[[Diagnostic], None]) -> None:
+        self._path = path
+        self._emit = emit
+        self._lock = Lock()
+        self._contest = read_contest(path, YamlReader())
+        self._store = Accounts(workspace_of(path).private, self._contest.id)
+        self._stamp = self._current_stamp()
+        self._accounts = self._read_accounts()
+
+    def current(self) -> Contest:
+        with self._lock:
+            if (stamp := self._current_stamp()) != self._stamp:
+                self._stamp = stamp
+                self._read_again()
+            return self._contest
+
+    def accounts(self) -> dict[str, tuple[str, Account]]:
+        """The name and account for each token's prefix, of those who are in the roster."""
+        return self._accounts
+
+    def _read_again(self) -> None:
+        try:
+            self._contest = read_contest(self._path, YamlReader())
+        except Refusal as refusal:
+            self._warn_of(refusal)
+        try:  # even so, because a replaced token must stop working
+            self._accounts = self._read_accounts()
+        except Refusal as refusal:
+            self._warn_of(refusal)
+
+    def _warn_of(self, refusal: Refusal) -> None:
+        for one in refusal.diagnostics:
+            cause = f"{one.message}, so the contest goes on as it was"
+            self._emit(warning(cause, one.fix, one.file, one.line))
+
+    def _read_accounts(self) -> dict[str, tuple[str, Account]]:
+        stored = self._store.by_name()
+        return {stored[n].prefix: (n, stored[n]) for n in self._contest.participants if n in stored}
+
+    def _current_stamp(self) -> list[tuple[int, ...] | None]:
+        return [_stamp_of(path) for path in (self._path, self._contest.roster, self._store.path)]
+
+
+def _stamp_of(path: Path | None) -> tuple[int, ...] | None:
+    try:
+        facts = os.stat(path or "")
+    except OSError:
+        return None
+    return facts.st_ino, facts.st_size, facts.st_ctime_ns

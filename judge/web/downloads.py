@@ -1,0 +1,153 @@
+"""The files that the server gives: its own, a statement's, a problem's inputs, a submission's."""
+
+import asyncio
+import io
+import os
+import time
+import zipfile
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+
+from judge.core.paths import stays_within
+from judge.core.problem import Problem
+from judge.core.wording import printable
+from judge.reports.markup import TEMPLATES
+from judge.services.inputs_pack import zipped_inputs
+from judge.statements.choosing import Kind, documents
+from judge.statements.html import pictures_of
+from judge.store.record_json import stored_json
+from judge.store.records import Record
+from judge.store.stored_results import FILES_FIELD
+from judge.web.access import Audience, Viewer, route, viewer_of
+from judge.web.judging_thread import TooManyRuns
+from judge.web.redaction import shows_failure
+from judge.web.responses import attachment
+from judge.web.site import Site
+
+INPUTS_KEPT_SECONDS = 10.0
+
+_STYLES = [TEMPLATES / f"{name}.css" for name in ("base", "statement", "scoreboard")]
+_STATIC = {file.name: file for file in (*Path(__file__).with_name("static").iterdir(), *_STYLES)}
+_PICTURES = {".svg": "image/svg+xml", ".jpg": "image/jpeg", ".jpeg": "image/jpeg"}
+_PICTURES |= {f".{kind}": f"image/{kind}" for kind in ("png", "gif", "webp")}
+_INERT = {"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+_FRAMED = {"Content-Security-Policy": "frame-ancestors 'self'"}  # no browser shows a sandboxed PDF
+_ENDINGS = {"input": "in", "answer": "ans", "output": "out"}
+
+
+class Downloads:
+    """The handlers of the routes that give files. Give `routes` to the application."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._inputs: dict[str, tuple[float, Future[bytes]]] = {}
+        everyone = Audience.PARTICIPANTS
+        self.routes = [
+            route("/problems/{id}/files/{name:path}", self._problem_file, everyone),
+            route("/problems/{id}/inputs.zip", self._zipped_inputs, everyone),
+            route("/submissions/{id}/failure/{part}", self._failure_file, everyone),
+            route("/submissions/{id}/files", self._submitted_files, everyone),
+            route("/static/{name}", _static, Audience.ANYONE),
+        ]
+
+    def _problem_file(self, request: Request) -> Response:
+        """Serves a picture, the statement or the editorial, and only from the problem's folder."""
+        viewer = viewer_of(request)
+        problem = self._site.problem(viewer, request.path_params["id"]).problem
+        path = problem.files.folder / request.path_params["name"]
+        with suppress(OSError, ValueError):
+            is_there = stays_within(path, problem.files.folder) and path.is_file()
+            if is_there and (response := _as_allowed(viewer, problem, path)):
+                return response
+        raise HTTPException(404, "there is no such picture or statement")
+
+    async def _zipped_inputs(self, request: Request) -> Response:
+        id, viewer = request.path_params["id"], viewer_of(request)
+        loaded = await run_in_threadpool(self._site.problem, viewer, id)
+        if not loaded.problem.is_output_only:
+            raise HTTPException(404, "only an output-only problem has inputs to download")
+        made_at, pack = self._inputs.get(id, (0.0, None))
+        if pack is None or (pack.done() and time.monotonic() - made_at > INPUTS_KEPT_SECONDS):
+            try:
+                pack = self._site.judging.do(lambda engine: zipped_inputs(engine, loaded))
+            except TooManyRuns:
+                raise HTTPException(429, "the judge is busy; try again") from None
+            self._inputs[id] = time.monotonic(), pack
+        content = await asyncio.shield(asyncio.wrap_future(pack))  # others may be waiting for it
+        return Response(
+            content, headers=attachment(f"{id}-inputs.zip"), media_type="application/zip"
+        )
+
+    def _failure_file(self, request: Request) -> Response:
+        viewer, part = viewer_of(request), request.path_params["part"]
+        record = self._site.record(viewer, request.path_params["id"])
+        content = failure_files(self._site, viewer, record).get(part)
+        if content is None:
+            raise HTTPException(404, "there is no such file")
+        headers = _INERT | attachment(f"{record.id}.{_ENDINGS[part]}")
+        if isinstance(content, bytes):
+            return Response(content, headers=headers, media_type="text/plain")
+        return FileResponse(content, headers=headers, media_type="text/plain")
+
+    def _submitted_files(self, request: Request) -> Response:
+        """A submission as it was handed in, or as a zip file if it has several files."""
+        history = self._site.history
+        record = self._site.record(viewer_of(request), request.path_params["id"])
+        kept, name = history.files(record.id), os.path.basename(record.filename)
+        content = history.source(record.id)
+        if kept and kept.files:
+            with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+                for file, text in kept.files.items():
+                    archive.writestr(printable(file), text)
+            name, content = f"{record.id}.zip", packed.getvalue()
+        return Response(content, headers=attachment(name), media_type="application/octet-stream")
+
+
+def failure_files(site: Site, viewer: Viewer, record: Record) -> dict[str, str | bytes]:
+    """The `input`, `answer` and `output` of a submission's failed test, as far as they are given.
+
+    Each is a path or, for a short output, the bytes. A long output lasts as long as the cache does.
+    """
+    stored, problem = stored_json(site.history, record), site.problem_if_any(viewer, record.problem)
+    if not (problem and stored["failure"] and (viewer.is_organiser or shows_failure(stored))):
+        return {}
+    paths = stored.get(FILES_FIELD, {})
+    files: dict[str, str | bytes] = {
+        part: path
+        for part, path in paths.items()
+        if part in _ENDINGS and os.path.isfile(path)
+        if site.workspace_problems.may_read(problem, path)
+    }
+    output = stored["failure"]["output"]
+    if output and FILES_FIELD in stored and "output" not in paths and "..." not in output:
+        files["output"] = f"{output}\n".encode()
+    return files
+
+
+def _as_allowed(viewer: Viewer, problem: Problem, path: Path) -> Response | None:
+    """The file, if the viewer may have it. A participant gets only what their pages refer to."""
+    kinds: tuple[Kind, ...] = (
+        ("statement", "editorial") if viewer.sees_editorials else ("statement",)
+    )
+    visible = [document for kind in kinds for document in documents(problem, kind)]
+    if any(document.path == path and document.is_pdf for document in visible):
+        return FileResponse(path, media_type="application/pdf", headers=_FRAMED)
+    if kind := _PICTURES.get(path.suffix.lower()):
+        is_open = viewer.is_organiser or any(path in pictures_of(problem, one) for one in visible)
+        return FileResponse(path, media_type=kind, headers=_INERT) if is_open else None
+    if viewer.is_organiser and any(document.path == path for document in visible):  # with comments
+        headers = _INERT | attachment(path.name)
+        return FileResponse(path, media_type="application/octet-stream", headers=headers)
+    return None
+
+
+def _static(request: Request) -> Response:
+    if file := _STATIC.get(request.path_params["name"]):
+        return FileResponse(file, headers={"Cache-Control": "max-age=60"})
+    raise HTTPException(404)

@@ -1,0 +1,85 @@
+// Makes a textarea good to write code in: line numbers, and Tab and Enter that indent.
+
+const STEP = "    ";
+
+/** Replaces a range as typing would, so that undo still works. */
+function replace(box, start, end, text) {
+  box.setSelectionRange(start, end);
+  if (start === end && !text) return;
+  if (!document.execCommand(text ? "insertText" : "delete", false, text)) {
+    box.setRangeText(text, start, end, "end");
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+}
+
+const startOfLine = (text, place) => (place ? text.lastIndexOf("\n", place - 1) + 1 : 0);
+const stepOf = (text) => (/^\t/m.test(text) ? "\t" : (text.match(/^ {2,4}(?=\S)/m)?.[0] ?? STEP));
+
+function indent(box, isOutwards) {
+  const { value, selectionStart: start, selectionEnd: end } = box;
+  const step = stepOf(value);
+  const first = startOfLine(value, start);
+  if (!isOutwards && !value.slice(start, end).includes("\n")) {
+    return replace(box, start, end, step.slice((start - first) % step.length));
+  }
+  const last = `${value}\n`.indexOf("\n", Math.max(start, end - 1));
+  const lines = value.slice(first, last);
+  const outermost = new RegExp(`^(\t| {1,${step.length}})`, "gm");
+  const changed = isOutwards ? lines.replace(outermost, "") : lines.replace(/^(?=.)/gm, step);
+  if (changed === lines) return;
+  replace(box, first, last, changed);
+  const caret = Math.max(first, start + changed.length - lines.length);
+  if (start === end) box.setSelectionRange(caret, caret);
+  else box.setSelectionRange(first, first + changed.length);
+}
+
+function breakLine(box) {
+  const { value, selectionStart: start, selectionEnd: end } = box;
+  const before = value.slice(startOfLine(value, start), start);
+  const opens = /[:{([]\s*$/.test(before);
+  replace(box, start, end, `\n${before.match(/^[ \t]*/)[0]}${opens ? stepOf(value) : ""}`);
+}
+
+/** The blanks before the caret, if there is nothing else before it on its line. */
+function indentationBefore({ value, selectionStart: start, selectionEnd: end }) {
+  const before = value.slice(startOfLine(value, start), start);
+  return start === end && /^[ \t]+$/.test(before) ? before : "";
+}
+
+function removeStep(box) {
+  const length = ((indentationBefore(box).length - 1) % stepOf(box.value).length) + 1;
+  replace(box, box.selectionStart - length, box.selectionStart, "");
+}
+
+/** Sets up the textarea. Gives a function to call after changing its value from a script. */
+export function makeEditor(box) {
+  const gutter = box.previousElementSibling;
+  let tabLeaves = false;
+  let lines = 0;
+
+  function number() {
+    const count = box.value.split("\n").length;
+    if (count !== lines) gutter.textContent = Array.from({ length: count }, (_, n) => n + 1).join("\n");
+    lines = count;
+    gutter.scrollTop = box.scrollTop;
+  }
+
+  box.addEventListener("keydown", (event) => {
+    const { key } = event;
+    if (key === "Shift") return;
+    const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
+    const mayLeave = tabLeaves;
+    tabLeaves = key === "Escape";
+    if (!isPlain) return;
+    if (key === "}" && indentationBefore(box)) return removeStep(box);
+    if (key === "Tab" && !mayLeave) indent(box, event.shiftKey);
+    else if (key === "Enter") breakLine(box);
+    else if (key === "Backspace" && indentationBefore(box)) removeStep(box);
+    else return;
+    event.preventDefault();
+  });
+  box.addEventListener("input", number);
+  box.addEventListener("scroll", number);
+  number();
+  return number;
+}
