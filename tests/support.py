@@ -103,7 +103,17 @@ class Workspace:
 
     def command(self, *args):
         takes_sandbox = (
-            args[0] not in ("bundle", "clean", "listen", "history", "schema")
+            args[0]
+            not in (
+                "bundle",
+                "accounts",
+                "standings",
+                "add",
+                "clean",
+                "listen",
+                "history",
+                "schema",
+            )
             and "--sandbox" not in args
         )
         return [*JUDGE, *map(str, args), *(["--sandbox", self.sandbox] if takes_sandbox else [])]

@@ -6,6 +6,8 @@ locks, a history, and what that release reported of both. None of it may ever be
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -66,3 +68,22 @@ def test_the_history_opens_whole_and_can_be_added_to(released):
 def test_a_submission_that_was_left_in_the_queue_is_judged(released):
     with serving(released) as server:
         assert server.result(5)["verdict"] == "AC"
+
+
+def test_the_history_is_migrated_only_to_be_written_to_and_after_a_backup(released):
+    history, original = released / ".judge/history.db", (RELEASE / "history.db").read_bytes()
+    assert_extends(released.judge("history").report["submissions"], reported("history.json"))
+    assert history.read_bytes() == original
+
+    def dump(path):
+        with closing(sqlite3.connect(path)) as database:
+            return database.execute("PRAGMA user_version").fetchone(), list(database.iterdump())
+
+    before = dump(history)
+    outcome = released.judge("rejudge", 1)
+    assert (outcome.code, outcome.report["rejudgings"][0]["changed"]) == (0, False)
+    assert dump(released / ".judge/history-v1.db") == before
+    assert (before[0], dump(history)[0]) == ((1,), (2,))
+    assert_extends(
+        released.judge("history").report["submissions"][:-1], reported("history.json")[:-1]
+    )

@@ -14,6 +14,8 @@ from judge.core.diagnostics import BadInput
 from judge.engine.engine import Engine
 from judge.formats.contest import workspace_of
 from judge.formats.workspace import find_workspace
+from judge.sandbox.command import Mode
+from judge.web.hosts import is_loopback
 
 
 @click.command("serve", cls=GroupedCommand)

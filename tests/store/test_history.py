@@ -95,3 +95,17 @@ def test_the_damage_is_named(workspace, history):
 def test_a_named_pipe_beside_the_history(workspace, history):
     os.mkfifo(workspace / ".judge/history.db-journal")
     assert "not a regular file" in workspace.judge("history").errors
+
+
+def test_no_query_of_a_page_reads_the_whole_history(workspace, history, monkeypatch):
+    stored, queries = History(workspace / ".judge/history.db"), []
+    monkeypatch.setattr(stored.database, "read", lambda *query: queries.append(query) or [])
+    stored.waiting()
+    stored.rejudgings(1)
+    for wanted in (Filter("sum"), Filter(verdict="AC"), Filter(contest="c", participant="p")):
+        stored.latest(wanted, 50)
+    for lower_is_better in (True, False):
+        stored.best(Filter("sum"), lower_is_better=lower_is_better)
+    for query, *values in queries:
+        plan = str(history.execute(f"EXPLAIN QUERY PLAN {query}", values).fetchall())
+        assert ("INDEX" in plan, "TEMP B-TREE" in plan) == (True, False), query

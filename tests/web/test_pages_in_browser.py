@@ -5,21 +5,15 @@ import re
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import ROOT, chromium, port_of, running
+from tests.support import ROOT, running
+from tests.web.browsing import IN_BROWSER, sign_in
 
-pytestmark = [pytest.mark.needs("chromium"), pytest.mark.xdist_group("browser")]
-expect.set_options(timeout=60_000)
+pytestmark = IN_BROWSER
 
 SCRIPT = "<img src=x onerror=alert(1)><script>alert(1)</script>"
 SVG = f'<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)">{SCRIPT[28:]}</svg>'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium())
 
 
 @pytest.fixture
@@ -35,12 +29,6 @@ def page(browser):
         )
         yield page
         assert not faults
-
-
-def sign_in(page, server):
-    port_of(server)
-    page.goto(re.search(r"http://\S+", server.log())[0])
-    assert "token" not in page.url
 
 
 def test_the_editorial_makes_a_cross_and_a_right_solution_is_accepted(workspace, browser):
