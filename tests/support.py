@@ -1,5 +1,6 @@
 """A workspace to test in, and the real `judge` command to run there."""
 
+import io
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
@@ -134,6 +136,15 @@ class Workspace:
         """Judges one source on one loose test."""
         self.write({name: source, "1.in": given, "1.ans": answer})
         return self.judge("test", name, *args, **options)
+
+
+def zipped(files):
+    """The bytes of a zip file with these contents, by name."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
 
 
 def chromium():

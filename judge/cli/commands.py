@@ -9,7 +9,7 @@ from judge.version import __version__
 
 SECTIONS = {
     "Solving": ("test", "run", "add", "stress", "bundle", "listen"),
-    "Judging": ("submit", "evaluate", "serve", "history"),
+    "Judging": ("submit", "evaluate", "mark", "serve", "history"),
     "Setting problems": ("new", "verify", "lock", "audit", "import", "export"),
     "The judge itself": ("doctor", "clean", "schema", "completion"),
 }

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -28,6 +28,8 @@ FORMATS = {
     "csv": ("csv_report", b"problem,source,"),
 }
 """For each report option: its module in `judge.reports`, and how such a report begins."""
+_START_BYTES = 1 << 16
+"""How much of a file is read to tell whether the judge wrote it."""
 _PROTECTED_ENDINGS = (
     ".in",
     ".ans",
@@ -64,29 +66,44 @@ class Destinations:
 
     def write(self, report: Report) -> None:
         for name, path in self._paths.items():
-            data = import_module(f"judge.reports.{FORMATS[name][0]}").render(report)
-            try:
-                _write(path, data)
-            except OSError as failure:
-                raise BadInput(f"cannot write the report: {failure.strerror}", file=path) from None
+            write_to(path, import_module(f"judge.reports.{FORMATS[name][0]}").render(report))
 
     def _checked(self, name: str, path: str) -> str:
-        fix = f"give --{name} a file of its own, or - for standard output"
         if os.path.abspath(path) in map(os.path.abspath, self._paths.values()):
-            raise BadInput(f"two reports cannot both go to {path}", fix)
-        if path == STDOUT:
-            return path
-        if os.path.isdir(path) or not path:
-            raise BadInput(f"--{name} was given a folder", fix, path)
-        if path.startswith("-"):
-            raise BadInput(f"--{name} was given `{path}`, which looks like an option", fix)
-        if _is_protected(Path(path)) or _is_protected(Path(os.path.realpath(path))):
-            raise BadInput(
-                f"--{name} will not write to a source, a test, a spec or other work of yours",
-                fix,
-                path,
-            )
+            raise BadInput(f"two reports cannot both go to {path}", _fix(name))
+        check_destination(name, path)
         return path
+
+
+def check_destination(
+    option: str, path: str, is_replaceable: Callable[[bytes], bool] | None = None
+) -> None:
+    """Refuses a path that an option must not write to.
+
+    `is_replaceable` tells, from how a file starts, whether it is an earlier output of that option.
+    By default, any report may be replaced.
+    """
+    if path == STDOUT:
+        return
+    if os.path.isdir(path) or not path:
+        raise BadInput(f"--{option} was given a folder", _fix(option), path)
+    if path.startswith("-"):
+        raise BadInput(f"--{option} was given `{path}`, which looks like an option", _fix(option))
+    if any(_is_protected(Path(one), is_replaceable) for one in (path, os.path.realpath(path))):
+        cause = f"--{option} will not write to a source, a test, a spec or other work of yours"
+        raise BadInput(cause, _fix(option), path)
+
+
+def write_to(path: str, data: Iterable[bytes]) -> None:
+    """Writes to a path that has been checked, which may be a pipe or standard output."""
+    try:
+        _write(path, data)
+    except OSError as failure:
+        raise BadInput(f"cannot write the report: {failure.strerror}", file=path) from None
+
+
+def is_stdout(path: str | None) -> bool:
+    return path in (STDOUT, "/dev/stdout")
 
 
 def report_paths(options: Options) -> list[str]:
@@ -94,10 +111,18 @@ def report_paths(options: Options) -> list[str]:
 
 
 def uses_stdout(options: Options) -> bool:
-    return any(options.get(name) in (STDOUT, "/dev/stdout") for name in FORMATS)
+    return any(is_stdout(options.get(name)) for name in FORMATS)
 
 
-def _is_protected(path: Path) -> bool:
+def _fix(option: str) -> str:
+    return f"give --{option} a file of its own, or - for standard output"
+
+
+def _is_report(start: bytes) -> bool:
+    return start.startswith(tuple(begins for _, begins in FORMATS.values()))
+
+
+def _is_protected(path: Path, is_replaceable: Callable[[bytes], bool] | None) -> bool:
     """Whether the path may be the user's work, which a report must not replace."""
     reader = YamlReader()
     endings = {*_PROTECTED_ENDINGS, *built_in(reader).extensions}
@@ -107,16 +132,16 @@ def _is_protected(path: Path) -> bool:
         return True
     if re.fullmatch(r"[0-9]+|(in|out|input|output|ans)[-_]?[0-9]*\.txt", path.name):  # loose tests
         return True
-    if path.suffix in (".json", ".xml") or not path.is_file():
+    if (path.suffix in (".json", ".xml") and not is_replaceable) or not path.is_file():
         return False
     with suppress(OSError), path.open("rb") as file:
-        start = file.read(40)
-        return bool(start) and not start.startswith(tuple(begins for _, begins in FORMATS.values()))
+        start = file.read(_START_BYTES)
+        return bool(start) and not (is_replaceable or _is_report)(start)
     return False
 
 
 def _write(path: str, data: Iterable[bytes]) -> None:
-    if path in (STDOUT, "/dev/stdout"):
+    if is_stdout(path):
         with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as stream:
             stream.writelines(data)
     elif os.path.exists(path) and not stat.S_ISREG(os.stat(path).st_mode):

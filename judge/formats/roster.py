@@ -1,7 +1,6 @@
-"""A list of people, in a CSV file as spreadsheets save it."""
+"""A list of people, in a CSV file as spreadsheets, Moodle and GitHub Classroom save it."""
 
 import csv
-import io
 import unicodedata
 from pathlib import Path
 
@@ -9,13 +8,21 @@ from msgspec import Struct
 
 from judge.core.diagnostics import BadInput, error, refuse_if_any_error
 from judge.core.limits import MIB
-from judge.core.wording import listed, quoted, size
+from judge.core.wording import quoted, size
 from judge.parsing.text import normalised
 
 MAX_ROSTER_BYTES = MIB
 MAX_PEOPLE = 5000
 MAX_NAME_LENGTH = 100
+MAX_LINES_ABOVE_TITLES = 20
 
+_NAME_COLUMNS = (
+    ("name",),
+    ("full name",),
+    ("first name", "last name"),
+    ("first name", "surname"),
+)
+"""The titles of the columns that may make up a name. All but the first are Moodle's."""
 _SAVE_AS = 'save it as "CSV UTF-8"'
 
 
@@ -29,21 +36,27 @@ class Person(Struct, frozen=True):
 
 def read_roster(path: Path) -> list[Person]:
     """The people in the column `name`, in order. Raises Refusal, with each mistake."""
-    rows = _rows(path, _text(path))
-    titles = [_tidy(title).casefold() for title in rows[0][1]] if rows else []
-    if titles.count("name") != 1:
-        found = listed(map(quoted, filter(None, titles[:8])), "and")
-        cause = f"the first row must have one title `name`, and has {found}"
-        raise BadInput(cause, "put `name` above the people's names", path, 1)
+    (first_line, titles), *rows = _table(path, _text(path))
+    titles = [title.casefold() for title in titles]
+    columns = _name_columns(titles)
+    if repeated := [title for title in columns if titles.count(title) > 1]:
+        raise BadInput(f"two columns are called `{repeated[0]}`", "rename one", path, first_line)
     people: dict[str, Person] = {}
     mistakes = []
-    for line, cells in rows[1:]:
-        details = dict(zip(titles, map(_tidy, cells), strict=False))
-        name = details.pop("name", "")
-        if any(cell.strip() for cell in cells[len(titles) :]):
-            cause, fix = "this row has more cells than the first", "put quotes round a name"
-        elif not (name.isprintable() and 0 < len(name) <= MAX_NAME_LENGTH):
-            cause, fix = f"a name is from 1 to {MAX_NAME_LENGTH} visible characters", ""
+    for line, cells in rows:
+        details = {title: cell for title, cell in zip(titles, cells, strict=False) if title}
+        name = " ".join(details.pop(title, "") for title in columns).strip()
+        if any(cells[len(titles) :]):
+            cause, fix = (
+                "this row has more cells than titles",
+                "put quotes round a name with a comma",
+            )
+        elif not name:
+            cause, fix = "this row has no name", "add one, or remove the row"
+        elif not name.isprintable():
+            cause, fix = f"{quoted(name)} has a control character", "type the name again"
+        elif len(name) > MAX_NAME_LENGTH:
+            cause, fix = f"this name is over the limit of {MAX_NAME_LENGTH} characters", ""
         elif name.casefold() in people:
             cause, fix = f"{quoted(name)} is here twice", "tell the two apart, as with an initial"
         else:
@@ -51,9 +64,19 @@ def read_roster(path: Path) -> list[Person]:
             continue
         mistakes.append(error(cause, fix, path, line))
     refuse_if_any_error(mistakes)
-    if not 0 < len(people) <= MAX_PEOPLE:
-        raise BadInput(f"a roster has from 1 to {MAX_PEOPLE:,} people", file=path)
+    if not people:
+        raise BadInput("there is nobody in this roster", "put the names under the title", path)
+    if len(people) > MAX_PEOPLE:
+        raise BadInput(f"the roster is over the limit of {MAX_PEOPLE:,} people", file=path)
     return list(people.values())
+
+
+def _name_columns(titles: list[str]) -> tuple[str, ...]:
+    """Those of the titles whose columns make up a name, if any do."""
+    # In GitHub Classroom's export, `name` is from the person's profile, and is often empty.
+    if {"identifier", "github_username"} <= set(titles):
+        return ("identifier",)
+    return next((columns for columns in _NAME_COLUMNS if set(columns) <= set(titles)), ())
 
 
 def _text(path: Path) -> str:
@@ -73,20 +96,27 @@ def _text(path: Path) -> str:
         raise BadInput("this is not UTF-8", _SAVE_AS, path) from None
 
 
-def _rows(path: Path, text: str) -> list[tuple[int, list[str]]]:
-    """The rows that are not empty, each with its line."""
-    if text.startswith(("sep=", '"sep=')):  # a line for Excel, which the titles make needless
-        text = "\n" + text.partition("\n")[2]
-    titles = text.lstrip().partition("\n")[0]
-    # With a single column, commas belong to the names: a spreadsheet may not have quoted them.
-    delimiter = max("\t;,", key=titles.count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return [(reader.line_num, row) for row in reader if any(cell.strip() for cell in row)]
-    except csv.Error as failure:
-        raise BadInput(f"this is not valid CSV: {failure}", "", path, reader.line_num) from None
+def _table(path: Path, text: str) -> list[tuple[int, list[str]]]:
+    """The row of titles and the rows below it that are not empty, each with its line."""
+    lines = [f"{line}\n" for line in text.split("\n")]
+    for above, line in enumerate(lines[: MAX_LINES_ABOVE_TITLES + 1]):
+        # With a single column, commas belong to the names: a spreadsheet may not have quoted them.
+        delimiter = max("\t;,", key=line.count)
+        titles = [_tidy(title.strip(' "\n')).casefold() for title in line.split(delimiter)]
+        if not _name_columns(titles):
+            continue
+        reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            rows = [(above + reader.line_num, list(map(_tidy, row))) for row in reader]
+        except csv.Error as failure:
+            cause = f"this is not valid CSV: {failure}"
+            raise BadInput(cause, "look at its quotes", path, above + reader.line_num) from None
+        if _name_columns([title.casefold() for title in rows[0][1]]):
+            return [(number, cells) for number, cells in rows if any(cells)]
+    raise BadInput("no column has the title `name`", "put `name` above the people's names", path, 1)
 
 
 def _tidy(cell: str) -> str:
-    """The cell with plain, single spaces, and its accents in one of Unicode's two forms."""
-    return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+    """The cell with plain, single spaces, composed accents, and no invisible formatting."""
+    visible = "".join(c for c in cell if unicodedata.category(c) != "Cf")
+    return unicodedata.normalize("NFC", " ".join(visible.split()))

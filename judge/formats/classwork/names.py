@@ -1,0 +1,75 @@
+"""Comparing the names that people give to files with those of problems."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from judge.core.problem import Problem
+
+_COPY_NUMBER = re.compile(r" ?\([0-9]+\)$")
+"""Matches what a browser adds to the name of a second download."""
+
+
+def words(text: str) -> list[str]:
+    """The words of a name, in lower case and without apostrophes, which Moodle removes."""
+    text = re.sub("['\u2019]", "", unicodedata.normalize("NFKC", text).casefold())
+    # In many scripts, vowels are marks (M), which a regular expression does not count as letters.
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+
+
+def without_accents(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
+
+
+def without_copy_number(stem: str) -> str:
+    return _COPY_NUMBER.sub("", stem)
+
+
+class ProblemNames:
+    """Finds problems by id or by title, whatever the case, the accents and the separators."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        by_title: dict[str, set[str]] = {}
+        by_id: dict[str, set[str]] = {}
+        for problem in problems:
+            by_title.setdefault(_key(problem.name), set()).add(problem.id)
+            by_id.setdefault(_key(problem.id), set()).add(problem.id)
+        self._ids = {key: ids for key, ids in (by_title | by_id).items() if key}
+
+    def exactly(self, name: str) -> str | None:
+        """The id of the one problem that has this name."""
+        return _only(self._ids.get(_key(name), set()))
+
+    def within(self, name: str, pupil: str) -> str | None:
+        """The id of the one problem that a longer name mentions, such as `sum` in `sum_final`.
+
+        The pupil's own name does not count: Max Meyer's `max_meyer.py` is not for `max`.
+        """
+        own = " ".join(words(without_accents(pupil)))
+        parts = f" {' '.join(words(without_accents(name)))} ".replace(f" {own} ", " ", 1).split()
+        spans = {
+            (start, end): ids
+            for start in range(len(parts))
+            for end in range(start + 1, len(parts) + 1)
+            if (ids := self._ids.get("".join(parts[start:end])))
+        }
+
+        def is_part_of_another(start: int, end: int) -> bool:
+            return any(a <= start and end <= b and (a, b) != (start, end) for a, b in spans)
+
+        return _only({id for span in spans if not is_part_of_another(*span) for id in spans[span]})
+
+    def at_end(self, name: str) -> tuple[str, str] | None:
+        """A name such as `ann_lee_sum`, split into what comes first and the problem's id."""
+        for separator in re.finditer(r"(?<=[^-_. ])[-_. ]+", name):
+            if id := self.exactly(name[separator.end() :]):
+                return name[: separator.start()], id
+        return None
+
+
+def _key(name: str) -> str:
+    return "".join(words(without_accents(name)))
+
+
+def _only(ids: set[str]) -> str | None:
+    return next(iter(ids)) if len(ids) == 1 else None

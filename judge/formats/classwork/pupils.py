@@ -1,0 +1,101 @@
+"""Telling whose each hand-in is."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from judge.core.wording import listed, printable, quoted, suggestion
+from judge.formats.classwork.layouts import HandIn, Sender
+from judge.formats.classwork.names import without_accents, words
+from judge.formats.roster import Person
+
+
+class Unknown(Struct, frozen=True):
+    """Stands for the sender of a hand-in, where that cannot be told."""
+
+    reason: str
+    people: tuple[str, ...] = ()
+    """Those in the roster whom the name fits."""
+
+
+def senders(hand_ins: Sequence[HandIn], roster: Sequence[Person] | None) -> list[Sender | Unknown]:
+    """The sender of each hand-in, by the name that the pupil has in the table of marks."""
+    identify = _Spellings().sender if roster is None else _RosterIndex(roster).sender
+    found = [(hand_in, identify(hand_in)) for hand_in in hand_ins]
+    numbers = defaultdict(set)
+    for hand_in, sender in found:
+        if isinstance(sender, Sender) and hand_in.moodle_number:
+            numbers[hand_in.path.parent, sender.name].add(hand_in.moodle_number)
+
+    def told_apart(hand_in: HandIn, sender: Sender | Unknown) -> Sender | Unknown:
+        if isinstance(sender, Unknown) or len(numbers[hand_in.path.parent, sender.name]) < 2:
+            return sender
+        if not hand_in.moodle_number:
+            return Unknown(f"several people in Moodle are called {quoted(sender.name)}")
+        if roster is None:
+            return Sender(f"{sender.name} ({hand_in.moodle_number})", sender.problem)
+        return Unknown(
+            f"several people in Moodle match {quoted(sender.name)}; "
+            f"call this one {quoted(hand_in.alternatives[0].name)} in the roster",
+            (sender.name,),
+        )
+
+    return [told_apart(*pair) for pair in found]
+
+
+class _Spellings:
+    """Gives `ann_lee` and `Ann Lee` one row, with the spelling that came first."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def sender(self, hand_in: HandIn) -> Sender | Unknown:
+        if hand_in.sender is None:
+            return Unknown(
+                "cannot tell whose this is; name it PUPIL_PROBLEM, or put it in a folder"
+            )
+        name = printable(unicodedata.normalize("NFC", " ".join(hand_in.sender.name.split())))
+        name = self._first.setdefault(" ".join(words(name)) or name, name)
+        return Sender(name, hand_in.sender.problem)
+
+
+def _as_written(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def _letters(name: str) -> str:
+    return "".join(words(without_accents(name)))
+
+
+def _in_any_order(name: str) -> str:
+    return " ".join(sorted(words(without_accents(name))))
+
+
+class _RosterIndex:
+    """Finds people by any of their cells: first as written, and then more and more loosely."""
+
+    def __init__(self, roster: Sequence[Person]) -> None:
+        self._names = [person.name for person in roster]
+        self._indexes: dict[Callable[[str], str], dict[str, set[str]]] = {}
+        for key in (_as_written, _letters, _in_any_order):
+            index = self._indexes[key] = {}
+            for person in roster:
+                others = () if key is _in_any_order else person.details.values()
+                for text in filter(None, map(key, (person.name, *others))):
+                    index.setdefault(text, set()).add(person.name)
+
+    def sender(self, hand_in: HandIn) -> Sender | Unknown:
+        for sender in hand_in.alternatives:
+            for key, index in self._indexes.items():
+                people = sorted(index.get(key(sender.name), ()))
+                if len(people) == 1:
+                    return Sender(people[0], sender.problem)
+                if people:
+                    some = listed([*people[:2], "another"] if people[2:] else people)
+                    return Unknown(f"{quoted(sender.name)} could be {some}", tuple(people))
+        name = (hand_in.sender or hand_in.alternatives[0]).name
+        hint = suggestion(name, self._names)
+        hint = f"; {hint}" if hint.endswith("?") else ""
+        return Unknown(f"{quoted(name)} is not in the roster{hint}")
