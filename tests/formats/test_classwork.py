@@ -64,6 +64,8 @@ def sort(workspace, tmp_path):
         "Ann Lee_two_numbers.py",
         "Ann Lee - SUM (2).py",
         "sum/Ann Lee.py",
+        "INF7-Two Numbers-4412/Ann Lee_5_assignsubmission_file_a.py",
+        "week-submissions/week-Ann Lee/sum.py",
         "sum/Ann Lee_5_assignsubmission_file/a.py",
     ],
 )
@@ -100,6 +102,16 @@ def test_the_roster_matches_only_where_that_is_unambiguous(sort):
     assert set(found.unplaced) == {"a.py", "b.py", "c.py", "sum.py"}
     assert found.unplaced["a.py"] == '"7a" could be Li Wei or Wei Li'
     assert found.unplaced["c.py"].endswith("did you mean `Jörg O'Neil`?")
+
+
+@pytest.mark.parametrize("roster", [None, ["ann", "bob"]])
+def test_no_pupil_is_made_up_from_a_name(sort, roster):
+    files = dict.fromkeys(["ann_sum.py", "ann_homework.py", "bob_sum.py", "bob_notes.md"], "")
+    download = zipped({"Cy_1_assignsubmission_file/max.py": ""})
+    found = sort(files | {"week.zip": download}, roster=roster)
+    assert (found.names, found.in_doubt) == (["ann", "bob"], {("ann", "max")})
+    assert "which problem" in found.unplaced["ann_homework.py"]
+    assert "whole class's download" in found.unplaced["max.py"]
 
 
 def test_namesakes_in_moodle_are_kept_apart(sort):

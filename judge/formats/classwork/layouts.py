@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.formats.archives import names_in
 from judge.formats.classwork.names import ProblemNames, without_copy_number
 from judge.formats.classwork.unpacking import contents, is_folder, is_zip
 from judge.languages.catalog import Catalog
@@ -43,23 +44,41 @@ class HandIn(Struct, frozen=True):
     moodle_number: str | None = None
     """What tells namesakes apart within one download, if this is from Moodle."""
     is_online_text: bool = False
+    is_download: bool = False
+    """Whether it is really a zip file of several people's work."""
 
 
 def hand_ins(
     folder: Path, names: ProblemNames, catalog: Catalog, skipped: Collection[str]
 ) -> list[HandIn]:
-    """What was sent, in a folder of pupils or in a folder of problems that each hold pupils.
+    """What was sent, in a folder of pupils, or in a folder of problems or downloads that hold them.
 
     `skipped` has the real paths of the teacher's own files.
     """
     paths = [path for path in contents(folder) if os.path.realpath(path) not in skipped]
-    problems = {path: names.exactly(path.name) for path in paths if is_folder(path)}
-    if not all(problems.values()):
-        return _in_download(paths, names, catalog)
-    found = _in_download([path for path in paths if path not in problems], names, catalog)
-    for path, problem in problems.items():
-        found += [_for(problem, one) for one in _in_download(contents(path), names, catalog)]
+    downloads = [path for path in paths if is_folder(path)]
+    if not all(names.exactly(path.name) for path in downloads):
+        downloads = list(filter(_is_download, downloads))
+    others = [path for path in paths if path not in downloads]
+    found = _in_download(others, names, catalog, knows_problem=names.is_one)
+    for path in downloads:
+        problem = names.within(path.name)
+        inside = _in_download(contents(path), names, catalog, knows_problem=names.is_one or bool(problem))
+        found += [_for(problem, one) for one in inside]
     return found
+
+
+def _is_download(path: Path) -> bool:
+    """Whether a folder or a zip file is what Moodle or GitHub Classroom gave for a whole class."""
+    if MOODLE_NAME.fullmatch(path.name):
+        return False
+    if is_zip(path) and not is_folder(path):
+        inside = [name.partition("/")[0] for name in names_in(path)] if path.is_file() else []
+    elif os.access(path, os.R_OK):
+        inside = [one.name for one in contents(path)]
+    else:
+        return False
+    return any(MOODLE_NAME.fullmatch(name) or _is_clone(path / name) for name in inside)
 
 
 def _for(problem: str | None, hand_in: HandIn) -> HandIn:
@@ -73,7 +92,9 @@ def _for(problem: str | None, hand_in: HandIn) -> HandIn:
     )
 
 
-def _in_download(paths: list[Path], names: ProblemNames, catalog: Catalog) -> list[HandIn]:
+def _in_download(
+    paths: list[Path], names: ProblemNames, catalog: Catalog, *, knows_problem: bool
+) -> list[HandIn]:
     moodle = {path: match for path in paths if (match := MOODLE_NAME.fullmatch(path.name))}
     teams = _team_prefixes({match["who"] for match in moodle.values()})
     folders = [path for path in paths if path not in moodle and is_folder(path)]
@@ -87,7 +108,9 @@ def _in_download(paths: list[Path], names: ProblemNames, catalog: Catalog) -> li
             return _from_moodle(path, moodle[path], teams)
         if is_folder(path):
             return _folder(path, assignment, names)
-        return _file(path, names, is_work=is_zip(path) or bool(catalog.by_ending(path.name)))
+        if is_zip(path):
+            return replace(_file(path, names, is_work=True), is_download=_is_download(path))
+        return _file(path, names, is_work=knows_problem and bool(catalog.by_ending(path.name)))
 
     return list(map(read, paths))
 
@@ -124,20 +147,26 @@ def _folder(path: Path, assignment: str, names: ProblemNames) -> HandIn:
     if _is_repository(path):
         known = known or [p for p in prefixes if names.exactly(p)][-1:]
     prefixes = known or [prefix for prefix in prefixes if assignment.startswith(prefix)]
-    users = [Sender(path.name.removeprefix(p), names.within(p, "")) for p in prefixes]
+    users = [Sender(path.name.removeprefix(p), names.within(p)) for p in prefixes]
     whole = Sender(path.name)
     return HandIn(path, users[-1] if users and _is_repository(path) else whole, (whole, *users))
 
 
 def _is_repository(path: Path) -> bool:
+    return _is_clone(path) or os.path.lexists(path / ".git")
+
+
+def _is_clone(path: Path) -> bool:
     """`gh classroom clone student-repos` puts its clones in a folder `assignment-submissions`."""
     assignment, _, last = path.parent.name.rpartition("-")
-    is_cloned = last == "submissions" and path.name.startswith(f"{assignment}-")
-    return is_cloned or os.path.lexists(path / ".git")
+    return last == "submissions" and path.name.startswith(f"{assignment}-")
 
 
 def _file(path: Path, names: ProblemNames, *, is_work: bool) -> HandIn:
-    """A file with a name like `pupil.zip`, `pupil.py` or `pupil_problem.py`."""
+    """A file with a name like `pupil_problem.py`.
+
+    With no roster and no problem in its name, the name is a pupil's only if the file `is_work`.
+    """
     stem, filename = without_copy_number(path.stem), "" if is_zip(path) else path.name
     if names.exactly(stem):
         return HandIn(path, None, (Sender(stem),), filename)

@@ -29,6 +29,8 @@ class ProblemNames:
     """Finds problems by id or by title, whatever the case, the accents and the separators."""
 
     def __init__(self, problems: Sequence[Problem]) -> None:
+        self.is_one = len(problems) == 1
+        """Whether there is just one problem, which then needs no naming."""
         by_title: dict[str, set[str]] = {}
         by_id: dict[str, set[str]] = {}
         for problem in problems:
@@ -40,7 +42,7 @@ class ProblemNames:
         """The id of the one problem that has this name."""
         return _only(self._ids.get(_key(name), set()))
 
-    def within(self, name: str, pupil: str) -> str | None:
+    def within(self, name: str, pupil: str = "") -> str | None:
         """The id of the one problem that a longer name mentions, such as `sum` in `sum_final`.
 
         The pupil's own name does not count: Max Meyer's `max_meyer.py` is not for `max`.

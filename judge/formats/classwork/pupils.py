@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
 
@@ -17,20 +17,25 @@ class Unknown(Struct, frozen=True):
 
     reason: str
     people: tuple[str, ...] = ()
-    """Those in the roster whom the name fits."""
+    """The pupils whom the name fits."""
 
 
 def senders(hand_ins: Sequence[HandIn], roster: Sequence[Person] | None) -> list[Sender | Unknown]:
     """The sender of each hand-in, by the name that the pupil has in the table of marks."""
     identify = _Spellings().sender if roster is None else _RosterIndex(roster).sender
-    found = [(hand_in, identify(hand_in)) for hand_in in hand_ins]
+    download = Unknown("this is in a whole class's download; unzip that, or name it as FOLDER")
+    found = [(one, download if one.is_download else identify(one)) for one in hand_ins]
+    names = {sender.name for _, sender in found if isinstance(sender, Sender)}
+    names.update(person.name for person in roster or ())
     numbers = defaultdict(set)
     for hand_in, sender in found:
         if isinstance(sender, Sender) and hand_in.moodle_number:
             numbers[hand_in.path.parent, sender.name].add(hand_in.moodle_number)
 
     def told_apart(hand_in: HandIn, sender: Sender | Unknown) -> Sender | Unknown:
-        if isinstance(sender, Unknown) or len(numbers[hand_in.path.parent, sender.name]) < 2:
+        if isinstance(sender, Unknown):
+            return _with_likely_people(sender, hand_in, names)
+        if len(numbers[hand_in.path.parent, sender.name]) < 2:
             return sender
         if not hand_in.moodle_number:
             return Unknown(f"several people in Moodle are called {quoted(sender.name)}")
@@ -45,6 +50,18 @@ def senders(hand_ins: Sequence[HandIn], roster: Sequence[Person] | None) -> list
     return [told_apart(*pair) for pair in found]
 
 
+def _with_likely_people(unknown: Unknown, hand_in: HandIn, names: Collection[str]) -> Unknown:
+    """Explains a file like `ann_homework.py`, which starts with a pupil but ends in no problem."""
+    sender = hand_in.alternatives[-1]
+    if unknown.people or sender.problem or hand_in.moodle_number is not None or not hand_in.filename:
+        return unknown
+    parts = words(sender.name)
+    starts = {_in_any_order(" ".join(parts[:end])) for end in range(1, len(parts) + 1)}
+    people = tuple(name for name in names if _in_any_order(name) in starts)
+    reason = "cannot tell which problem this is for; name it PUPIL_PROBLEM"
+    return Unknown(reason, people) if people else unknown
+
+
 class _Spellings:
     """Gives `ann_lee` and `Ann Lee` one row, with the spelling that came first."""
 
@@ -54,7 +71,7 @@ class _Spellings:
     def sender(self, hand_in: HandIn) -> Sender | Unknown:
         if hand_in.sender is None:
             return Unknown(
-                "cannot tell whose this is; name it PUPIL_PROBLEM, or put it in a folder"
+                "cannot tell its pupil and its problem; name it PUPIL_PROBLEM"
             )
         name = printable(unicodedata.normalize("NFC", " ".join(hand_in.sender.name.split())))
         name = self._first.setdefault(" ".join(words(name)) or name, name)

@@ -78,7 +78,8 @@ class _Reader:
             if isinstance(sender, Unknown):
                 files = self._copy(found[number], self._scratch / "unclaimed" / str(number))
                 unclaimed += [Unplaced(f, sender.reason, not self._is_aside(f)) for f in files]
-                possible_senders.update(sender.people)
+                if not all(map(self._is_aside, files)):
+                    possible_senders.update(sender.people)
             else:
                 sent.setdefault(sender.name, []).append((found[number], sender))
         if assignment.roster is None:
