@@ -98,7 +98,8 @@ def _text(path: Path) -> str:
 
 def _table(path: Path, text: str) -> list[tuple[int, list[str]]]:
     """The row of titles and the rows below it that are not empty, each with its line."""
-    lines = [f"{line}\n" for line in text.split("\n")]
+    # A table that was copied out of Markdown may still have its fences.
+    lines = ["\n" if line.startswith("```") else f"{line}\n" for line in text.split("\n")]
     for above, line in enumerate(lines[: MAX_LINES_ABOVE_TITLES + 1]):
         # With a single column, commas belong to the names: a spreadsheet may not have quoted them.
         delimiter = max("\t;,", key=line.count)

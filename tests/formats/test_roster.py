@@ -20,6 +20,7 @@ def read(tmp_path):
     "content",
     [
         PLAIN,
+        f"```csv\n{PLAIN}```\n",
         "\ufeff" + PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("\n", "\r").rstrip(),
         "name\tclass\nAnn Lee\t7a\nMüller, Jörg\t7b\n".encode("utf-16"),

@@ -63,7 +63,9 @@ def hand_ins(
     found = _in_download(others, names, catalog, knows_problem=names.is_one)
     for path in downloads:
         problem = names.within(path.name)
-        inside = _in_download(contents(path), names, catalog, knows_problem=names.is_one or bool(problem))
+        inside = _in_download(
+            contents(path), names, catalog, knows_problem=names.is_one or bool(problem)
+        )
         found += [_for(problem, one) for one in inside]
     return found
 

@@ -53,7 +53,12 @@ def senders(hand_ins: Sequence[HandIn], roster: Sequence[Person] | None) -> list
 def _with_likely_people(unknown: Unknown, hand_in: HandIn, names: Collection[str]) -> Unknown:
     """Explains a file like `ann_homework.py`, which starts with a pupil but ends in no problem."""
     sender = hand_in.alternatives[-1]
-    if unknown.people or sender.problem or hand_in.moodle_number is not None or not hand_in.filename:
+    if (
+        unknown.people
+        or sender.problem
+        or hand_in.moodle_number is not None
+        or not hand_in.filename
+    ):
         return unknown
     parts = words(sender.name)
     starts = {_in_any_order(" ".join(parts[:end])) for end in range(1, len(parts) + 1)}
@@ -70,9 +75,7 @@ class _Spellings:
 
     def sender(self, hand_in: HandIn) -> Sender | Unknown:
         if hand_in.sender is None:
-            return Unknown(
-                "cannot tell its pupil and its problem; name it PUPIL_PROBLEM"
-            )
+            return Unknown("cannot tell its pupil and its problem; name it PUPIL_PROBLEM")
         name = printable(unicodedata.normalize("NFC", " ".join(hand_in.sender.name.split())))
         name = self._first.setdefault(" ".join(words(name)) or name, name)
         return Sender(name, hand_in.sender.problem)
