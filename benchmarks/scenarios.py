@@ -215,6 +215,6 @@ SCENARIOS = {
         *(tiny_tests, one_sample, edit, tokens, floats, kit_reading, scaling, accuracy),
         *(first_verdict, python_tests, round_trips, domino, cold_verify),
         *(stress, many_submissions, memory_of_many),
-        *(api_call, evaluation, memory_of_evaluation),
+        *(api_call, evaluation, memory_of_evaluation, contest),
     )
 }

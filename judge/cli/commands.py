@@ -10,7 +10,7 @@ from judge.version import __version__
 SECTIONS = {
     "Solving": ("test", "run", "add", "stress", "bundle", "listen"),
     "Judging": ("submit", "evaluate", "serve", "history", "rejudge"),
-    "Classes and contests": ("accounts", "standings"),
+    "Classes and contests": ("accounts", "standings", "mark"),
     "Setting problems": ("new", "verify", "lock", "audit", "import", "export"),
     "The judge itself": ("doctor", "clean", "schema", "completion"),
 }
