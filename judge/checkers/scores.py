@@ -17,6 +17,16 @@ class Score(Struct, frozen=True):
     """What the value means, or None if the test's settings decide that."""
 
 
+def with_points_info(accepted: Outcome, settings: TestSettings) -> Outcome | str:
+    """The outcome of testlib's `quitpi`, which accepts an output and leaves its score to a scorer.
+
+    It is only a pass where the test has no points, since nothing says how many were earned.
+    """
+    if settings.worth == 0 or settings.scale is ScoreScale.IGNORED:
+        return scored(accepted, None, settings)
+    return "called `quitpi`, whose text is no score; call `quitp` or `quitf` instead"
+
+
 def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Outcome | str:
     """An accepted output's outcome with its score, or else what is wrong with that score."""
     if settings.scale is ScoreScale.UNBOUNDED or (score and settings.scale is ScoreScale.OPTIONAL):
@@ -26,6 +36,13 @@ def scored(accepted: Outcome, score: Score | None, settings: TestSettings) -> Ou
         if score.value < 0 and settings.has_strict_scores:
             return f"gave the score {points(score.value)}, which is negative"
         return replace(accepted, points=score.value)
+    if settings.scale is ScoreScale.AWARDED:
+        if score is None:
+            return replace(accepted, points=0.0)
+        verdict = Verdict.AC if score.value > 0 else Verdict.PARTIAL
+        return replace(
+            accepted, verdict=verdict, fraction=float(score.value > 0), points=score.value
+        )
     if score is None or settings.scale is ScoreScale.IGNORED:
         return accepted
     if settings.scale is ScoreScale.FORBIDDEN:

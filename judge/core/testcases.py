@@ -32,6 +32,8 @@ class ScoreScale(StrEnum):
     """Points with no upper bound, which the checker must give every output that it accepts."""
     OPTIONAL = "optional"
     """Points with no upper bound, which the checker may leave out."""
+    AWARDED = "awarded"
+    """Like OPTIONAL, but an output that is awarded nothing has not passed."""
     IGNORED = "ignored"
     FORBIDDEN = "forbidden"
 
@@ -44,6 +46,8 @@ class TestSettings(Struct, frozen=True):
     files: str | None = None
     """A folder of data files, which are put in the solution's working folder."""
     checker_args: Args = ()
+    interactor_args: Args | None = None
+    """The interactor's arguments, if they are not the checker's."""
     only_checker: str | None = None
     """The name of the one checker to use, where the problem has several."""
     comparison: Comparison | None = None

@@ -1,5 +1,7 @@
 """Polygon packages. The jury's programs here imitate testlib's exits and messages."""
 
+import re
+
 import pytest
 
 from tests.support import SUM
@@ -70,8 +72,25 @@ def test_a_standard_package_has_its_tests_generated(workspace):
         1500,
         131072,
     )
+    failed = workspace.run("test", "pkg/solutions/four.py", "--only", "tests/04").stdout
+    assert re.search(r"input +expected +output\s+4 1 +5 +4\n", failed), failed
     assert workspace.judge("test", "pkg/solutions/sum.py").verdicts == {"tests/01": "AC"}
     assert sorted(workspace.root.rglob("*")) == before
+
+
+def test_a_generator_that_writes_many_files_runs_once(workspace):
+    many = "import os\nn = os.urandom(8).hex()\nfor name in '12': open(name, 'w').write(n)"
+    tests = "".join(f'<test method="generated" cmd="many" from-file="{n}"/>' for n in "12")
+    files = {
+        "files/many.py": many,
+        "solutions/sum.py": "print(0)",
+        "solutions/echo.py": "print(input())",
+    }
+    (package(workspace, tests, files=files, tags={"echo.py": "rejected"}) / "pkg/tests/01").unlink()
+    workspace.write({"pkg/files/check.py": "import sys; exit(open(sys.argv[2]).read())"})
+    first, second = workspace.judge("verify", "pkg").of("echo.py")["tests"]
+    assert len(first["message"]) == 16
+    assert first["message"] == second["message"]
 
 
 def test_tags(workspace):
@@ -152,7 +171,7 @@ def test_where_testlib_comes_from(workspace, place):
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ('input-file=""', 'input-file="sum.in"', "sum.in"),
+        ('input-file=""', 'input-file="../sum.in"', "not a plain file name"),
         ('input-file=""', 'run-count="2"', "run-count"),
         ("tests/%02d<", "../%02d<", "leads out"),
         ("tests/%02d<", "absent/%02d<", "test 1 of tests is missing"),
