@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from judge.cli import options
+from judge.cli.destinations import is_stdout
 from judge.cli.invocation import Invocation
 from judge.core.diagnostics import BadInput, note
 from judge.core.wording import counted, listed, quoted, shown, suggestion
@@ -45,6 +46,8 @@ def _accounts(invocation: Invocation) -> None:
         raise BadInput(
             f"{quoted(name)} is not in the roster", suggestion(name, contest.participants)
         )
+    if given["table"] is not None and given["table"] == given["slips"]:
+        raise BadInput("the table and the slips cannot go to one file")
     accounts = Accounts(workspace_of(path).private, contest.id)
     with accounts.issuing(contest.participants, given["replace"]) as tokens:
         table = "-" if given["table"] is None and given["slips"] is None else given["table"]
@@ -72,15 +75,16 @@ def _save_all(files: dict[str, bytes], has_tokens: bool) -> list[str]:
     A table of tokens that is there already is added to, because it may be their only copy.
     """
     for name, content in files.items():
-        if name != "-" and has_tokens and os.path.lexists(name) and not _is_table(name, content):
+        is_taken = os.path.lexists(name) and not is_stdout(name)
+        if has_tokens and is_taken and not _is_table(name, content):
             raise BadInput("this file exists, and is not overwritten", "choose another name", name)
     for name, content in files.items():
-        if name == "-":
+        if is_stdout(name):
             sys.stdout.buffer.write(content)
             sys.stdout.flush()
         elif has_tokens or not os.path.lexists(name):
             _save(name, content)
-    return [shown(name) for name in files if name != "-"]
+    return [shown(name) for name in files if not is_stdout(name)]
 
 
 def _is_table(name: str, content: bytes) -> bool:

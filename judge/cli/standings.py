@@ -1,22 +1,22 @@
 """judge standings"""
 
 import os
-import sys
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any
 
 import click
 
 from judge.cli import options
+from judge.cli.destinations import check_destination, is_stdout, write_to
 from judge.cli.invocation import Invocation
-from judge.core.diagnostics import BadInput, note, warning
+from judge.core.diagnostics import note, warning
 from judge.core.standings import standings
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, shown
 from judge.formats.contest import read_contest, workspace_of
 from judge.parsing.yaml_files import YamlReader
 from judge.reports.standings import Scoreboard, as_csv, as_page
-from judge.store.atomic import write_atomically
 from judge.store.contest_log import ContestLog
 from judge.store.database import Database
 
@@ -51,19 +51,13 @@ def _standings(invocation: Invocation) -> None:
         cause = f"{counted(failed, 'submission')} had a judge error"
         invocation.emit(warning(cause, "see `judge history --verdict JE`, and `judge rejudge`"))
     table = "-" if given["table"] is None and given["page"] is None else given["table"]
-    for name, content in ((table, as_csv(board)), (given["page"], as_page(board))):
-        if name == "-":
-            sys.stdout.buffer.write(content)
-        elif name is not None:
-            _save(Path(name), content)
-            invocation.emit(note(f"wrote {shown(name)}"))
+    files = (("csv", table, as_csv(board)), ("html", given["page"], as_page(board)))
+    for option, name, content in files:
+        if name is not None:
+            check_destination(option, name, _are_standings)
+            write_to(name, [content])
+            invocation.emit_all([] if is_stdout(name) else [note(f"wrote {shown(name)}")])
 
 
-def _save(path: Path, content: bytes) -> None:
-    """Writes the standings, over nothing but earlier ones, which begin in the same way."""
-    try:
-        if path.exists() and path.read_bytes()[:20] not in (b"", content[:20]):
-            raise BadInput("this file is not standings, and stays", "choose another name", path)
-        write_atomically(path, content)
-    except OSError as failure:
-        raise BadInput(f"cannot write the standings: {failure.strerror}", file=path) from None
+def _are_standings(start: bytes) -> bool:
+    return start.removeprefix(BOM_UTF8).startswith((b"rank,name,", b"<!doctype html><!-- judge"))

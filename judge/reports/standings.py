@@ -1,5 +1,6 @@
 """A contest's standings as JSON, as CSV, and as HTML."""
 
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -45,7 +46,8 @@ def as_csv(board: Scoreboard) -> bytes:
             for cell in row.problems
         )
         lines.append(csv_line((*totals, *results, *(cell.attempts for cell in row.problems))))
-    return b"".join(lines)
+    table = b"".join(lines)
+    return table if table.isascii() else BOM_UTF8 + table  # or Excel would garble the names
 
 
 def as_table(board: Scoreboard, *, has_links: bool = False) -> Markup:
