@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.contest import contest
 from benchmarks.evaluation import api_call, evaluation, memory_of_evaluation
 from benchmarks.examples import cold_verify, domino
 from benchmarks.overhead import first_verdict, python_tests, round_trips

@@ -20,6 +20,8 @@ def follow(workspace, guide):
             workspace.write({path: text})
         for line in text.splitlines() if kind == "sh" else ():
             program, *args = shlex.split(line, comments=True)
+            if "runs until" in line:  # a server, which is for the caller to start
+                continue
             if program == "judge":
                 done = workspace.run(*args)
             else:
