@@ -71,6 +71,8 @@ def _plainer(one: Node) -> list[Node]:
         case "Table", [_, [_, caption], columns, [_, head], bodies, [_, foot]]:
             rows = [*head, *(row for body in bodies for row in (*body[2], *body[3])), *foot]
             return _centred(_tabular(columns, [cells for _, cells in rows]), *caption)
+        case "Underline", list(inlines):
+            return [_raw("\\underline{"), *inlines, _raw("}")]
         case "Strikeout", list(inlines):
             return [_raw("\\sout{"), *inlines, _raw("}")]
     return [one]

@@ -98,7 +98,10 @@ class _ChapterWriter:
         if document.is_pdf:
             file = self._copy(document.path, f"{self._stem}.pdf")
         else:
-            parsed = parse(read_source(problem, document), self._tools)
+            source = read_source(problem, document)
+            if "\N{REPLACEMENT CHARACTER}" in source.text:
+                self._warn("some characters are lost; save the file as UTF-8")
+            parsed = parse(source, self._tools)
             file = f"{self._stem}.typ"
             body = self._body(parsed, has_subtasks=not is_editorial)
             (self._tools.folder / file).write_text(_IMPORT + body, encoding="utf-8")

@@ -18,6 +18,7 @@ _MATH_ATTRIBUTES = {
 }
 _ATTRIBUTES = nh3.ALLOWED_ATTRIBUTES | dict.fromkeys(_MATH_TAGS, _MATH_ATTRIBUTES)
 _ATTRIBUTES["ol"] = {"start", "type"}
+_ATTRIBUTES |= {"li": {"id"}, "a": {"href", "id"}}  # for footnotes
 
 
 def sanitised(html: str, pictures: Container[str]) -> str:
@@ -28,8 +29,9 @@ def sanitised(html: str, pictures: Container[str]) -> str:
     html = re.sub(r'(<img [^<>]*?)style="width:([\d.]+%)[^"]*"', r'\1width="\2"', html)
 
     def checked(tag: str, attribute: str, value: str) -> str | None:
-        is_foreign = attribute == "src" and value not in pictures
-        return None if is_foreign else value
+        if attribute == "id":
+            return value if re.fullmatch(r"fn(ref)?\d+", value) else None
+        return None if attribute == "src" and value not in pictures else value
 
     return nh3.clean(
         html,

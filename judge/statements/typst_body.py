@@ -23,10 +23,11 @@ CHARACTERS_BESIDE_A_PICTURE = 550
 
 _FORMULA = re.compile(r"\\.|(`+)[^`]*\1|\$(?:\\.|[^\\$])*+\$", re.DOTALL)
 """Escapes and code are matched too, so that a dollar sign in them starts no formula."""
-_RENAMED = {
+_CORRECTIONS = {
     r"\bsect\b": "inter",
     r"\b(times|dot|minus|plus|ast|slash|eq|lt|gt|dash)\.circle\b": r"\1.o",
     r"\b(bracket\.[lr])\.double\b": r"\1.stroked",
+    r"(?<!\\) ?\\\| ?": r"\\|",  # Typst would print the spaces that pandoc adds
 }
 _OPENINGS = {CENTRED: "#align(center)[", FLOATING: "#align(center)[", FORMAT: "#shaded["}
 
@@ -47,14 +48,14 @@ def typst_parts(tree: Tree, pictures: Mapping[str, str], tools: Tools) -> tuple[
     tree = with_targets(tree, pictures)
     tree = Tree(_with_text_beside_pictures(tree.blocks), tree.version).rewritten(for_paper)
     printed = tools.pandoc(tree.as_json(), "json", "typst")
-    markup = _FORMULA.sub(_with_current_names, printed.output.decode())
+    markup = _FORMULA.sub(_corrected, printed.output.decode())
     return markup.split(cut), printed.log
 
 
-def _with_current_names(match: re.Match[str]) -> str:
-    """A formula without the names of symbols that pandoc still writes, and Typst has dropped."""
+def _corrected(match: re.Match[str]) -> str:
+    """A formula with Typst's present names for its symbols, where pandoc writes older ones."""
     formula = match[0]
-    for old, new in _RENAMED.items() if formula.startswith("$") else ():
+    for old, new in _CORRECTIONS.items() if formula.startswith("$") else ():
         formula = re.sub(old, new, formula)
     return formula
 

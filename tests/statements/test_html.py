@@ -39,7 +39,9 @@ $ echo $a | $b
 """
 
 
-@pytest.mark.parametrize("tail", ["", "\nH<sub>2</sub>O\n"], ids=["plain", "with tags"])
+@pytest.mark.parametrize(
+    "tail", ["", "\nH<sub>2</sub>O[^1]\n\n[^1]: Water.\n"], ids=["plain", "with tags"]
+)
 def test_markdown_tells_formulas_from_money_and_keeps_them_whole(workspace, tail):
     page = html_of(workspace, "statement.md", MARKDOWN + tail, spec="constants: {n: 9}")
     assert text_of(page).startswith("It costs $5 and $20, or $5-$20, and x≠9 or y.")
@@ -47,7 +49,8 @@ def test_markdown_tells_formulas_from_money_and_keeps_them_whole(workspace, tail
     assert page.count("<mtr>") == 2
     assert page.count("<math") == 4
     assert "<code>$ echo $a | $b</code>" in page
-    assert ("H<sub>2</sub>O" in page) == bool(tail)
+    for part in ("H<sub>2</sub>O", 'href="#fn1"', '<li id="fn1"><p>Water.'):
+        assert (part in page) == bool(tail)
 
 
 def test_a_file_saved_on_windows_gives_the_same_page(workspace):

@@ -50,7 +50,7 @@ def test_a_contests_booklet(workspace):
 def test_a_language_is_chosen_and_what_is_not_printed_is_a_warning(workspace):
     swedish = "\\problemname{Summa}\nTvå \U0001b170\U00018b00 \\unheardof $\\nosuch$"
     files = {
-        "statement/problem.en.md": "Add.",
+        "statement/problem.en.md": "Café.".encode("cp1252"),
         "statement/problem.sv.tex": swedish + r" \includegraphics{gone}",
         "data/sample/2.interaction": "<fråga\n>svar\n",
     }
@@ -62,7 +62,9 @@ def test_a_language_is_chosen_and_what_is_not_printed_is_a_warning(workspace):
     (page,) = pages_of(workspace / "a.pdf")
     assert page.startswith("Summa Tidsgräns: 3 s")
     assert "Exempel 1 Indata Utdata 1 2 3 Exempel 2 Läs Skriv fråga svar" in page
-    assert "only in en and sv" in workspace.judge("pdf", "--language", "de", "-o", "a.pdf").warnings
+    warnings = workspace.judge("pdf", "--language", "de", "-o", "a.pdf").warnings
+    assert "only in en and sv" in warnings
+    assert "save the file as UTF-8" in warnings
 
 
 def test_a_refusal_leaves_the_old_file(workspace):
