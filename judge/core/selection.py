@@ -34,6 +34,15 @@ def is_sample(group: Group, case: TestCase) -> bool:
     return case.is_sample or group.name == "sample"
 
 
+def sample_cases(problem: Problem) -> list[TestCase]:
+    return [
+        case
+        for group in problem.groups
+        for case in problem.tests_of(group)
+        if is_sample(group, case)
+    ]
+
+
 def samples(problem: Problem) -> Problem:
     """The problem with only its sample tests. Refuses a problem that has none."""
     narrowed = _keep(problem, is_sample)

@@ -11,7 +11,7 @@ from judge.core.diagnostics import BadInput, Refusal, note, warning
 from judge.core.paths import stays_within
 from judge.core.problem import Problem
 from judge.core.run import Output
-from judge.core.selection import is_sample, samples
+from judge.core.selection import sample_cases, samples
 from judge.core.tasks import has_single_output
 from judge.core.testcases import TestCase, by_name
 from judge.core.verdict import Verdict
@@ -53,7 +53,7 @@ def public_samples(engine: Engine, loaded: LoadedProblem) -> PublicSamples:
     """
     problem, files = loaded.problem, loaded.problem.files
     homes = (files.folder, files.testdata, loaded.workspace.root or files.folder, engine.cache.root)
-    cases = [c for g in problem.groups for c in problem.tests_of(g) if is_sample(g, c)]
+    cases = sample_cases(problem)
     must_check = bool(problem.checking.checkers) and has_single_output(problem.task)
     stored = PublicSamples(problem, homes)
     if not cases or (all(case.is_stored for case in cases) and not must_check):

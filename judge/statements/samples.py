@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from judge.core.limits import KIB
 from judge.core.problem import Problem
-from judge.core.selection import is_sample
+from judge.core.selection import sample_cases
 from judge.core.tasks import has_single_output
 from judge.core.testcases import Content, TestCase
 from judge.core.wording import printable
@@ -130,7 +130,7 @@ def interleaved(parts: Sequence[Part], samples: Sequence[Sample]) -> list[Part |
 def _samples_by_stem(problem: Problem) -> dict[str, TestCase | None]:
     """Each sample by its path without an ending. One that is only for show has no test."""
     folder = problem.files.testdata / "sample"
-    cases = [c for g in problem.groups for c in problem.tests_of(g) if is_sample(g, c)]
+    cases = sample_cases(problem)
     stems: dict[str, TestCase | None] = {str(problem.files.testdata / c.name): c for c in cases}
     shown = [
         str(path).removesuffix(ending)

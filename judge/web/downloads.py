@@ -3,9 +3,7 @@
 import asyncio
 import io
 import os
-import time
 import zipfile
-from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,19 +16,15 @@ from judge.core.paths import stays_within
 from judge.core.problem import Problem
 from judge.core.wording import printable
 from judge.reports.markup import TEMPLATES
-from judge.services.inputs_pack import zipped_inputs
 from judge.statements.choosing import Kind, documents
 from judge.statements.html import pictures_of
 from judge.store.record_json import stored_json
 from judge.store.records import Record
 from judge.store.stored_results import FILES_FIELD
 from judge.web.access import Audience, Viewer, route, viewer_of
-from judge.web.judging_thread import TooManyRuns
 from judge.web.redaction import shows_failure
 from judge.web.responses import attachment
 from judge.web.site import Site
-
-INPUTS_KEPT_SECONDS = 10.0
 
 _STYLES = [TEMPLATES / f"{name}.css" for name in ("base", "statement", "scoreboard")]
 _STATIC = {file.name: file for file in (*Path(__file__).with_name("static").iterdir(), *_STYLES)}
@@ -46,7 +40,6 @@ class Downloads:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._inputs: dict[str, tuple[float, Future[bytes]]] = {}
         everyone = Audience.PARTICIPANTS
         self.routes = [
             route("/problems/{id}/files/{name:path}", self._problem_file, everyone),
@@ -72,13 +65,9 @@ class Downloads:
         loaded = await run_in_threadpool(self._site.problem, viewer, id)
         if not loaded.problem.is_output_only:
             raise HTTPException(404, "only an output-only problem has inputs to download")
-        made_at, pack = self._inputs.get(id, (0.0, None))
-        if pack is None or (pack.done() and time.monotonic() - made_at > INPUTS_KEPT_SECONDS):
-            try:
-                pack = self._site.judging.do(lambda engine: zipped_inputs(engine, loaded))
-            except TooManyRuns:
-                raise HTTPException(429, "the judge is busy; try again") from None
-            self._inputs[id] = time.monotonic(), pack
+        pack = self._site.derived.inputs.request(id, loaded)
+        if pack is None:
+            raise HTTPException(429, "the judge is busy; try again")
         content = await asyncio.shield(asyncio.wrap_future(pack))  # others may be waiting for it
         return Response(
             content, headers=attachment(f"{id}-inputs.zip"), media_type="application/zip"

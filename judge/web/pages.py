@@ -10,8 +10,10 @@ from starlette.responses import Response
 
 from judge.core.documents import Document
 from judge.core.problem import Problem
+from judge.core.selection import sample_cases
 from judge.core.testcases import TestCase
 from judge.core.wording import printable
+from judge.formats.loading import LoadedProblem
 from judge.formats.outputs import optional_outputs
 from judge.languages.graders import is_allowed
 from judge.languages.toolchains import is_installed
@@ -59,12 +61,13 @@ class Pages:
         site, viewer, id = self._site, viewer_of(request), request.path_params["id"]
         loaded = site.problem(viewer, id)
         problem, catalog = loaded.problem, loaded.catalog
-        limit = site.inferred_limits.find(id, loaded) if problem.infers_time_limit else None
-        samples = samples_of(problem, site.workspace_problems.may_read)
+        limit = site.derived.time_limits.request(id, loaded) if problem.infers_time_limit else None
+        samples, are_samples_coming = self._samples(id, loaded)
         recent = site.history.latest(site.restricted(viewer, Filter(id)), 5)
         return page(
             request,
             "problem",
+            are_samples_coming=are_samples_coming,
             is_measuring=bool(limit and not limit.done()),
             problem=site.describe(viewer, id, loaded),
             credit=problem.source,
@@ -85,6 +88,16 @@ class Pages:
             places=self._places(recent),
             largest=MAX_SOURCE_BYTES,
         )
+
+    def _samples(self, id: str, loaded: LoadedProblem) -> tuple[list[Sample], bool]:
+        """The samples to show, and whether some are still being generated."""
+        generated, work = self._site.derived.samples, None
+        if not all(case.is_stored for case in sample_cases(loaded.problem)):
+            work = generated.request(id, loaded)
+            if (samples := generated.known(id, loaded)) is not None:
+                return samples, False
+        stored = samples_of(loaded.problem, self._site.workspace_problems.may_read)
+        return stored, bool(work and not (work.done() and work.exception()))
 
     def _outputs_wanted(self, problem: Problem) -> dict[str, str | None]:
         """The name of each test that needs an output, with its input if that is short."""

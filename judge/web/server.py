@@ -19,6 +19,7 @@ from starlette.exceptions import HTTPException
 
 from judge.core.contest import Rules
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note, warning
+from judge.core.selection import sample_cases
 from judge.core.wording import counted, shown
 from judge.engine.settings import Settings
 from judge.formats.workspace import Workspace
@@ -28,13 +29,13 @@ from judge.store.private import private_folder
 from judge.web.api import Api
 from judge.web.contest_files import ContestFiles
 from judge.web.contest_routes import ContestRoutes
+from judge.web.derived import DerivedValues
 from judge.web.downloads import Downloads
 from judge.web.guard import Guard
 from judge.web.judging_thread import JudgingThread
 from judge.web.pages import Pages
 from judge.web.responses import refusal
 from judge.web.site import Site
-from judge.web.time_limits import InferredLimits
 from judge.web.tokens import Tokens
 from judge.web.workspace_problems import WorkspaceProblems
 
@@ -87,15 +88,17 @@ def serve(
         with history.database.writing():  # so that it is migrated, or refused, before all else
             pass
         judging = JudgingThread(problems, history, settings, emit)
-        limits = InferredLimits(judging)
-        site = Site(problems, history, judging, limits, settings, serving.max_queued, Event())
+        derived = DerivedValues(judging)
+        site = Site(problems, history, judging, derived, settings, serving.max_queued, Event())
         if contest:
             _check_contest(contest, site, token, emit)
         bound, port = listening.getsockname()[:2]
         name = socket.gethostname() if bound in ("0.0.0.0", "::") else serving.host
-        url = serving.url or f"http://{f'[{name}]' if ':' in name else name}:{port}"
+        direct = f"http://{f'[{name}]' if ':' in name else name}:{port}"
         judging.start()
-        emit(note(_greeting(workspace, contest, url.rstrip("/"), token)))
+        emit(note(_greeting(workspace, contest, (serving.url or direct).rstrip("/"), token)))
+        if serving.url:
+            emit(note(f"have the proxy pass requests to {direct}"))
         public_name = urlsplit(serving.url).hostname if serving.url else None
         guard = Guard(
             application(site, bool(contest)),
@@ -126,7 +129,9 @@ def _check_contest(
             cause = f"lower scores are better in {id}, so they cannot be added to a total"
             raise BadInput(cause, "have its checker give points", loaded.problem.files.spec)
         if loaded.problem.infers_time_limit:
-            site.inferred_limits.find(id, loaded)
+            site.derived.time_limits.request(id, loaded)
+        if not all(case.is_stored for case in sample_cases(loaded.problem)):
+            site.derived.samples.request(id, loaded)
     if missing := len(contest.participants) - len(files.accounts()):
         cause = f"there is no token for {counted(missing, 'participant')}"
         emit(warning(cause, f"run `judge accounts {contest.id} --csv tokens.csv`"))

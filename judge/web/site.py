@@ -20,10 +20,10 @@ from judge.store.record_json import record_json, rejudging_json, stored_json, su
 from judge.store.records import Record
 from judge.store.result_json import Json
 from judge.web.access import Viewer
+from judge.web.derived import DerivedValues
 from judge.web.judging_thread import JudgingThread
 from judge.web.redaction import redacted
 from judge.web.responses import told_to
-from judge.web.time_limits import InferredLimits
 from judge.web.workspace_problems import NoSuchProblem, WorkspaceProblems
 
 RECORDS_PER_PAGE = 50
@@ -36,7 +36,7 @@ class Site(Struct, frozen=True):
     workspace_problems: WorkspaceProblems
     history: History
     judging: JudgingThread
-    inferred_limits: InferredLimits
+    derived: DerivedValues
     settings: Settings
     max_queued: int
     is_stopping: Event
@@ -89,8 +89,7 @@ class Site(Struct, frozen=True):
         best = self.history.best(wanted, lower_is_better=problem.scoring.lower_is_better)
         seconds: float | None = limits.time
         if problem.infers_time_limit:
-            found = self.inferred_limits.known(id, loaded)
-            seconds = found.result() if found and found.done() and not found.exception() else None
+            seconds = self.derived.time_limits.known(id, loaded)
         return {
             "id": id,
             "name": printable(problem.name or id),

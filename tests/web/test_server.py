@@ -12,7 +12,7 @@ from http.client import HTTPException
 
 import pytest
 
-from tests.support import SUM, SUM_C
+from tests.support import SUM, SUM_C, eventually
 from tests.web.serving import TOKEN, serving
 
 pytestmark = pytest.mark.slow
@@ -131,6 +131,17 @@ def test_outputs_are_uploaded_as_a_zip(workspace):
     with serving(workspace) as server:
         source = base64.b64encode(content.getvalue()).decode()
         assert server.judged(source, filename="a.zip", encoding="base64")["verdict"] == "AC"
+
+
+def test_a_sample_whose_answer_is_not_stored_is_shown_once_it_is_made(workspace):
+    workspace.run("new", "two-sum")
+    for answer in (workspace / "testdata/two-sum/sample").glob("*.ans"):
+        answer.unlink()
+    (workspace / "testdata/two-sum/lock.json").unlink(missing_ok=True)
+    (workspace / "testdata/two-sum/sample/01.in").write_text("2\n123 654\n")
+    with serving(workspace) as server:
+        eventually(lambda: b"777" in server.ask("/problems/two-sum").body)
+        assert b"being generated" not in server.ask("/problems/two-sum").body
 
 
 def test_an_archive_goes_by_its_own_name(workspace):
