@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from judge import load_problem
 from tests.formats.test_icpc import CURRENT, OK, TIMED, expectations, package, verify
 from tests.support import SUM
 
@@ -305,3 +306,17 @@ def test_a_python_solution_that_is_too_slow_gets_the_line_for_pypy(workspace):
     workspace.write({"judge.yaml": line, "pkg/.timelimit": "5"})
     outcome = workspace.judge("verify", "pkg")
     assert (outcome.code, outcome.warnings) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("spec", "statement", "name"),
+    [
+        ("", b"\xef\xbb\xbf\\problemname{R\\&D~Team}\r\n", "R&D Team"),
+        ("", "%% plainproblemname: 2 to the n\r\n\\problemname{$2^n$}", "2 to the n"),
+        ("", "% \\problemname{Old}\n\\problemname{$2^n$}", "pkg"),
+        ("name: Declared", "\\problemname{Other}", "Declared"),
+    ],
+)
+def test_the_name_may_be_only_in_the_statement(workspace, spec, statement, name):
+    package(workspace, spec, LIMIT | {"problem_statement/problem.en.tex": statement})
+    assert load_problem(workspace / "pkg").name == name

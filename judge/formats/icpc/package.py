@@ -1,17 +1,14 @@
 """Reading a whole ICPC package."""
 
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from judge.core.authoring import Authoring, Timing
 from judge.core.diagnostics import error, warning
-from judge.core.documents import Document, by_preference
 from judge.core.limits import MIB
 from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
 from judge.core.programs import BuildRules, JuryProgram, Program
 from judge.core.tasks import Checking, task_from
-from judge.formats.documents import documents_in
 from judge.formats.format import ProblemFolder, TestIndex
 from judge.formats.icpc import domjudge
 from judge.formats.icpc.data import DataReader, Folder
@@ -20,6 +17,7 @@ from judge.formats.icpc.graders import read_graders
 from judge.formats.icpc.groups import Scheme, read_groups
 from judge.formats.icpc.metadata import Metadata, flags, in_units, read_metadata, seconds
 from judge.formats.icpc.settings import GRADER_KEYS, SCORE_KEYS
+from judge.formats.icpc.statements import editorials_of, name_in_statement, statements_of
 from judge.formats.icpc.submissions import Submissions
 from judge.parsing import values
 from judge.parsing.fields import Field
@@ -52,7 +50,7 @@ def read_icpc(source: ProblemFolder) -> Problem:
         id=folder.name,
         tests=index.tests,
         groups=scheme.groups,
-        name=metadata.name or extra.name or folder.name,
+        name=metadata.name or extra.name or name_in_statement(folder) or folder.name,
         source=metadata.source,
         task=task_from(
             checkers[0] if is_interactive and checkers else None,
@@ -95,8 +93,8 @@ def read_icpc(source: ProblemFolder) -> Problem:
             testdata=folder / "data",
             solutions=folder / "submissions",
             spec=spec.file,
-            statements=_statements(folder),
-            editorials=_documents(folder, "solution", "solution", "problem_statement"),
+            statements=statements_of(folder),
+            editorials=editorials_of(folder),
         ),
     )
 
@@ -195,15 +193,3 @@ def _build_rules(package: Package, metadata: Metadata, spec: Field) -> BuildRule
         build_memory=limits["compilation_memory"].read(in_units(MIB), None),
         shared_folder=package.shared_folder,
     )
-
-
-def _statements(package: Path) -> tuple[Document, ...]:
-    """DOMjudge has the statement at the top of the package, and Code Jam's archive a PDF of it."""
-    inside = _documents(package, "problem", "statement", "problem_statement")
-    return by_preference(
-        (*inside, *_documents(package, "problem", "."), *_documents(package, "statement", "."))
-    )
-
-
-def _documents(package: Path, stem: str, *folders: str) -> tuple[Document, ...]:
-    return by_preference(one for name in folders for one in documents_in(package / name, stem))
