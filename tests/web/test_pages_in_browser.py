@@ -89,6 +89,7 @@ def test_nobodys_text_becomes_script(workspace, page):
         page.get_by_role("link", name="onerror").click()
         assert not page.locator("article :is(script, [onerror], [href^=java], [src^=http])").count()
         page.get_by_role("button", name="Copy input").click()
+        expect(page.get_by_role("button", name="Copy input")).to_have_text("Copied")
         assert page.evaluate("navigator.clipboard.readText()") == "1 2\n"
         page.get_by_label("Source").fill(source)
         page.get_by_text("Run on your own input").click()
