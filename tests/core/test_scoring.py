@@ -113,6 +113,16 @@ def test_a_missed_tle_is_a_warning_when_time_is_scaled_up(workspace):
     assert "no test is TLE" in outcome.warnings
 
 
+@pytest.mark.parametrize(("scale", "mark"), [("1", "✗"), ("2", "~")])
+def test_the_html_report_says_why_an_expectation_was_missed(workspace, scale, mark):
+    workspace.problem("solutions: {sum.py: TLE}")
+    page = workspace.run("verify", "--html", "-", "--time-scale", scale).stdout
+    assert f">{mark}</b>" in page
+    assert ">✓</b>" not in page
+    assert "Expected TLE, but no test is TLE." in page
+    assert ("That is excused" in page) == (scale == "2")
+
+
 def test_a_filter_expects_nothing_of_the_tests_left_out(workspace):
     obeying(workspace, "solutions: {sum.py: WA}", a="AC", b="WA")
     assert workspace.judge("verify", "--only", "a").code == 0
