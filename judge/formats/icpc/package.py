@@ -1,6 +1,5 @@
 """Reading a whole ICPC package."""
 
-
 from msgspec.structs import replace
 
 from judge.core.authoring import Authoring, Timing
