@@ -51,7 +51,11 @@ class PreparedTest(Struct, frozen=True):
     def key(self) -> str:
         """A key that is the same for tests on which any plan must give the same result."""
         key, settings = self.input.digest[:32] + self.answer.digest[:32], self.case.settings
-        return key if settings is DEFAULT_SETTINGS else fingerprint(key, settings, self.files_key)
+        if settings is DEFAULT_SETTINGS:
+            return key
+        # Subtasks often link to each other's tests, and differ only in how those are validated.
+        settings = replace(settings, validator_args=(), named_validator_args=())
+        return fingerprint(key, settings, self.files_key)
 
     def is_intact(self) -> bool:
         """Whether the files are still as they were when they were hashed."""

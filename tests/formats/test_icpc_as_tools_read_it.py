@@ -320,3 +320,20 @@ def test_a_python_solution_that_is_too_slow_gets_the_line_for_pypy(workspace):
 def test_the_name_may_be_only_in_the_statement(workspace, spec, statement, name):
     package(workspace, spec, LIMIT | {"problem_statement/problem.en.tex": statement})
     assert load_problem(workspace / "pkg").name == name
+
+
+@pytest.mark.parametrize(
+    ("flags", "verdict", "is_reused"),
+    [
+        ("input_validator_flags: n=2", "AC", True),
+        ("output_validator_flags: case_sensitive", "WA", False),
+    ],
+)
+def test_a_test_in_two_groups_runs_once_if_it_is_checked_alike(
+    workspace, flags, verdict, is_reused
+):
+    files = {OK: "print('yes')", "data/secret/b/testdata.yaml": flags}
+    tests = {"secret/a/1": ("1", "YES"), "secret/b/1": ("1", "YES")}
+    outcome = package(workspace, "", LIMIT | files, tests).judge("verify", "pkg", "-j", "1")
+    first, second = outcome.submission["tests"]
+    assert (first["verdict"], second["verdict"], second["cached"]) == ("AC", verdict, is_reused)
