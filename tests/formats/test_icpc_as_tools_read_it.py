@@ -337,3 +337,13 @@ def test_a_test_in_two_groups_runs_once_if_it_is_checked_alike(
     outcome = package(workspace, "", LIMIT | files, tests).judge("verify", "pkg", "-j", "1")
     first, second = outcome.submission["tests"]
     assert (first["verdict"], second["verdict"], second["cached"]) == ("AC", verdict, is_reused)
+
+
+@pytest.mark.parametrize(("limits", "verdict"), [("", "AC"), ("limits: {output: 8}", "OLE")])
+def test_a_dialogue_may_be_long_unless_the_package_limits_it(workspace, limits, verdict):
+    files = {
+        OK: "print('x' * 10_000_000)",
+        "output_validators/v/v.py": f"import sys\nsys.stdin.read()\n{ACCEPTS}",
+    }
+    outcome = verify(workspace, f"validation: custom interactive\n{limits}", LIMIT | files)
+    assert outcome.verdicts == {"secret/1": verdict}

@@ -75,6 +75,8 @@ def read_metadata(spec: Field) -> Metadata:
     margin = multipliers["time_limit_to_tle"] or limits["time_safety_margin"]
     time_limit = limits["time_limit"].read(seconds, None)
     objective = (spec["grading"] or spec["scoring"])["objective"].choice(("min", "max"), "max")
+    # problemtools and BAPCtools do not count what goes to an interactor, and packages rely on that.
+    usual_output = (256 if "interactive" in types else 8) * MIB
     return Metadata(
         is_legacy=is_legacy,
         name=_first_text(spec["name"], "en"),
@@ -94,7 +96,7 @@ def read_metadata(spec: Field) -> Metadata:
         limits=Limits(
             time_limit or 1.0,
             limits["memory"].read(in_units(MIB), 2 * GIB),
-            limits["output"].read(in_units(MIB), 8 * MIB),
+            limits["output"].read(in_units(MIB), usual_output),
             output_is_shared=not is_legacy,
         ),
         jury_limits=Limits(
