@@ -12,6 +12,7 @@ from pathlib import Path
 from benchmarks.contest import contest
 from benchmarks.evaluation import api_call, evaluation, memory_of_evaluation
 from benchmarks.examples import cold_verify, domino
+from benchmarks.long_history import long_history
 from benchmarks.overhead import first_verdict, python_tests, round_trips
 from benchmarks.peers import PROBLEMTOOLS
 from benchmarks.submissions import many_submissions, memory_of_many
@@ -216,6 +217,6 @@ SCENARIOS = {
         *(tiny_tests, one_sample, edit, tokens, floats, kit_reading, scaling, accuracy),
         *(first_verdict, python_tests, round_trips, domino, cold_verify),
         *(stress, many_submissions, memory_of_many),
-        *(api_call, evaluation, memory_of_evaluation, contest),
+        *(api_call, evaluation, memory_of_evaluation, long_history, contest),
     )
 }
