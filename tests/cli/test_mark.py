@@ -184,3 +184,28 @@ def test_page_names_are_safe_and_differ():
         "李" * 50,
         "李" * 50 + "_2",
     ]
+
+
+def test_outputs_are_told_by_their_tests_names_among_several_problems(workspace):
+    workspace.problem("output_only: true\n", tests={"t/one": ("1 2", "3"), "t/two": ("2 2", "4")})
+    outputs = {"one.out": "3", "two.txt": "4"}
+    files = {
+        **{f"class/ann/{name}": text for name, text in outputs.items()},
+        "class/bob/outputs.zip": zipped(outputs),
+        **{f"class/cy/sum/{name}": text for name, text in (outputs | {"README.txt": ""}).items()},
+        "class/dee/output_1.out": "3",
+        "class/eve/a.out": "\x7fELF",
+    }
+    outcome = with_max(workspace).write(files).judge("mark", "class", "--csv", "marks.csv")
+    assert table(workspace) == [
+        *("name,max,sum,total", "ann,0,100,100", "bob,0,100,100", "cy,0,100,100"),
+        *("dee,0,,", "eve,0,0,0"),
+    ]
+    urgent = [one["file"] for one in outcome.report["unplaced"] if one["needs_attention"]]
+    assert (outcome.code, urgent) == (1, ["class/dee/output_1.out"])
+
+
+def test_a_score_to_minimise_is_no_mark(workspace):
+    workspace.run("new", "tour", "--type", "heuristic")
+    done = workspace.write({"class/ann.py": SUM}).run("mark", "class", "-p", "tour")
+    assert (done.returncode, "lower scores are better in tour" in done.stderr) == (2, True)

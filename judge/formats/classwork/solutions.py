@@ -28,6 +28,12 @@ def is_project_file(file: SentFile) -> bool:
     return file.fault == INSTALLED_PACKAGES or bool(_PROJECT_FILE.fullmatch(file.name.name))
 
 
+def _may_be_output(file: SentFile) -> bool:
+    """Whether a file has an output's ending, and is not the likes of README.txt."""
+    ending = file.name.suffix
+    return ending in ENDINGS and not (ending == ".txt" and is_project_file(file))
+
+
 class SolutionChooser:
     """Sorts one pupil's files, all of which lie under `root`. Call `pupil` once.
 
@@ -85,10 +91,21 @@ class SolutionChooser:
         self._rejected |= {file: Unplaced(file, reason, needs_attention) for file in solution.files}
 
     def _may_solve(self, file: SentFile, problem: Problem) -> bool:
+        is_output = problem.is_output_only and _may_be_output(file)
         is_meant = file.problem == problem.id or len(self._problems) == 1
-        is_output = problem.is_output_only and file.name.suffix in ENDINGS
+        if is_output and file.problem is None:
+            is_meant |= self._with_a_test_named_like(file) == [problem.id]
         is_usable = not file.fault and file not in self._ignored
         return is_meant and is_usable and (is_output or not self._is_scaffolding(file))
+
+    def _with_a_test_named_like(self, file: SentFile) -> list[str]:
+        """The ids of the output-only problems that have a test of the file's name."""
+        return [
+            problem.id
+            for problem in self._problems
+            if problem.is_output_only
+            and any(name.rpartition("/")[2] == file.name.stem for name in problem.tests)
+        ]
 
     def _is_scaffolding(self, file: SentFile) -> bool:
         """Whether a file is a project's, a unit test, or a copy of a grader."""
@@ -101,10 +118,23 @@ class SolutionChooser:
         """Explains a file that is in no candidate, and notes the problems that it may be for."""
         meant = [one for one in self._problems if file.problem in (None, one.id)]
         unsolved = {problem.id for problem in meant} - set(self._solutions)
+        if lack_outputs := unsolved & self._may_be_stray_output_of(file):
+            self._in_doubt |= lack_outputs
+            cause = "cannot tell what this is the output for"
+            return Unplaced(file, f"{cause}; name it after a test, and its folder after a problem")
         unplaced = Unplaced(file, *self._explain(file, meant, is_missed=bool(unsolved)))
         if unplaced.needs_attention:
             self._in_doubt |= unsolved
         return unplaced
+
+    def _may_be_stray_output_of(self, file: SentFile) -> set[str]:
+        """The ids of the problems that a file may be an output for, though it names none."""
+        if file.problem or file.fault or file in self._ignored or len(self._problems) == 1:
+            return set()
+        if _may_be_output(file) and (named := self._with_a_test_named_like(file)):
+            return set(named)
+        is_output = file.name.suffix in (".out", ".ans") and file.name.name != "a.out"
+        return {problem.id for problem in self._problems if is_output and problem.is_output_only}
 
     def _explain(
         self, file: SentFile, meant: list[Problem], *, is_missed: bool
