@@ -1,5 +1,7 @@
 """judge rejudge"""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,7 +10,8 @@ from judge.cli import options
 from judge.cli.invocation import Invocation, JudgingCommand
 from judge.core.diagnostics import BadInput, Status
 from judge.core.verdict import Verdict
-from judge.core.wording import counted
+from judge.core.wording import counted, listed
+from judge.formats.contest import read_contest
 from judge.formats.finding import find_problem
 from judge.formats.loading import LoadedProblem
 from judge.formats.workspace import find_workspace
@@ -23,6 +26,7 @@ from judge.store.records import Record
 @click.command("rejudge", cls=JudgingCommand)
 @click.argument("ids", nargs=-1, type=int, metavar="[ID]...")
 @options.problem
+@click.option("--contest", metavar="FILE", type=options.PATH, help="Only those in this contest.")
 @options.running
 @options.strict
 @options.json
@@ -35,6 +39,7 @@ def command(**given: Any) -> None:
     \b
     Examples:
       judge rejudge -p domino-tiling
+      judge rejudge -p domino-tiling --contest contest.yaml
       judge rejudge 17 18
     """
     Invocation(given | {"draws": True}, "groups", shows_problems=False).run(_rejudge)
@@ -50,7 +55,12 @@ def _rejudge(invocation: Invocation) -> None:
         known = (id for id in paths if paths[id] == path)
         problem = next(known, None) or load(invocation.engine, path).problem.id
         paths[problem] = path
-    records = _chosen(history, given["ids"], problem)
+    contest = None
+    if given["contest"]:
+        path = Path(os.path.abspath(given["contest"]))
+        contest = read_contest(path, invocation.engine.yaml, with_roster=False).id
+    wanted = Filter(problem, contest=contest)
+    records = _by_ids(history, given["ids"], wanted) or _all_matching(history, wanted)
 
     def load_by_id(id: str) -> LoadedProblem:
         if id not in paths:
@@ -72,14 +82,25 @@ def _rejudge(invocation: Invocation) -> None:
         report.records = [record_json(history, record) for record in latest]
 
 
-def _chosen(history: History, ids: tuple[int, ...], problem: str | None) -> list[Record]:
-    if not ids:
-        if records := history.latest(Filter(problem), -1):
-            return records[::-1]
-        raise BadInput("there are no such submissions", "see `judge history`")
+def _by_ids(history: History, ids: tuple[int, ...], wanted: Filter) -> list[Record]:
     found = {id: history.get(id) for id in ids}
     for id, record in found.items():
-        if record is None or problem not in (None, record.problem):
-            cause = f"there is no submission {id}" + (f" to {problem}" if problem else "")
+        is_wanted = record and wanted.problem in (None, record.problem)
+        if not (record and is_wanted and wanted.contest in (None, record.contest)):
+            cause = f"there is no submission {id}"
+            cause += f" to {wanted.problem}" * bool(wanted.problem)
+            cause += f" in {wanted.contest}" * bool(wanted.contest)
             raise BadInput(cause, "see `judge history`")
     return list(filter(None, found.values()))
+
+
+def _all_matching(history: History, wanted: Filter) -> list[Record]:
+    """The submissions, oldest first. Mending today's contest must not change an earlier one's."""
+    records = history.latest(wanted, -1)[::-1]
+    if not records:
+        raise BadInput("there are no such submissions", "see `judge history`")
+    contests = sorted({record.contest for record in records if record.contest})
+    if len(contests) > 1:
+        cause = f"that would change the standings of {listed(contests, 'and')}"
+        raise BadInput(cause, "name one with --contest")
+    return records

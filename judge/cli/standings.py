@@ -14,7 +14,8 @@ from judge.core.diagnostics import note, warning
 from judge.core.standings import standings
 from judge.core.verdict import Verdict
 from judge.core.wording import counted, shown
-from judge.formats.contest import read_contest, workspace_of
+from judge.formats.contest import check_scoring, read_contest, workspace_of
+from judge.formats.loading import load_problem
 from judge.parsing.yaml_files import YamlReader
 from judge.reports.standings import Scoreboard, as_csv, as_page
 from judge.store.contest_log import ContestLog
@@ -41,6 +42,7 @@ def _standings(invocation: Invocation) -> None:
     given, path = invocation.options, Path(os.path.abspath(invocation.options["contest"]))
     contest, history = read_contest(path, YamlReader()), workspace_of(path).history
     assert history is not None
+    check_scoring(contest, lambda id: load_problem(contest.problems[id], YamlReader()))
     entries = ContestLog(Database(history), contest.id).entries()
     board = Scoreboard(contest, standings(contest, entries))
     verdicts = [entry.verdict for entry in entries if contest.counts(entry.submitted_at)]

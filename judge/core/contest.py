@@ -52,10 +52,23 @@ class Contest(Struct, frozen=True):
         """Whether a submission that was stored at this moment has a part in the standings."""
         return self.has_started(moment) and not self.has_ended(moment)
 
-    def is_frozen(self, moment: datetime, unfrozen_at: datetime | None) -> bool:
-        """Whether results are being withheld. That lasts beyond the end, until it is lifted."""
+    def frozen_since(
+        self,
+        moment: datetime,
+        frozen_at: datetime | None = None,
+        unfrozen_at: datetime | None = None,
+    ) -> datetime | None:
+        """The time from which results are being withheld, or None if none are.
+
+        A freeze lasts beyond the end, until it is lifted. One that began at `frozen_at` also goes
+        on when the contest is made longer.
+        """
         since = self.freezes_at
-        return since is not None and moment >= since and not (unfrozen_at and unfrozen_at >= since)
+        if since and frozen_at and self.has_started(frozen_at):
+            since = min(since, frozen_at)
+        if since is None or moment < since or (unfrozen_at and unfrozen_at >= since):
+            return None
+        return since
 
     def label_of(self, problem: str) -> str:
         return label_at(list(self.problems).index(problem))

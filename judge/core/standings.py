@@ -7,6 +7,8 @@ from math import fsum
 from msgspec import Struct
 
 from judge.core.contest import Contest, Rules
+from judge.core.diagnostics import BadInput
+from judge.core.problem import Problem
 from judge.core.verdict import Verdict
 
 UNSCORED_POINTS = 100.0
@@ -28,6 +30,7 @@ class Entry(Struct, frozen=True, gc=False):
     score: float | None = None
     group_scores: dict[str, float] | None = None
     """The score of each group, if they add up to `score`."""
+    max_score: float | None = None
 
 
 class Cell(Struct, frozen=True):
@@ -96,6 +99,13 @@ def points_of(verdict: str | None, score: float | None) -> float:
     return score
 
 
+def require_points(problem: Problem) -> None:
+    """Refuses a problem whose scores would put the worst solution first in a total."""
+    if problem.scoring.lower_is_better:
+        cause = f"lower scores are better in {problem.id}, so they cannot be added to a total"
+        raise BadInput(cause, "have its checker give points, or leave it out", problem.files.spec)
+
+
 def _cell(
     contest: Contest, id: str, entries: Sequence[Entry], hidden_from: datetime | None
 ) -> Cell:
@@ -120,9 +130,12 @@ def _cell(
 
 
 def _best_score(entries: Sequence[Entry]) -> float:
-    best: dict[str, float] = {}
+    """The sum of each group's best. Results from before and after a change of groups do not mix."""
+    by_groups: dict[frozenset[str], list[Entry]] = {}
     for entry in entries:
-        for group, score in (entry.group_scores or {}).items():
-            best[group] = max(score, best.get(group, score))
-    wholes = (points_of(entry.verdict, entry.score) for entry in entries)
-    return round(max(fsum(best.values()), *wholes, 0.0), 6)
+        by_groups.setdefault(frozenset(entry.group_scores or ()), []).append(entry)
+    totals = [points_of(entry.verdict, entry.score) for entry in entries]
+    for groups, alike in by_groups.items():
+        total = fsum(max((one.group_scores or {})[group] for one in alike) for group in groups)
+        totals.append(min(total, alike[-1].max_score or total))
+    return round(max([0.0, *totals]), 6)

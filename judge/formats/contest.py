@@ -2,12 +2,21 @@
 
 import os
 import re
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from judge.core.contest import Contest, Rules
-from judge.core.diagnostics import BadInput, Diagnostic, in_reading_order, refuse_if_any_error
+from judge.core.diagnostics import (
+    BadInput,
+    Diagnostic,
+    Refusal,
+    in_reading_order,
+    refuse_if_any_error,
+)
+from judge.core.standings import require_points
 from judge.core.wording import printable, quoted
+from judge.formats.loading import LoadedProblem
 from judge.formats.roster import read_roster
 from judge.formats.workspace import Workspace, find_workspace
 from judge.parsing.fields import Field
@@ -58,6 +67,16 @@ def read_contest(path: Path, reader: YamlReader, *, with_roster: bool = True) ->
     people = tuple(one.name for one in read_roster(roster)) if roster and with_roster else ()
     id = printable(str(path.relative_to(workspace.home)))
     return Contest(id, name, problems, people, roster, start, duration, freeze, rules, penalty)
+
+
+def check_scoring(contest: Contest, load: Callable[[str], LoadedProblem]) -> None:
+    """Refuses a contest that would add up scores to minimise. `load` takes a problem's id."""
+    for id in contest.problems if contest.rules is Rules.IOI else ():
+        try:
+            loaded = load(id)
+        except Refusal:  # its submissions wait, and that is reported with them
+            continue
+        require_points(loaded.problem)
 
 
 def _problems(field: Field, known: dict[str, Path]) -> dict[str, Path]:

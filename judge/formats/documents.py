@@ -76,6 +76,12 @@ def supporting_files(files: ProblemFiles) -> dict[str, str]:
     }
 
 
+def attachments(files: ProblemFiles) -> dict[str, str]:
+    """The path of each file for contestants, by its name. A link out of the problem is none."""
+    found = sorted(files_below(files.folder / "attachments"))
+    return {n: p for n, p in found if os.path.isfile(p) and stays_within(p, files.folder)}
+
+
 def display_files(files: ProblemFiles, case: TestCase) -> dict[str, str]:
     """The files beside a sample that say how to show it, by their endings."""
     endings = ("interaction", "out", "in.statement", "ans.statement", "in.download", "ans.download")

@@ -35,6 +35,11 @@ def output_files(path: Path, problem: Problem) -> dict[str, str]:
     return {by_suffix[s][0]: file for s, file in shortest_first if len(by_suffix.get(s, ())) == 1}
 
 
+def missing_output(test: str) -> str:
+    """The message for a test that has no output file."""
+    return f"there is no output file {test}.out"
+
+
 def optional_outputs(problem: Problem) -> tuple[str, ...]:
     """The samples that earn no points, and so need no output, unless there is no other test."""
     needed = {

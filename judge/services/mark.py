@@ -10,7 +10,7 @@ from judge.core.diagnostics import BadInput, Diagnostic, Refusal, Status, as_ref
 from judge.core.problem import Problem
 from judge.core.programs import Program
 from judge.core.results import RefusedSource, SubmissionResult
-from judge.core.standings import UNSCORED_POINTS, points_of
+from judge.core.standings import UNSCORED_POINTS, points_of, require_points
 from judge.core.verdict import Verdict
 from judge.engine.engine import Engine
 from judge.formats.classwork.work import Classwork, Pupil, Solution
@@ -56,7 +56,8 @@ def load_problems(engine: Engine, names: Sequence[str]) -> list[LoadedProblem]:
         if by_id.setdefault(problem.id, loaded) is not loaded or problem.id in ("name", "total"):
             cause = f"the table of marks would have two columns `{problem.id}`"
             raise BadInput(cause, "rename this problem's folder", path)
-        if problem.objective or problem.scoring.lower_is_better:
+        require_points(problem)
+        if problem.objective:
             cause = "this problem's mark is its raw score, which the total adds as it is"
             engine.emit(warning(cause, file=path))
     return list(by_id.values())

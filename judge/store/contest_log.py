@@ -1,4 +1,4 @@
-"""What the history has of one contest: its entries, its clarifications and its unfreezing."""
+"""What the history has of one contest: its entries, its clarifications and its freeze."""
 
 from datetime import UTC, datetime
 
@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.core.contest import Contest
 from judge.core.standings import Entry
 from judge.store.database import Database
 from judge.store.records import checked_number, checked_time, now
@@ -34,7 +35,7 @@ class ContestLog:
     def entries(self) -> list[Entry]:
         """The participants' submissions in order. One that is being rejudged has its old result."""
         query = (
-            "SELECT participant, problem, submitted_at, verdict, score, group_scores"
+            "SELECT participant, problem, submitted_at, verdict, score, group_scores, max_score"
             " FROM submissions WHERE contest = ? AND +participant IS NOT NULL ORDER BY id"
         )
         decode = msgspec.json.Decoder(dict[str, float]).decode
@@ -46,20 +47,35 @@ class ContestLog:
                 verdict,
                 checked_number(score),
                 groups and decode(groups),
+                checked_number(most),
             )
-            for name, problem, at, verdict, score, groups in self._database.read(
+            for name, problem, at, verdict, score, groups, most in self._database.read(
                 query, self._contest
             )
         ]
 
-    def unfrozen_at(self) -> datetime | None:
-        rows = self._database.read("SELECT unfrozen_at FROM contests WHERE id = ?", self._contest)
-        return next((_moment(moment) for (moment,) in rows if moment), None)
+    def frozen_since(self, contest: Contest) -> datetime | None:
+        """The time from which results are being withheld, or None if none are."""
+        return contest.frozen_since(datetime.now(UTC), *self._freeze_times())
+
+    def keep_freeze(self, contest: Contest) -> None:
+        """Stores that the freeze has begun, if it has, so that a later end does not undo it."""
+        since = self.frozen_since(contest)
+        if since and since != self._freeze_times()[0]:
+            with self._database.writing() as database:
+                upsert = "INSERT INTO contests VALUES (?1, ?2, NULL)"
+                upsert += " ON CONFLICT (id) DO UPDATE SET frozen_at = ?2"
+                database.execute(upsert, (self._contest, since.isoformat()))
 
     def set_unfrozen(self, is_unfrozen: bool) -> None:
         with self._database.writing() as database:
             values = (self._contest, now() if is_unfrozen else None)
-            database.execute("REPLACE INTO contests VALUES (?, ?)", values)
+            database.execute("REPLACE INTO contests VALUES (?, NULL, ?)", values)
+
+    def _freeze_times(self) -> list[datetime | None]:
+        query = "SELECT frozen_at, unfrozen_at FROM contests WHERE id = ?"
+        (row,) = self._database.read(query, self._contest) or [(None, None)]
+        return [text and _moment(text) for text in row]
 
     def clarifications(self) -> list[Clarification]:
         """All of them, the latest first."""

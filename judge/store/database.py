@@ -65,7 +65,7 @@ _NEW_TABLES = (
         answered_at TEXT,
         is_public   INTEGER NOT NULL
     )""",
-    "contests (id TEXT PRIMARY KEY, unfrozen_at TEXT)",
+    "contests (id TEXT PRIMARY KEY, frozen_at TEXT, unfrozen_at TEXT)",
 )
 # Each query that a page makes has an index, so that no page slows down as the history grows.
 _INDEXES = (
@@ -77,7 +77,7 @@ _INDEXES = (
     "lowest ON submissions (problem, verdict = 'AC' DESC, score IS NULL, score, id DESC)"
     " WHERE status = 'done'",
     "standings ON submissions"
-    " (contest, id, participant, problem, submitted_at, verdict, score, group_scores)",
+    " (contest, id, participant, problem, submitted_at, verdict, score, group_scores, max_score)",
     "by_submission ON judgements (submission)",
 )
 

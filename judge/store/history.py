@@ -145,10 +145,19 @@ class History:
         query = "SELECT CAST(result AS BLOB) FROM judgements WHERE id = ?"
         return self._decoded(rejudging.submission, self.database.read(query, rejudging.id))
 
-    def rejudgings(self, submission: int | None = None, count: int = -1) -> list[Rejudging]:
-        """The occasions on which one submission, or any, was judged again, the latest first."""
-        where, values = ("", ()) if submission is None else ("WHERE submission = ?", (submission,))
-        query = f"SELECT {_REJUDGING} FROM judgements {where} ORDER BY id DESC LIMIT ?"
+    def rejudgings(self, submission: int) -> list[Rejudging]:
+        """The occasions on which a submission was judged again, the latest first."""
+        query = f"SELECT {_REJUDGING} FROM judgements WHERE submission = ? ORDER BY id DESC"
+        return [Rejudging(*row) for row in self.database.read(query, submission)]
+
+    def latest_rejudgings(self, wanted: Filter, count: int) -> list[Rejudging]:
+        """Up to `count` rejudgings of the submissions that match the filter, the latest first."""
+        where, values = _conditions(wanted)
+        query = (
+            f"SELECT {_REJUDGING} FROM judgements WHERE EXISTS"
+            f" (SELECT 1 FROM submissions WHERE id = submission AND {where})"
+            " ORDER BY id DESC LIMIT ?"
+        )
         return [Rejudging(*row) for row in self.database.read(query, *values, count)]
 
     def latest(self, wanted: Filter, count: int) -> list[Record]:

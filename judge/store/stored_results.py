@@ -139,7 +139,7 @@ def _group_details(submission: SubmissionResult) -> Json:
 def _group_scores(submission: SubmissionResult) -> dict[str, float] | None:
     """The scores of the groups, if the submission's is their sum."""
     pairs = zip(submission.problem.groups, submission.groups, strict=True)
-    scores = {printable(g.name): result.score for g, result in pairs if g.counts and result.score}
+    scores = {printable(g.name): result.score or 0.0 for g, result in pairs if g.counts}
     is_sum = submission.score is not None and isclose(fsum(scores.values()), submission.score)
     return scores if is_sum and submission.problem.scoring.total is Aggregation.SUM else None
 

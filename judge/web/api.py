@@ -18,6 +18,7 @@ from judge.core.wording import printable
 from judge.engine.engine import Engine
 from judge.parsing.text import normalised
 from judge.services.custom_run import CustomRun, run_on_input, run_unchecked
+from judge.store.contest_log import ContestLog
 from judge.store.history import Filter
 from judge.store.record_json import summary_json
 from judge.store.records import Record
@@ -95,6 +96,8 @@ class Api:
                 "the queue is full, at" if viewer.is_organiser else "your waiting submissions are"
             )
             raise HTTPException(429, f"{cause} {most:,}; try later", _RETRY_LATER)
+        if viewer.contest:
+            ContestLog(site.history.database, viewer.contest.id).keep_freeze(viewer.contest)
         site.judging.wake()
         return id
 

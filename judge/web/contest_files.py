@@ -7,7 +7,8 @@ from threading import Lock
 
 from judge.core.contest import Contest
 from judge.core.diagnostics import Diagnostic, Refusal, warning
-from judge.formats.contest import read_contest, workspace_of
+from judge.formats.contest import check_scoring, read_contest, workspace_of
+from judge.formats.loading import LoadedProblem
 from judge.parsing.yaml_files import YamlReader
 from judge.store.accounts import Account, Accounts
 
@@ -16,14 +17,17 @@ class ContestFiles:
     """Gives the contest as its files have it now.
 
     They are read again when one changes. If they then have a mistake, that is a warning, and the
-    contest goes on as it was. At first, a mistake raises Refusal.
+    contest goes on as it was. At first, a mistake raises Refusal. `load` takes a problem's id.
     """
 
-    def __init__(self, path: Path, emit: Callable[[Diagnostic], None]) -> None:
+    def __init__(
+        self, path: Path, load: Callable[[str], LoadedProblem], emit: Callable[[Diagnostic], None]
+    ) -> None:
         self._path = path
+        self._load = load
         self._emit = emit
         self._lock = Lock()
-        self._contest = read_contest(path, YamlReader())
+        self._contest = self._read_contest()
         self._store = Accounts(workspace_of(path).private, self._contest.id)
         self._stamp = self._current_stamp()
         self._accounts = self._read_accounts()
@@ -41,13 +45,18 @@ class ContestFiles:
 
     def _read_again(self) -> None:
         try:
-            self._contest = read_contest(self._path, YamlReader())
+            self._contest = self._read_contest()
         except Refusal as refusal:
             self._warn_of(refusal)
         try:  # even so, because a replaced token must stop working
             self._accounts = self._read_accounts()
         except Refusal as refusal:
             self._warn_of(refusal)
+
+    def _read_contest(self) -> Contest:
+        contest = read_contest(self._path, YamlReader())
+        check_scoring(contest, self._load)
+        return contest
 
     def _warn_of(self, refusal: Refusal) -> None:
         for one in refusal.diagnostics:

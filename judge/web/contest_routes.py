@@ -17,7 +17,7 @@ from judge.reports.standings import as_csv, as_page
 from judge.store.contest_log import Clarification, ContestLog
 from judge.web.access import Audience, Viewer, route, utc_now, viewer_of
 from judge.web.responses import attachment, json, page
-from judge.web.scoreboards import Scoreboards, is_frozen_now
+from judge.web.scoreboards import Scoreboards
 from judge.web.site import Site, is_id
 from judge.web.uploads import read_json
 
@@ -62,8 +62,8 @@ class ContestRoutes:
             request,
             "contest_scoreboard",
             table=Markup(self._scoreboards.seen_by(viewer).table().decode()),
-            is_frozen=is_frozen_now(contest, self._log(viewer)),
-            may_be_frozen=contest.is_frozen(utc_now(), None),
+            is_frozen=bool(self._log(viewer).frozen_since(contest)),
+            may_be_frozen=bool(contest.frozen_since(utc_now())),
         )
 
     def _scoreboard_table(self, request: Request) -> Response:
@@ -84,9 +84,13 @@ class ContestRoutes:
 
     def _set_unfrozen(self, request: Request, is_unfrozen: bool) -> Response:
         viewer = viewer_of(request)
-        if not _contest_of(viewer).is_frozen(utc_now(), None):
+        contest, log = _contest_of(viewer), self._log(viewer)
+        is_frozen = bool(log.frozen_since(contest))
+        if not (is_frozen or contest.frozen_since(utc_now())):
             raise HTTPException(409, "the contest's freeze has not begun")
-        self._log(viewer).set_unfrozen(is_unfrozen)
+        if is_frozen == is_unfrozen:
+            log.set_unfrozen(is_unfrozen)
+            log.keep_freeze(contest)
         return json({"frozen": not is_unfrozen})
 
     def _state(self, request: Request) -> Response:
@@ -103,7 +107,7 @@ class ContestRoutes:
                 "start": contest.start,
                 "end": contest.end,
                 "freezes_at": contest.freezes_at,
-                "frozen": is_frozen_now(contest, self._log(viewer)),
+                "frozen": bool(self._log(viewer).frozen_since(contest)),
                 "news": news,
             }
         )

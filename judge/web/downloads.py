@@ -1,4 +1,4 @@
-"""The files that the server gives: its own, a statement's, a problem's inputs, a submission's."""
+"""The files that the server gives: its own, a statement's, a problem's, a submission's."""
 
 import asyncio
 import io
@@ -15,6 +15,7 @@ from starlette.responses import FileResponse, Response
 from judge.core.paths import stays_within
 from judge.core.problem import Problem
 from judge.core.wording import printable
+from judge.formats.documents import attachments
 from judge.reports.markup import TEMPLATES
 from judge.statements.choosing import Kind, documents
 from judge.statements.html import pictures_of
@@ -43,6 +44,7 @@ class Downloads:
         everyone = Audience.PARTICIPANTS
         self.routes = [
             route("/problems/{id}/files/{name:path}", self._problem_file, everyone),
+            route("/problems/{id}/attachments/{name:path}", self._attachment, everyone),
             route("/problems/{id}/inputs.zip", self._zipped_inputs, everyone),
             route("/submissions/{id}/failure/{part}", self._failure_file, everyone),
             route("/submissions/{id}/files", self._submitted_files, everyone),
@@ -59,6 +61,14 @@ class Downloads:
             if is_there and (response := _as_allowed(viewer, problem, path)):
                 return response
         raise HTTPException(404, "there is no such picture or statement")
+
+    def _attachment(self, request: Request) -> Response:
+        problem = self._site.problem(viewer_of(request), request.path_params["id"]).problem
+        name = request.path_params["name"]
+        if (path := attachments(problem.files).get(name)) is None:
+            raise HTTPException(404, "there is no such attachment")
+        headers = _INERT | attachment(os.path.basename(name))
+        return FileResponse(path, media_type="application/octet-stream", headers=headers)
 
     async def _zipped_inputs(self, request: Request) -> Response:
         id, viewer = request.path_params["id"], viewer_of(request)

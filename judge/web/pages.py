@@ -13,6 +13,7 @@ from judge.core.problem import Problem
 from judge.core.selection import sample_cases
 from judge.core.testcases import TestCase
 from judge.core.wording import printable
+from judge.formats.documents import attachments
 from judge.formats.loading import LoadedProblem
 from judge.formats.outputs import optional_outputs
 from judge.languages.graders import is_allowed
@@ -76,6 +77,7 @@ class Pages:
             if viewer.sees_editorials
             else None,
             samples=samples,
+            attachments=[name for name in attachments(problem.files) if name.isprintable()],
             outputs=self._outputs_wanted(problem) if problem.is_output_only else None,
             max_typed=MAX_TYPED_OUTPUTS,
             languages=[
@@ -173,7 +175,8 @@ class Pages:
 
     def _rejudged(self, request: Request) -> Response:
         history = self._site.history
-        latest = history.rejudgings(count=MAX_REJUDGINGS)
+        wanted = self._site.restricted(viewer_of(request), Filter())
+        latest = history.latest_rejudgings(wanted, MAX_REJUDGINGS)
         notable = [one for one in latest if one.has_changed or one.was_set_aside]
         return page(
             request,

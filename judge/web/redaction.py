@@ -1,6 +1,7 @@
 """A result as a contest's participant may see it. Only what is listed here gets through."""
 
 from judge.core.verdict import Verdict
+from judge.formats.outputs import missing_output
 from judge.store.result_json import Json
 from judge.store.stored_results import SAMPLES_FIELD
 
@@ -27,7 +28,10 @@ def redacted(stored: Json) -> Json:
     message = _JUDGE_ERROR if stored["message"] else ""
     failure = stored["failure"]
     if failure and not shows_failure(stored):
-        failure = {"test": failure["test"], "verdict": failure["verdict"], **_BLANK_FAILURE}
+        kept = {key: failure[key] for key in ("test", "verdict")}
+        failure = (
+            kept | _BLANK_FAILURE | {"message": _if_harmless(failure["message"], kept["test"])}
+        )
     samples = set(stored.get(SAMPLES_FIELD, ()))
     return result | {
         "message": stored["message"] if stored["verdict"] == Verdict.CE else message,
@@ -40,7 +44,13 @@ def redacted(stored: Json) -> Json:
 
 def redacted_test(test: Json, *, is_sample: bool = False) -> Json:
     is_open = is_sample and test["verdict"] != Verdict.JE
-    return {key: test[key] for key in _TEST_KEYS} | {"message": test["message"] if is_open else ""}
+    message = test["message"] if is_open else _if_harmless(test["message"], test["name"])
+    return {key: test[key] for key in _TEST_KEYS} | {"message": message}
+
+
+def _if_harmless(message: str, test: str) -> str:
+    """A secret test's message, if it is the one that tells only of the participant's own files."""
+    return message if message == missing_output(test) else ""
 
 
 def shows_failure(stored: Json) -> bool:

@@ -8,12 +8,11 @@ from threading import Lock
 import msgspec
 from msgspec.structs import replace
 
-from judge.core.contest import Contest
 from judge.core.standings import standings
 from judge.reports.standings import Scoreboard, as_json, as_table
 from judge.store.contest_log import ContestLog
 from judge.store.database import Database
-from judge.web.access import Viewer, utc_now
+from judge.web.access import Viewer
 
 COSTLY_SIZE, STALE_SECONDS = 300, 1.0
 """A scoreboard of more submissions and rows than this may be so far behind, to spare the CPU."""
@@ -57,24 +56,19 @@ class Scoreboards:
     def seen_by(self, viewer: Viewer) -> Rendered:
         assert viewer.contest is not None
         log = ContestLog(self._database, viewer.contest.id)
-        is_frozen = not viewer.is_organiser and is_frozen_now(viewer.contest, log)
+        hidden_from = None if viewer.is_organiser else log.frozen_since(viewer.contest)
         contest = viewer.contest if viewer.sees_problems else replace(viewer.contest, problems={})
         with self._lock:
             stamp, started = self._database.stamp(), time.monotonic()
             if kept := self._kept.get(viewer.is_organiser):
                 terms, old_stamp, may_lag_until, rendered = kept
-                if terms == (contest, is_frozen) and (
+                if terms == (contest, hidden_from) and (
                     stamp == old_stamp or started < may_lag_until
                 ):
                     return rendered
             entries = log.entries()
-            rows = standings(contest, entries, contest.freezes_at if is_frozen else None)
-            rendered = Rendered(Scoreboard(contest, rows, is_frozen), viewer.is_organiser)
+            rows = standings(contest, entries, hidden_from)
+            rendered = Rendered(Scoreboard(contest, rows, bool(hidden_from)), viewer.is_organiser)
             lag = STALE_SECONDS if len(entries) + len(rows) > COSTLY_SIZE else 0
-            self._kept[viewer.is_organiser] = (contest, is_frozen), stamp, started + lag, rendered
+            self._kept[viewer.is_organiser] = (contest, hidden_from), stamp, started + lag, rendered
             return rendered
-
-
-def is_frozen_now(contest: Contest, log: ContestLog) -> bool:
-    now = utc_now()
-    return contest.is_frozen(now, None) and contest.is_frozen(now, log.unfrozen_at())

@@ -17,12 +17,12 @@ from msgspec import Struct
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 
-from judge.core.contest import Rules
 from judge.core.diagnostics import BadInput, Diagnostic, Refusal, note, warning
 from judge.core.selection import sample_cases
 from judge.core.wording import counted, shown
 from judge.engine.settings import Settings
 from judge.formats.workspace import Workspace
+from judge.store.contest_log import ContestLog
 from judge.store.files import claim_file
 from judge.store.history import History
 from judge.store.private import private_folder
@@ -82,8 +82,8 @@ def serve(
     A submission that is being judged at that moment stays in the queue.
     """
     assert workspace.history is not None
-    token, contest = _token(), ContestFiles(serving.contest, emit) if serving.contest else None
-    history, problems = History(workspace.history), WorkspaceProblems(workspace)
+    token, history, problems = _token(), History(workspace.history), WorkspaceProblems(workspace)
+    contest = ContestFiles(serving.contest, problems.load, emit) if serving.contest else None
     with _server_lock(workspace), _bound(serving.host, serving.port) as listening:
         with history.database.writing():  # so that it is migrated, or refused, before all else
             pass
@@ -123,11 +123,15 @@ def _check_contest(
 ) -> None:
     """Refuses a contest that cannot be held, and warns of what its organiser may have forgotten."""
     contest = files.current()
+    is_under_way = bool(ContestLog(site.history.database, contest.id).entries())
     for id in contest.problems:
-        loaded = site.workspace_problems.load(id)
-        if contest.rules is Rules.IOI and loaded.problem.scoring.lower_is_better:
-            cause = f"lower scores are better in {id}, so they cannot be added to a total"
-            raise BadInput(cause, "have its checker give points", loaded.problem.files.spec)
+        try:
+            loaded = site.workspace_problems.load(id)
+        except Refusal:
+            if not is_under_way:
+                raise
+            emit(warning(f"{id} does not load, so it is closed", f"see `judge verify {id}`"))
+            continue
         if loaded.problem.infers_time_limit:
             site.derived.time_limits.request(id, loaded)
         if not all(case.is_stored for case in sample_cases(loaded.problem)):

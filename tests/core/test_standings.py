@@ -62,7 +62,7 @@ def test_nothing_tells_what_a_frozen_submission_got():
 
 def test_the_ioi_takes_the_best_of_each_group():
     entries = [
-        ("a", "x", 1, "WA", 30.0, {"small": 30.0}),
+        ("a", "x", 1, "WA", 30.0, {"small": 30.0, "large": 0.0}),
         ("a", "x", 2, "WA", 45.0, {"small": 5.0, "large": 40.0}),
         ("a", "y", 3, "AC"),
         ("b", "x", 4, "PARTIAL", 80.0, None),
@@ -71,3 +71,16 @@ def test_the_ioi_takes_the_best_of_each_group():
     ]
     ranked = [(row.name, row.rank, row.score) for row in rows(Rules.IOI, entries)]
     assert ranked == [("a", 1, 170), ("b", 2, 80), ("c", 2, 80), ("d", 4, 0)]
+
+
+def test_results_of_an_earlier_version_of_a_problem_add_nothing():
+    entries = [
+        ("a", "x", 1, "WA", 25.0, {"old name": 25.0, "large": 0.0}, 100.0),
+        ("a", "x", 2, "WA", 25.0, {"new name": 25.0, "large": 0.0}, 100.0),
+        ("b", "x", 3, "WA", 70.0, {"small": 70.0, "large": 0.0}, 100.0),
+        ("b", "x", 4, "AC", 100.0, {"small": 20.0, "large": 80.0}, 100.0),
+    ]
+    assert [(row.name, row.score) for row in rows(Rules.IOI, entries)[:2]] == [
+        ("b", 100),
+        ("a", 25),
+    ]

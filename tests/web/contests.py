@@ -17,6 +17,7 @@ FILES = {
     "statement.md": "STATEMENTS-WORD ![](shown.svg) <!-- COMMENTS-WORD -->",
     "editorial.md": "EDITORIALS-WORD ![](trick.svg)",
     "solutions/sum.py": f"# JURYS-WORD\n{SUM}",
+    "attachments/tool.py": "ATTACHMENTS-WORD",
     "check.py": CHECKER,
     "draw.py": "print('<svg xmlns=\"http://www.w3.org/2000/svg\">PICTURES-WORD</svg>')",
     **{f"{name}.svg": f"<svg>{name.upper()}S-FILE</svg>" for name in ("shown", "trick", "secret")},

@@ -26,7 +26,14 @@ else:
 """
 NEVER = ("7001", "8002", "15003", "CHECKERS-WORD", "JURYS-WORD", "COMMENTS-WORD", "SECRETS-FILE")
 UNTIL_THE_END = ("EDITORIALS-WORD", "TRICKS-FILE")
-UNTIL_THE_START = ("STATEMENTS-WORD", "SHOWNS-FILE", '"sum"', "/problems/sum")
+UNTIL_THE_START = (
+    "STATEMENTS-WORD",
+    "ATTACHMENTS-WORD",
+    "/attachments/tool.py",
+    "SHOWNS-FILE",
+    '"sum"',
+    "/problems/sum",
+)
 ORGANISERS = {
     "/rejudged",
     "/api/rejudge",
@@ -41,6 +48,7 @@ FILLINGS = {
     "name:path": (
         *("shown.svg", "trick.svg", "secret.svg", "statement.md", "editorial.md"),
         *("solutions/sum.py", "./secret.svg", "../../testdata/sum/secret/1.in"),
+        *("tool.py", "../solutions/sum.py"),
     ),
 }
 
@@ -203,3 +211,57 @@ def test_a_contest_needs_the_whole_sandbox(workspace):
     make_contest(workspace)
     done = workspace.run("serve", "--contest", "contest.yaml", "--sandbox", "portable")
     assert (done.returncode, "are not secret" in done.stderr) == (2, True)
+
+
+def test_more_time_and_a_restart_with_a_broken_problem_leave_the_freeze_on(workspace):
+    tokens = make_contest(workspace, minutes_in=125, spec="")
+    with serving(workspace, "--contest", "contest.yaml") as server:
+        assert Client(server, tokens["Bob"]).judged(SUM)["verdict"] == "AC"
+    workspace.edit("contest.yaml", "duration: 3h", "duration: 4h")
+    workspace.edit("problems/sum/problem.yaml", "reference", "referense")
+    with serving(workspace, "--contest", "contest.yaml") as server:
+        ann, organiser = Client(server, tokens["Ann"]), Client(server, "secret")
+        assert "sum does not load" in server.process.log()
+        assert (ann.ask("/").status, ann.get("/api/contest")["frozen"]) == (200, True)
+        assert organiser.ask("/api/freeze", {}).status == 200
+        assert ann.board("solved") == [("Ann", 0), ("Bob", 0)]
+        assert organiser.ask("/api/unfreeze", {}).status == 200
+        assert ann.board("solved") == [("Bob", 1), ("Ann", 0)]
+
+
+def test_a_score_to_minimise_is_never_added_to_a_total(workspace):
+    tokens = make_contest(workspace, spec="")
+    workspace.run("new", "tour", "--type", "heuristic")
+    set_clock(workspace, 10, more="scoring: ioi")
+    with serving(workspace, "--contest", "contest.yaml") as server:
+        workspace.edit("contest.yaml", "[sum]", "[sum, tour]")
+        assert [one["id"] for one in Client(server, tokens["Ann"]).get("/api/problems")] == ["sum"]
+        assert "lower scores are better in tour" in server.process.log()
+    for command in (("standings",), ("serve", "--contest")):
+        done = workspace.run(*command, "contest.yaml")
+        assert (done.returncode, "lower scores are better in tour" in done.stderr) == (2, True)
+
+
+def test_a_participant_is_told_of_a_missing_output_file(workspace):
+    tokens = make_contest(workspace, spec="output_only: true")
+    with serving(workspace, "--contest", "contest.yaml") as server:
+        ann = Client(server, tokens["Ann"])
+        address = ann.post({"other.out": "1"}, filename="a.zip").headers["Location"]
+        eventually(lambda: ann.get(address)["status"] == "done")
+        assert ann.get(address)["failure"]["message"] == "there is no output file secret/1.out"
+
+
+def test_rejudging_one_contest_leaves_another_alone(workspace):
+    make_contest(workspace, spec="")
+    workspace.write({"other.yaml": (workspace / "contest.yaml").read_text()})
+    for name in ("other.yaml", "contest.yaml"):
+        with serving(workspace, "--contest", name) as server:
+            Client(server, "secret").judged(SUM)
+    workspace.write({"testdata/sum/secret/1.ans": "0"})
+    done = workspace.run("rejudge", "-p", "sum")
+    assert (done.returncode, "contest.yaml and other.yaml" in done.stderr) == (2, True)
+    assert workspace.judge("rejudge", 1, "--contest", "contest.yaml").code == 2
+    outcome = workspace.judge("rejudge", "-p", "sum", "--contest", "contest.yaml")
+    assert [one["id"] for one in outcome.report["submissions"]] == [2]
+    with serving(workspace, "--contest", "other.yaml") as server:
+        assert b"/submissions/2" not in Client(server, "secret").ask("/rejudged").body

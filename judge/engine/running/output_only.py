@@ -11,6 +11,7 @@ from judge.core.wording import beginning, size
 from judge.engine.plan import OutputPlan, PreparedTest
 from judge.engine.running.checking import check_output, judge_error
 from judge.engine.running.drawing import draw
+from judge.formats.outputs import missing_output
 from judge.languages.executable import Executable
 from judge.sandbox.runner import Runner
 
@@ -25,7 +26,7 @@ def judge_output_file(
     if name not in plan.files:
         if name in plan.optional:
             return TestResult(name, Verdict.SKIPPED)
-        return TestResult(name, Verdict.WA, message=f"there is no output file {name}.out")
+        return TestResult(name, Verdict.WA, message=missing_output(name))
     try:
         output = Output.of_file(plan.files[name])
         if output.size > limit:

@@ -1,0 +1,1 @@
+../graders/python/grader.py

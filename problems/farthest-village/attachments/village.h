@@ -1,0 +1,1 @@
+../graders/cpp/village.h
