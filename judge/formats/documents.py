@@ -76,10 +76,17 @@ def supporting_files(files: ProblemFiles) -> dict[str, str]:
     }
 
 
-def attachments(files: ProblemFiles) -> dict[str, str]:
-    """The path of each file for contestants, by its name. A link out of the problem is none."""
+def attachments(files: ProblemFiles, prefix: str = "") -> dict[str, str]:
+    """The path of each file for contestants, by `prefix` and its name within attachments/.
+
+    A link out of the problem's folder is left out.
+    """
     found = sorted(files_below(files.folder / "attachments"))
-    return {n: p for n, p in found if os.path.isfile(p) and stays_within(p, files.folder)}
+    return {
+        prefix + name: path
+        for name, path in found
+        if os.path.isfile(path) and stays_within(path, files.folder)
+    }
 
 
 def display_files(files: ProblemFiles, case: TestCase) -> dict[str, str]:

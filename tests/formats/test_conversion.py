@@ -235,3 +235,14 @@ def test_a_packages_own_driver_becomes_a_grader_only_if_it_can(workspace):
     workspace.write({"pkg/include/default/words.txt": "a"})
     assert "include/" in workspace.judge("import", "pkg", "-o", "plain").warnings
     assert workspace.judge("verify", "plain").code == 0
+
+
+def test_attachments_are_carried_over_but_no_link_out_of_the_problem(workspace):
+    workspace.problem(files={"attachments/tool.py": "pass\n"}).write({"private.txt": ""})
+    (workspace / "problems/sum/attachments/link.txt").symlink_to(workspace / "private.txt")
+    workspace.judge("export", "sum", "-o", "package")
+    workspace.judge("import", "package", "-o", "imported")
+    workspace.judge("export", "sum", "--format", "cms", "-o", "task")
+    for folder in ("package/attachments", "imported/attachments", "task/att"):
+        assert (workspace / folder / "tool.py").read_text() == "pass\n"
+        assert not os.path.lexists(workspace / folder / "link.txt")

@@ -9,7 +9,7 @@ from judge.core.limits import MIB
 from judge.core.programs import Comparison, JuryProgram, Program
 from judge.core.tasks import Interactive, named_files
 from judge.formats.bundle import Bundle
-from judge.formats.documents import by_language, supporting_files
+from judge.formats.documents import attachments, by_language, supporting_files
 from judge.formats.native.constants import is_constant
 from judge.formats.native.importing.expectations import solution_entry
 from judge.formats.native.importing.graders import added_names, graders_of
@@ -152,6 +152,7 @@ class _Import:
                 else:
                     self.tree.files[name] = str(document.path)
         self.tree.files |= supporting_files(problem.files)
+        self.tree.files |= attachments(problem.files, "attachments/")
 
     def _note_losses(self) -> None:
         problem, build_rules = self._problem, self._problem.policy.build_rules

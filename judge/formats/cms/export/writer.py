@@ -13,7 +13,7 @@ from judge.formats.cms.export.checker import add_checker
 from judge.formats.cms.export.solutions import add_graders, add_solutions
 from judge.formats.cms.export.subtasks import Subtask, subtasks_of
 from judge.formats.cms.score_types import codename
-from judge.formats.documents import by_language
+from judge.formats.documents import attachments, by_language
 from judge.formats.tree import Tree
 from judge.languages.folders import substituted
 from judge.store.files import read_regular
@@ -35,6 +35,7 @@ def to_cms(bundle: Bundle) -> Tree:
         raise BadInput("CMS can take none of the graders", "add one that is one C++ source")
     add_solutions(tree, bundle, name, subtasks)
     _add_statement(tree, bundle)
+    _add_attachments(tree, problem)
     _note_losses(tree, problem)
     return tree
 
@@ -49,6 +50,14 @@ def _add_statement(tree: Tree, bundle: Bundle) -> None:
         tree.files[f"statement/statement{document.path.suffix}"] = text
         if pdf := bundle.renderer.statement_pdf(tree):
             tree.files[_STATEMENT] = pdf
+
+
+def _add_attachments(tree: Tree, problem: Problem) -> None:
+    for name, path in attachments(problem.files, "att/").items():
+        if name.count("/") > 1:
+            tree.lose("the attachments that are in folders")
+        else:
+            tree.files[name] = path
 
 
 def _refuse_unsupported(bundle: Bundle) -> None:

@@ -2,6 +2,7 @@
 
 from judge.core.tasks import named_files
 from judge.formats.bundle import Bundle
+from judge.formats.documents import attachments
 from judge.formats.icpc.export.data import add_jury_tests, add_tests
 from judge.formats.icpc.export.draft import Dialect, Draft
 from judge.formats.icpc.export.graders import add_graders
@@ -16,6 +17,7 @@ def to_icpc(bundle: Bundle, dialect: Dialect) -> Tree:
     draft = Draft(bundle, dialect)
     add_spec(draft)
     add_statements(draft)
+    draft.tree.files |= attachments(draft.problem.files, "attachments/")
     add_validators(draft)
     add_tests(draft)
     add_jury_tests(draft)
