@@ -1,6 +1,7 @@
 """The cache folder: where things go in it, sharing it between judges, and keeping it small."""
 
 import fcntl
+import filecmp
 import hashlib
 import os
 import sys
@@ -125,6 +126,9 @@ class Cache:
         if section == "builds":
             return self._publish_build(draft, key)
         path = self.path(section, key)
+        if section == "blobs" and _add_unless_there(draft, path):
+            draft.unlink()
+            return path
         remove_folder(path)
         return draft.replace(path)
 
@@ -214,6 +218,21 @@ class Cache:
                 remove(entry)
         with open(claim_file(self._ledger, os.O_TRUNC), "wb") as ledger:
             ledger.write(b"%d\n" % kept)
+
+
+def _add_unless_there(draft: Path, path: Path) -> bool:
+    """Gives the path the draft's content without replacing a file, and says whether it could.
+
+    Landlock's rules hold for an inode, not a name. So if a blob were replaced, even by its like,
+    another judge's running program could no longer open it.
+    """
+    with suppress(OSError):  # the file system may have no hard links
+        with suppress(FileExistsError):
+            os.link(draft, path)
+            return True
+        is_same = not path.is_symlink() and filecmp.cmp(draft, path, shallow=False)
+        return is_same and _mark_as_used(path)
+    return False
 
 
 def _mark_as_used(path: Path) -> bool:

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from judge.store.blobs import Blobs
 from judge.store.cache import Cache
 from tests.support import SUM, eventually
 
@@ -162,3 +163,15 @@ def test_a_cache_that_cannot_be_made(problem):
     outcome = problem.judge("verify", env={"JUDGE_CACHE_DIR": str(problem / SOURCE)})
     assert outcome.code == 3
     assert "JUDGE_CACHE_DIR" in outcome.errors
+
+
+def test_a_blob_that_another_judges_program_may_open_is_replaced_only_if_damaged(tmp_path):
+    """The sandbox lets a program open an inode, so a new file of the same name would be refused."""
+    with closing(Cache(tmp_path)) as first, closing(Cache(tmp_path)) as second:
+        blob = Blobs(first).add([b"1 2\n"])
+        with blob.open() as allowed:
+            assert Blobs(second).add([b"1 2\n"]) == blob
+            assert os.path.samestat(os.fstat(allowed.fileno()), os.stat(blob.path))
+        os.truncate(blob.path, 1)
+        with Blobs(second).add([b"1 2\n"]).open() as mended:
+            assert mended.read() == b"1 2\n"
