@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import SUM
 
+pytestmark = pytest.mark.slow
+
 ARGS = "import sys\n"
 
 
@@ -14,7 +16,6 @@ def check(workspace, source, name="check.py", protocol="testlib"):
     return workspace.judge("submit", "problems/sum/solutions/sum.py")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "verdict", "says"),
     [

@@ -4,6 +4,8 @@ import pytest
 
 from judge.formats.starters import TYPES
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("kind", TYPES)
 def test_a_new_problem_verifies(workspace, kind):

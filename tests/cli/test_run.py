@@ -10,6 +10,8 @@ import pytest
 
 from tests.support import SUM
 
+pytestmark = pytest.mark.slow
+
 ECHOES = """
     import sys
     for line in sys.stdin:
@@ -49,7 +51,6 @@ def test_a_file_stays_a_file_and_is_read_as_a_test_is(workspace):
         assert run(workspace, "a.py", stdin=redirected).stdout == b"2 b'a\\n'\n"
 
 
-@pytest.mark.slow
 def test_waiting_for_a_person_is_no_tle_and_output_comes_line_by_line(workspace):
     source = r"""
         #include <stdio.h>

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support import JUDGE, SUM
 
+pytestmark = pytest.mark.slow
+
 needs_full = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 
 

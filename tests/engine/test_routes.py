@@ -12,6 +12,8 @@ import pytest
 from tests.cluster.dask_cluster import Cluster
 from tests.web.serving import serving
 
+pytestmark = pytest.mark.slow
+
 TIMES = "import sys\nprint(sum(map(int, input().split())) * int({}))\n"
 PACKAGE = {"problem.yaml": "problem_format_version: 2025-09\nlimits: {time_limit: 5}"}
 INTERACTOR = """
@@ -160,7 +162,6 @@ def test_stress(workspace, feature):
     assert (wrong.verdict, wrong.report["stress"]["answer"]) == ("WA", "30\n")
 
 
-@pytest.mark.slow
 def test_the_browsers_run(workspace, feature):
     source = feature.upload or feature.files[feature.solution]
     fields = {"problem": "p", "language": feature.language, "input": "2 2"}
@@ -171,7 +172,6 @@ def test_the_browsers_run(workspace, feature):
     assert 'expected "40"' in wrong["message"]
 
 
-@pytest.mark.slow
 @pytest.mark.xdist_group("routes")
 def test_the_cluster(workspace, feature, cluster):
     remote = ("--cluster", cluster.address)

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import SUM
 
+pytestmark = pytest.mark.slow
+
 CURRENT = "problem_format_version: 2025-09\n"
 TIMED = CURRENT + "limits: {time_limit: 2}\n"
 OK = "submissions/accepted/sum.py"
@@ -335,7 +337,6 @@ def test_submissions_yaml(workspace):
 BURNS = "import time\nwhile time.process_time() < 0.41: pass\nprint(3)"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spec", "limit"),
     [("", 3000), (CURRENT, 1000), (CURRENT + "limits: {time_resolution: 0.75}", 1500)],

@@ -10,6 +10,8 @@ from judge import load_problem
 from tests.formats.test_icpc import CURRENT, OK, TIMED, expectations, package, verify
 from tests.support import SUM
 
+pytestmark = pytest.mark.slow
+
 ACCEPTS = "raise SystemExit(42)\n"
 LIMIT = {".timelimit": "2\n"}
 
@@ -155,13 +157,10 @@ def test_a_bad_score_is_the_jurys_fault(workspace, score, code, verdict):
         {"build": 'ln -s v.py w.py; echo "exec python3 $PWD/w.py" > run', "v.py": ACCEPTS},
         {"build": "mkdir bin; cp v.sh bin/v; ln -s bin b; ln -s b/v run", "v.sh": "exit 42"},
         {"build": "cp v.txt maker; chmod +x maker; ./maker > run", "v.txt": "echo exit 42"},
-        pytest.param(
-            {
-                "build": "cc maker.c -o maker && ./maker > run",
-                "maker.c": '#include <stdio.h>\nint main(void) { puts("exit 42"); }',
-            },
-            marks=pytest.mark.slow,
-        ),
+        {
+            "build": "cc maker.c -o maker && ./maker > run",
+            "maker.c": '#include <stdio.h>\nint main(void) { puts("exit 42"); }',
+        },
     ],
 )
 def test_build_and_run_scripts(workspace, files):
@@ -297,7 +296,6 @@ def test_a_link_to_a_test_that_is_yet_to_be_generated(workspace):
 
 
 @pytest.mark.needs("pypy")
-@pytest.mark.slow
 def test_a_python_solution_that_is_too_slow_gets_the_line_for_pypy(workspace):
     source = f"import sys\nwhile sys.implementation.name != 'pypy': pass\n{SUM}"
     package(workspace, "", {".timelimit": "0.2", OK: source})

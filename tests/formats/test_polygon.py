@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import SUM
 
+pytestmark = pytest.mark.slow
+
 CHECKS = """
     import sys
     output, answer = (open(path).read().split() for path in sys.argv[2:4])

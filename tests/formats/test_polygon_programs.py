@@ -6,6 +6,8 @@ from judge.languages.staging import StagedFiles
 from judge.languages.testlib import with_working_testlib
 from tests.formats.test_polygon import CHECKS, SAMPLE, package, source
 
+pytestmark = pytest.mark.slow
+
 WELL_FORMED = '<properties><property name="tests-wellformed" value="true"/></properties>'
 
 

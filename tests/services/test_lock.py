@@ -6,6 +6,8 @@ from hashlib import sha256
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SPEC = """
     reference: sum.py
     groups:

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 KIT = "from judge import kit\n"
 VALIDATOR = KIT + (
     "def v(t):\n    t.ints(2, 1, kit.option('--max-n', kit.constant('n')), 'a')\n"
@@ -48,7 +50,7 @@ def test_the_kits_constants_are_typed(workspace):
     "source",
     [
         "import random; print(random.getrandbits(60), 1)",
-        pytest.param("import time; print(int(time.time()), 1)", marks=pytest.mark.slow),
+        "import time; print(int(time.time()), 1)",
     ],
 )
 def test_a_generator_that_does_not_repeat_is_not_locked(workspace, source):

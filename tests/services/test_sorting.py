@@ -4,6 +4,8 @@ import pytest
 
 from tests.support import SUM, SUM_C
 
+pytestmark = pytest.mark.slow
+
 
 def including(name):
     return f'#include "{name}"\n'

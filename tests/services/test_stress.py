@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import ROOT, SUM, Workspace
 
+pytestmark = pytest.mark.slow
+
 BRUTE = """
     n, values = int(input()), list(map(int, input().split()))
     assert n == len(values)
@@ -41,7 +43,6 @@ def validator(condition):
     return {"spec": "validator: validator.py", "files": {"validator.py": text}}
 
 
-@pytest.mark.slow
 def test_the_domino_editorial_fails_on_one_small_case(workspace):
     problem = ROOT / "problems/domino-tiling"
     source = problem / "solutions/editorial_blocks.py"
@@ -51,7 +52,6 @@ def test_the_domino_editorial_fails_on_one_small_case(workspace):
     assert rows * columns <= 12
 
 
-@pytest.mark.slow
 def test_a_plain_generators_input_is_shrunk_with_its_count(workspace):
     workspace.write({"brute.py": BRUTE, "mine.py": EMPTY_IS_BEST, "gen.py": PLAIN_GENERATOR})
     args = ("--brute", "brute.py", "--gen", "python3 gen.py {seed}", "--save", "tests/small.in")
@@ -68,7 +68,6 @@ def test_a_plain_generators_input_is_shrunk_with_its_count(workspace):
     assert "exists already" in workspace.judge("stress", "mine.py", *args).errors
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("verdict", "fault", "limit"),
     [
@@ -84,7 +83,6 @@ def test_choices_are_shrunk_and_keep_their_verdict(workspace, verdict, fault, li
     assert (outcome.verdict, outcome.report["stress"]["input"]) == (verdict, "3 1\n")
 
 
-@pytest.mark.slow
 def test_shrinking_does_not_slip_to_another_verdict(workspace):
     source = "a, b = map(int, input().split())\nassert a > 5\nprint(0)\n"
     workspace.write({"gen.py": "print(900, 900)", "sum.py": SUM, "mine.py": source})
@@ -92,7 +90,6 @@ def test_shrinking_does_not_slip_to_another_verdict(workspace):
     assert (outcome.verdict, outcome.report["stress"]["input"]) == ("WA", "6 1\n")
 
 
-@pytest.mark.slow
 def test_only_valid_inputs_are_kept(workspace):
     workspace.write({"gen.py": "print(500, 700)"})
     outcome = stress_sum(workspace, "print(0)", "--gen", "gen.py", **validator("b > a > 9"))
@@ -157,7 +154,6 @@ def test_an_input_is_checked_as_in_the_group_that_takes_it(workspace):
     assert workspace.judge("stress", source, "--gen", "g.py {seed}", "--runs", 2).code == 0
 
 
-@pytest.mark.slow
 def test_a_connected_graph_stays_connected(workspace):
     generator = """
         import random, sys

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import SUM
 
+pytestmark = pytest.mark.slow
+
 FILES = "print(sum(map(int, open('add.in').read().split())), file=open('add.out', 'w'))"
 INTERACTOR = """
     import sys
@@ -36,7 +38,6 @@ def test_an_input_with_no_answer_is_run_and_shown(workspace):
     assert "no test has an answer" in outcome.errors
 
 
-@pytest.mark.slow
 def test_warnings_about_bugs_are_shown_from_a_cached_build_too(workspace):
     source = r"""
         #include <cstdio>
@@ -90,7 +91,7 @@ def test_pythons_warnings_too(workspace):
                 System.err.print("seen");
             } }
             """,
-            marks=[pytest.mark.slow, pytest.mark.needs("java")],
+            marks=pytest.mark.needs("java"),
         ),
     ],
 )
