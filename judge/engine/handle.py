@@ -33,13 +33,13 @@ class Handle:
         submission: Submission,
         executor: Executor,
         result_of: Callable[[Submission], SubmissionResult],
-        with_origins: Callable[[SubmissionResult], SubmissionResult],
+        as_shown: Callable[[SubmissionResult, Plan[StagedSource] | None], SubmissionResult],
     ) -> None:
         self.program = submission.program
         self._submission = submission
         self._executor = executor
         self._result_of = result_of
-        self._with_origins = with_origins
+        self._as_shown = as_shown
         self._portable: SubmissionResult | None = None
         self.resources = ExitStack()
         """What must stay open until the handle is closed."""
@@ -77,7 +77,7 @@ class Handle:
 
     def result(self) -> SubmissionResult:
         """Waits for the result. Raises Cancelled, or whatever kept the executor from working."""
-        return self._with_origins(self.portable_result())
+        return self._as_shown(self.portable_result(), self.plan)
 
     def portable_result(self) -> SubmissionResult:
         """The result as it is to be stored. Its messages do not depend on the current folder."""

@@ -95,7 +95,7 @@ class SourceReader(Struct, frozen=True):
         rules = self.build_rules
         program = program if is_jury else self.catalog.as_declared(program)
         language = self.catalog.language_of(program, jury=is_jury)
-        if rules.cpp_standards and language.id == "cpp" and not self.is_chosen(program, language):
+        if rules.cpp_standards and language.id == "cpp" and not self._is_chosen(program, language):
             variants = (replace(program, language=id) for id in rules.cpp_standards)
             first, *others = (self.language_of(one, is_jury=is_jury) for one in variants)
             return replace(first, alternatives=tuple(others))
@@ -110,10 +110,12 @@ class SourceReader(Struct, frozen=True):
         memory = max(language.build_memory_limit, rules.build_memory or 0)
         return replace(language, build_time_limit=seconds, build_memory_limit=memory)
 
-    def is_chosen(self, program: Program, language: Language) -> bool:
-        """Whether the language was named or customised, so that no other may stand in for it."""
-        is_named = bool(self.catalog.as_declared(program).language)
-        return is_named or language.id in self.catalog.customised
+    def preferred_pypy(self, program: Program, language: Language) -> Language | None:
+        """PyPy, if the package prefers it to the language that a solution was read in."""
+        is_open = language.id == "python" and not self._is_chosen(program, language)
+        if is_open and self.build_rules.prefers_pypy:
+            return self.language_of(replace(program, language="pypy"), is_jury=False)
+        return None
 
     def paths_needed(self, program: Program, *, is_jury: bool) -> set[str]:
         """The program's own paths, and every path at which its includes and imports are sought."""
@@ -123,6 +125,11 @@ class SourceReader(Struct, frozen=True):
             language = self.catalog.language_of(program, jury=is_jury)
             watching._stage(program, self._members(program, is_jury), language, is_jury)
         return paths
+
+    def _is_chosen(self, program: Program, language: Language) -> bool:
+        """Whether the language was named or customised, so that no other may stand in for it."""
+        is_named = bool(self.catalog.as_declared(program).language)
+        return is_named or language.id in self.catalog.customised
 
     def _is_own(self, program: Program) -> bool:
         return program.path.is_relative_to(self.home) and not program.submitted

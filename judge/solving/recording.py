@@ -36,7 +36,7 @@ def judge_and_record(
     With `resume`, a solution that has been recorded under the same key is not judged again.
     """
     recorder = _Recorder(prepared)
-    recorded = recorder.find_all(programs) if resume else {}
+    recorded = recorder.find_all(programs) if resume else set()
     to_judge = [number for number in range(len(programs)) if number not in recorded]
     waiting: dict[int, SubmissionResult] = {}
     with closing(
@@ -55,9 +55,9 @@ def judge_and_record(
                 raise
             if number not in recorded:
                 yield waiting.pop(number)
-            elif earlier := recorder.restore(recorded[number], program):
-                yield prepared.programs.with_origins(earlier)
-            else:  # the recorded result has vanished since `find_all` saw it
+            elif earlier := recorder.restore(program):
+                yield earlier
+            else:  # the solution or its recorded result has changed since `find_all` saw it
                 yield from prepared.judge([program])
 
 
@@ -96,28 +96,24 @@ class _Recorder:
                     warning(diagnostic.message, diagnostic.fix, diagnostic.file)
                 )
 
-    def find_all(self, programs: Sequence[Program]) -> dict[int, str]:
-        """For each program's position, the key of a recorded result that still applies."""
-        prepared, recorded = self._prepared, {}
+    def find_all(self, programs: Sequence[Program]) -> set[int]:
+        """The positions of the programs that have a recorded result which still applies."""
         if self._history:
-            self._ids = self._history.ids_by_key(printable(prepared.problem.id))
+            self._ids = self._history.ids_by_key(printable(self._prepared.problem.id))
             if not self._ids:
-                return {}
-        for number, program in enumerate(programs):
-            with suppress(CompileError, Refusal):
-                plan = prepared.plan(program)
-                key = prepared.submission_key(program, plan, _SKIPPING)
-                prepared.release(plan)
-                if self.restore(key, program):
-                    recorded[number] = key
-        return recorded
+                return set()
+        return {number for number, program in enumerate(programs) if self.restore(program)}
 
-    def restore(self, key: str, program: Program) -> SubmissionResult | None:
-        """The result that is recorded under the key, or None if it is missing or damaged."""
-        with suppress(DamagedResult, ValueError, msgspec.ValidationError):
+    def restore(self, program: Program) -> SubmissionResult | None:
+        """The program's recorded result, or None if it is missing, out of date or damaged."""
+        prepared = self._prepared
+        with suppress(CompileError, Refusal, DamagedResult, ValueError, msgspec.ValidationError):
+            plan = prepared.plan(program)
+            key = prepared.submission_key(program, plan, _SKIPPING)
+            prepared.release(plan)
             if stored := self._stored(key):
-                result = restored(stored, self._prepared.problem, program)
-                return replace(result, baselines=self._prepared.baselines)
+                result = restored(stored, prepared.problem, program)
+                return prepared.as_shown(replace(result, baselines=prepared.baselines), plan)
         return None
 
     def _stored(self, key: str) -> ExplainedResult | None:

@@ -3,7 +3,7 @@
 import pytest
 
 from judge.languages.gathering.staging import StagedFiles
-from judge.languages.running.pypy import minor_version, obstacle
+from judge.languages.pypy import minor_version, obstacle
 
 
 def obstacle_in(source, version="3.9.16"):

@@ -33,6 +33,7 @@ from judge.engine.preparing.copies import (
     write_input_copies,
 )
 from judge.engine.preparing.programs import ProblemPrograms
+from judge.engine.preparing.result_paths import with_original_paths
 from judge.engine.preparing.tests import TestMaker, hash_mismatches
 from judge.engine.preparing.totals import ask_scorer, with_total
 from judge.engine.running.checking import check_output
@@ -148,8 +149,7 @@ class PreparedProblem:
         """
         submission = self._submission(program, skipping, priority, is_own, tool)
         executor = self.engine.executor_for(self.problem)
-        with_origins = partial(self.programs.with_origins, tool=tool)
-        handle = Handle(submission, executor, self._result, with_origins)
+        handle = Handle(submission, executor, self._result, self.as_shown)
         handle.resources.callback(self.release, submission.plan)
         try:
             if not submission.failure:
@@ -185,6 +185,17 @@ class PreparedProblem:
                 if isinstance((result := handle.result()).refusal, ProblemUnfit):
                     raise result.refusal
                 yield number, handle, result
+
+    def as_shown(
+        self, result: SubmissionResult, plan: Plan[StagedSource] | None
+    ) -> SubmissionResult:
+        """A result with paths that open from here. The author of a copy must not learn them."""
+        if result.refusal or self.programs.is_copy(result.program):
+            return result
+        if plan is None:
+            message = self.programs.shown_failure(result.program, result.message)
+            return replace(result, message=message)
+        return with_original_paths(result, plan, self.visualizer)
 
     def check_output(self, runner: Runner, test: PreparedTest, output: Output) -> Outcome:
         """What the problem's checker or comparison says of an output."""

@@ -15,10 +15,7 @@ from judge.core.diagnostics import BadInput, JudgeError, Refusal, Status, error
 from judge.core.limits import KILL_FACTOR
 from judge.core.paths import is_within, upwards_from
 from judge.core.problem import NOWHERE, Problem
-from judge.core.programs import Generation, JuryProgram, Program
-from judge.core.results import Picture, SubmissionResult, TestResult
-from judge.core.verdict import Verdict
-from judge.core.wording import shown
+from judge.core.programs import JuryProgram, Program
 from judge.engine.engine import Engine
 from judge.engine.plan import JudgePlan, JuryPlan
 from judge.engine.preparing.keys import ResultKey
@@ -31,8 +28,6 @@ from judge.languages.source import SourceReader, StagedSource
 from judge.sandbox.runner import Runner
 from judge.workspace.finding import holds_problems, is_jurys
 from judge.workspace.loading import LoadedProblem
-
-_CRASHES = (Verdict.RTE, Verdict.JE)
 
 
 class ProblemPrograms:
@@ -114,8 +109,13 @@ class ProblemPrograms:
             return source
         source = self._reader.read(program, is_jury=is_jury)
         settings, language = self._engine.settings, source.language
-        if language.id == "python" and not is_jury:
-            language = self._python_for(program, source)
+        if not is_jury and (pypy := self._reader.preferred_pypy(program, language)):
+            from judge.languages.pypy import choose_python  # 3 ms
+
+            path = None if self.is_copy(program) else program.path
+            language, reason = choose_python(source, path, pypy, self.builder.toolchains)
+            if reason:
+                self._engine.note_once(reason)
         if settings.packages is not None:
             language = replace(language, packages=settings.packages)
         if settings.allow_processes and not is_jury:
@@ -233,42 +233,14 @@ class ProblemPrograms:
         warnings = tuple(with_origins(line, origins) for line in built.warnings)
         return replace(built, origins=origins, warnings=warnings)
 
-    def with_origins(
-        self, result: SubmissionResult, tool: Generation | None = None
-    ) -> SubmissionResult:
-        """A result as it is to be shown, with paths that open from the current folder.
+    def shown_failure(self, program: Program, message: str, *, is_jury: bool = False) -> str:
+        """The message of a build that failed here, with the paths of the original files."""
+        source = self._sources.get((program, is_jury))
+        return with_origins(message, source.files.origins) if source else message
 
-        Results are stored without those, because they may be read again from another folder.
-        """
-        tests = (test for group in result.groups for test in group.tests)
-        has_places = any(test.stderr or test.picture or test.verdict in _CRASHES for test in tests)
-        if not (has_places or result.message or result.warnings) or self._is_copy(result.program):
-            return result
-        own: dict[str, str] = {}
-        jury: list[StagedSource] = []
-        with suppress(CompileError, Refusal):
-            jury = self.jury.programs
-            own = self.jury_source(tool.generator).files.origins if tool else {}
-            own = own | self.source(result.program).files.origins
-
-        def located(test: TestResult) -> TestResult:
-            message, picture = test.message, test.picture
-            if picture and picture.fault and (visualizer := self._problem.authoring.visualizer):
-                origins = self.jury_source(visualizer.program).files.origins
-                test = replace(test, picture=Picture(fault=with_origins(picture.fault, origins)))
-            if test.verdict is Verdict.RTE:
-                message = with_origins(message, own)
-            elif test.verdict is Verdict.JE:  # its first line names the program that failed
-                blamed = (one for one in jury if one.name in message.partition("\n")[0])
-                message = with_origins(message, next((one.files.origins for one in blamed), {}))
-            return replace(test, message=message, stderr=with_origins(test.stderr, own))
-
-        return replace(
-            result,
-            message=result.message if result.refusal else with_origins(result.message, own),
-            warnings=tuple(with_origins(line, own) for line in result.warnings),
-            groups=tuple(replace(g, tests=tuple(map(located, g.tests))) for g in result.groups),
-        )
+    def is_copy(self, program: Program) -> bool:
+        """Whether the program is in memory or in the cache, as one that was handed in is."""
+        return program.text is not None or program.path.is_relative_to(self._engine.cache.root)
 
     def is_output_files(self, program: Program) -> bool:
         """Whether a submission is the outputs themselves, and not a program that prints them."""
@@ -291,48 +263,21 @@ class ProblemPrograms:
             raise BadInput(cause, fix, problem.files.spec)
         return JuryPlan(problem.task, problem.checking, self.jury_limits)
 
-    def _python_for(self, program: Program, source: StagedSource) -> Language:
-        """PyPy if the package prefers it and it can run the solution, or else CPython."""
-        reader, cpython = self._reader, source.language
-        if not reader.build_rules.prefers_pypy or reader.is_chosen(program, cpython):
-            return cpython
-        from judge.languages.running.pypy import OLDEST_MINOR, minor_version, obstacle  # 3 ms
-
-        pypy, minor = reader.language_of(replace(program, language="pypy"), is_jury=False), 0
-        with suppress(MissingToolchain):
-            tools = self.builder.toolchains.find(pypy).tools
-            minor = minor_version("".join(tool.version for tool in tools.values()))
-        if minor < OLDEST_MINOR:
-            wanted = f"PyPy 3.{OLDEST_MINOR} or later"
-            self._engine.note_once(f"Python solutions run under CPython, as there is no {wanted}")
-            return cpython
-        if used := obstacle(source.files, minor):
-            if not self._is_copy(program):
-                text = f"{shown(program.path)} runs under CPython, not PyPy, as it uses {used}"
-                self._engine.note_once(text)
-            return cpython
-        self._engine.note_once("Python solutions to ICPC packages run under PyPy")
-        return pypy
-
     def _built(self, program: Program, *, is_jury: bool) -> Executable:
         job = (program, is_jury)
         if not self._was_tried(job):
             self._engine.map("building", [job], self._try_to_build)
         failure = self._failures.get(job)
-        if isinstance(failure, CompileError) and job in self._sources:
-            raise CompileError(with_origins(str(failure), self._sources[job].files.origins))
+        if isinstance(failure, CompileError):
+            raise CompileError(self.shown_failure(program, str(failure), is_jury=is_jury))
         if failure:
             raise failure.with_traceback(None)
         return self.executable(self._kept[job])
 
-    def _is_copy(self, program: Program) -> bool:
-        """Whether the program is in memory or in the cache, as one that was handed in is."""
-        return program.text is not None or program.path.is_relative_to(self._engine.cache.root)
-
     def _shown_origins(self, program: Program, files: StagedFiles) -> dict[str, str]:
         """The origins that messages may name. A copy's author must not learn even a grader's."""
         cache = str(self._engine.cache.root)
-        origins = () if self._is_copy(program) else files.origins.items()
+        origins = () if self.is_copy(program) else files.origins.items()
         return {name: path for name, path in origins if not is_within(path, cache)}
 
     def _was_tried(self, job: tuple[Program, bool]) -> bool:

@@ -1,4 +1,4 @@
-"""Telling from a solution's source whether the installed PyPy can run it.
+"""Choosing PyPy for a Python solution, if its source shows that the installed PyPy can run it.
 
 PyPy trails CPython by some releases, and has none of the packages that were installed for CPython.
 """
@@ -8,11 +8,15 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from pathlib import PurePath
+from contextlib import suppress
+from pathlib import Path, PurePath
 
 from judge.core.limits import KIB
-from judge.core.wording import size
+from judge.core.wording import shown, size
 from judge.languages.gathering.staging import StagedFiles
+from judge.languages.language import Language, MissingToolchain
+from judge.languages.source import StagedSource
+from judge.languages.toolchains import Toolchains
 
 MAX_PARSED_BYTES = 256 * KIB
 """Parsing takes up to a thousand times a source's size in memory."""
@@ -49,6 +53,26 @@ _TYPES = {"int", "float", "str", "bytes", "bool", "list", "tuple", "dict", "set"
 # The parser warns of the solution's own faults. `catch_warnings` is not safe among threads.
 _FILENAME = "<solution>"
 warnings.filterwarnings("ignore", module=_FILENAME)
+
+
+def choose_python(
+    source: StagedSource, path: Path | None, pypy: Language, toolchains: Toolchains
+) -> tuple[Language, str | None]:
+    """PyPy if it can run the solution, or else CPython, and a note that tells the user so.
+
+    There is no note about a solution that has no `path` to name it by.
+    """
+    minor = 0
+    with suppress(MissingToolchain):
+        tools = toolchains.find(pypy).tools.values()
+        minor = minor_version("".join(tool.version for tool in tools))
+    if minor < OLDEST_MINOR:
+        wanted = f"PyPy 3.{OLDEST_MINOR} or later"
+        return source.language, f"Python solutions run under CPython, as there is no {wanted}"
+    if used := obstacle(source.files, minor):
+        reason = f"{shown(path)} runs under CPython, not PyPy, as it uses {used}" if path else None
+        return source.language, reason
+    return pypy, "Python solutions to ICPC packages run under PyPy"
 
 
 def minor_version(version: str) -> int:
