@@ -75,7 +75,7 @@ class Upload(Struct, frozen=True):
 
         Raises HTTPException unless the file's name and language can be judged here.
         """
-        catalog = loaded.catalog
+        catalog, rules = loaded.catalog, loaded.problem.policy.build_rules
         try:
             check_filename(self.filename)
             language = (
@@ -91,12 +91,12 @@ class Upload(Struct, frozen=True):
         chosen = self.language
         if language and contest and contest.languages:
             language = self._allowed_language(catalog, contest)
-            chosen = language.id
+            # Naming Python would rule out PyPy, for which the package's limits are meant.
+            if not (language.id == "python" and rules.prefers_pypy):
+                chosen = language.id
         if language and not is_installed(language, catalog.tool_spec):
             raise HTTPException(400, f"{language.name} is not installed on this machine")
-        if language and not is_language_allowed(
-            language, rules := loaded.problem.policy.build_rules
-        ):
+        if language and not is_language_allowed(language, rules):
             raise HTTPException(400, errors_of(no_grader_error(language, rules)))
         return chosen
 

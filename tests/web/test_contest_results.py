@@ -1,5 +1,7 @@
 """What counts in a contest, and what its pages say about that."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
@@ -55,6 +57,20 @@ def test_only_the_contests_languages_are_offered_and_taken(workspace):
                 assert (refused.status, b"not allowed" in refused.body) == (400, True)
         judged = ann.judged(f"#!/usr/bin/env pypy3\n{SUM}")
         assert (judged["language"], judged["verdict"]) == ("python", "AC")
+
+
+@pytest.mark.needs("pypy")
+def test_a_contests_python_is_pypy_for_an_icpc_package(workspace):
+    tokens = make_contest(workspace, spec="")
+    shutil.rmtree(workspace / "problems/sum")
+    shutil.rmtree(workspace / "testdata")
+    package = {"problem.yaml": "name: Sum", ".timelimit": "5"}
+    package |= {"data/secret/1.in": "1 2", "data/secret/1.ans": "3"}
+    workspace.write({f"problems/sum/{name}": text for name, text in package.items()})
+    set_clock(workspace, 10, "languages: [python]")
+    with serving(workspace, "--contest", "contest.yaml") as server:
+        judged = Client(server, tokens["Ann"]).judged(SUM)
+        assert (judged["language"], judged["verdict"]) == ("pypy", "AC")
 
 
 @pytest.mark.needs("chromium")
