@@ -23,16 +23,18 @@ SCORE_FILES = ("score_multiplier.txt", "score.txt")
 QUITPI_IS_NO_SCORE = "called `quitpi`, whose text is no score; call `quitp` or `quitf` instead"
 
 _NUMBER = rb"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
+_CRASH_REPORT = rb"Traceback|^\s+(at|from) "
 _REJECTIONS = {
-    1: b"wrong answer",
-    2: b"wrong output format",
-    3: b"FAIL",
-    4: b"wrong output format",
-    8: b"unexpected eof",
-    CRASHED: b"Traceback",
-    ASSERTION_FAILED: b"Traceback",
+    1: b"^wrong answer",
+    2: b"^wrong output format",
+    3: b"^FAIL",
+    4: b"^wrong output format",
+    8: b"^unexpected eof",
+    CRASHED: _CRASH_REPORT,
+    ASSERTION_FAILED: _CRASH_REPORT,
 }
-"""The exit codes of rejections and failures, and how the message of each begins."""
+"""The exit codes of rejections and failures, each with a pattern for its usual message."""
+_TESTLIB_CODES = (TESTLIB_OK, *TESTLIB_WRONG, TESTLIB_FAIL, 4, TESTLIB_POINTS, 8)
 _CMS_ADMIN = b"ADMIN_MESSAGE:"
 _TPS_FAILURE = (b"judge failure", b"judge failure; contact staff!")
 """The first line of the message for `_fail` in TPS, which comes with the score 0. A line that only
@@ -143,20 +145,18 @@ class ProtocolReader:
     def partly_correct(self, code: int, stderr: bytes, output: str = "") -> int | None:
         """The n of testlib's `_pc(n)`, or None if the program did not end that way.
 
-        `_pc(n)` exits with n, or n + 50, so only its message tells it from the other exits. But a
-        program may quote an output that has those words. So an exit code that has a meaning of its
-        own keeps it, unless the program's source has `_pc`. Even then a rejection stays one if the
-        message says so, or if the words are in `output`.
+        `_pc(n)` exits with n or n + 50, so only its message tells it from the other exits, and that
+        may be quoting the solution. So the words earn nothing if the checked `output` has them too.
+        An interactor has no such file, and so earns nothing with one of testlib's other exit codes.
         """
         stated = map(int, re.findall(rb"(?m)^partially correct \(([0-9]{1,3})\)", stderr))
         percent = min((n for n in stated if code in (n % 256, (n + 50) % 256)), default=None)
-        if percent is None or code not in (TESTLIB_OK, TESTLIB_POINTS, *_REJECTIONS):
-            return percent
-        if code in _REJECTIONS and (
-            re.search(rb"(?m)^%b" % _REJECTIONS[code], stderr) or _has_pc_words(output)
-        ):
+        if percent and (_has_pc_words(output) if output else code in _TESTLIB_CODES):
             return None
-        return percent if self._uses_pc() else None
+        if percent is None or code not in (*_TESTLIB_CODES, *_REJECTIONS):
+            return percent
+        says_rejected = code in _REJECTIONS and re.search(_REJECTIONS[code], stderr, re.MULTILINE)
+        return percent if self._uses_pc() and not says_rejected else None
 
     def _uses_pc(self) -> bool:
         paths = (path for path in Path(self._folder).rglob("*.*") if path.is_file())
@@ -229,8 +229,8 @@ def uses_pc(sources: Iterable[tuple[str, bytes]]) -> bool:
 
 
 def _has_pc_words(path: str) -> bool:
-    """Whether the file, if there is one, has the words of `_pc`, in any case and spacing."""
-    text = Path(path).read_bytes() if path else b""
+    """Whether the file has the words of `_pc`, in any case and spacing."""
+    text = Path(path).read_bytes()
     return b"partiallycorrect(" in text.translate(None, b" \t\n\r\f\v").lower()
 
 

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from judge.checkers.protocol_reader import ProtocolReader
 from tests.formats.test_exported_validators import ask, exported
 
 # Each checker does what its input says: an exit code, a file to write (or -), and the text for it.
@@ -41,6 +42,8 @@ ENDINGS = {
         "7 - partially correct (7)\npoints 0.5": 0.5,
         "75 - partially correct (75)\npartially correct (25)": 0.25,
         "7 - points 1\npoints 0.5": None,
+        f"7 - points 0.5 got {'x' * 2**16}\npoints 1": None,
+        "7 - points 1 \0\npoints 0.5": None,
         "25 - partially correct (25)": 0.25,
         "75 - partially correct (25)": 0.25,
         "1 - points 1": 0,
@@ -126,3 +129,51 @@ def test_a_rejection_that_may_quote_the_output_earns_nothing(workspace, name):
     workspace.write({"a.py": f"print({output!r})", "output": output})
     assert by_the_judge(workspace) == [0]
     assert by_cms(workspace, [workspace / "testdata/sum/all/1.in"], "../../output") == [0]
+
+
+@pytest.mark.parametrize(
+    ("code", "stated", "after", "by_checker", "by_interactor"),
+    [
+        (0, 0, "", 0, 0),
+        (0, 206, "", None, None),
+        (1, 1, "", None, None),
+        (2, 208, "", None, None),
+        (7, 7, "", None, None),
+        (51, 1, "", None, 1),
+        (70, 70, "", None, 70),
+        (70, 70, " Traceback (most recent call last):", None, None),
+        (70, 70, "\n\tat Talk.main(Talk.java:3)", None, None),
+    ],
+)
+def test_points_that_the_solution_has_named(
+    tmp_path, code, stated, after, by_checker, by_interactor
+):
+    message = f"partially correct ({stated}){after}".encode()
+    (tmp_path / "talk.py").write_text("_pc")
+    (tmp_path / "output").write_bytes(message)
+    reader = ProtocolReader("testlib", str(tmp_path))
+    assert reader.partly_correct(code, message, str(tmp_path / "output")) == by_checker
+    assert reader.partly_correct(code, message) == by_interactor
+
+
+@pytest.mark.needs("c")
+def test_an_interactor_that_quotes_the_solution_gives_only_its_own_points(workspace):
+    header = """
+        enum { PC_BASE_EXIT_CODE, _partially = 16 };
+        #define _pc(n) (_partially + (n))
+        int code(int r) { return PC_BASE_EXIT_CODE + (r - _partially); }
+    """
+    interactor = """
+        #include <stdio.h>
+        #include "testlib.h"
+        int main(int argc, char **argv) {
+            char line[99];
+            fputs(fgets(line, 99, stdin), stderr);
+            return getc(fopen(argv[1], "r")) == 'y' ? code(_pc(1)) : 1;
+        }
+    """
+    spec = "interactor: talk.c\ngroups: {all: {points: 2, score: sum}}"
+    tests = {"all/1": ("yes", ""), "all/2": ("no", "")}
+    workspace.problem(spec, {"talk.c": interactor, "testlib.h": header}, tests)
+    workspace.write({"a.py": "print('partially correct (1)')"})
+    assert by_the_judge(workspace) == [0.01, 0]

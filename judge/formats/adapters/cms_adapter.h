@@ -39,14 +39,16 @@ static void cms_redirect(int stream, const char *path) {
     close(opened);
 }
 
-/* The end of one of the folder's files, which is then removed. It is empty if there is none. */
+/* The text of one of the folder's files, which is then removed. It is empty if there is none.
+ * All of it is read, or a long quotation of the output could hide the verdict. */
 static char *cms_take(const char *name) {
-    enum { SIZE = 1 << 16 };
-    char *text = (char *)calloc(SIZE, 1);
     FILE *file = fopen(cms_path(name), "rb");
+    long size = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
+    char *text = (char *)calloc(size + 1, 1);
     if (file) {
-        if (fseek(file, 1 - SIZE, SEEK_END) != 0) rewind(file);
-        text[fread(text, 1, SIZE - 1, file)] = 0;
+        rewind(file);
+        for (long at = fread(text, 1, size, file); at-- > 0;)
+            if (!text[at]) text[at] = ' ';
         fclose(file);
         unlink(cms_path(name));
     }
@@ -90,7 +92,7 @@ static char *cms_unmarked(char *path) {
 /* Whether the output has the words of testlib's _pc, in any case and with any spacing. */
 static int cms_output_has_pc_words(void) {
     static const char words[] = "partiallycorrect(";
-    FILE *file = cms_output ? fopen(cms_output, "rb") : NULL;
+    FILE *file = fopen(cms_output, "rb");
     size_t matched = 0;
     for (int letter; file && words[matched] && (letter = tolower(getc(file))) != EOF;)
         if (!isspace(letter)) matched = letter == words[matched] ? matched + 1 : letter == words[0];
@@ -106,9 +108,8 @@ static int cms_partly_correct(int code, const char *message) {
         NULL, NULL, NULL, "unexpected eof",
     };
     const char *usual = code <= 8 ? rejections[code] : NULL;
-    int least = -1;
-    if (!CMS_USES_PC && (usual || code == 0 || code == 7)) return -1;
-    if (usual && (cms_after(message, usual) || cms_output_has_pc_words())) return -1;
+    int least = -1, has_other_meaning = usual || code == 0 || code == 7;
+    if ((has_other_meaning && !CMS_USES_PC) || (usual && cms_after(message, usual))) return -1;
     while ((message = cms_after(message, "partially correct ("))) {
         char digits[4], end;
         if (sscanf(message, "%3[0123456789]%c", digits, &end) == 2 && end == ')') {
@@ -117,7 +118,7 @@ static int cms_partly_correct(int code, const char *message) {
         }
         message = strchr(message, '\n');
     }
-    return least;
+    return least > 0 && (cms_output ? cms_output_has_pc_words() : has_other_meaning) ? -1 : least;
 }
 
 /* The share of the test that the output earns, or -1 if the program failed.

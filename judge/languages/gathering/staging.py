@@ -20,6 +20,10 @@ from judge.languages.reading import read_source, text_of
 GUARDS = Path(__file__).parents[1] / "jury"
 _KIT = Path(__file__).parents[2] / "kit.py"
 _MISSING_INCLUDE = b"#include <stdint.h>\n#line 1\n"
+_PC_EXIT = b"return PC_BASE_EXIT_CODE + (r - _partially);"
+_DISTINCT_PC_EXIT = (
+    b"return (r > _pc(0) && r <= _pc(8) ? 50 : PC_BASE_EXIT_CODE) + (r - _partially);"
+)
 
 
 class StagedFiles(Struct, frozen=True):
@@ -143,17 +147,21 @@ def guard_origins(names: Iterable[str]) -> dict[str, str]:
 
 
 def with_working_testlib(staged: StagedFiles) -> StagedFiles:
-    """The files, with `#include <stdint.h>` added to any testlib.h from 2020 to 2023.
+    """The files, with two faults mended in any testlib.h.
 
-    Those use `uint64_t`, which other standard headers happened to declare until GCC 13. Swapping in
-    a newer testlib.h would not do, because generators might then print different tests.
+    Swapping in a newer testlib.h would not do, because generators might then print different tests.
     """
-    mended = {
-        name: _MISSING_INCLUDE + text
-        for name, text in staged.files.items()
-        if os.path.basename(name) == "testlib.h" and b"uint64_t" in text and b"stdint" not in text
-    }
+    headers = (name for name in staged.files if os.path.basename(name) == "testlib.h")
+    mended = {name: _mended_testlib(staged.files[name]) for name in headers}
     return replace(staged, files=staged.files | mended) if mended else staged
+
+
+def _mended_testlib(text: bytes) -> bytes:
+    # Versions from 2020 to 2023 rely on other headers to declare this, which they did until GCC 13.
+    if b"uint64_t" in text and b"stdint" not in text:
+        text = _MISSING_INCLUDE + text
+    # `_pc(1)` to `_pc(8)` would exit with the codes of other verdicts, such as a wrong answer.
+    return text.replace(_PC_EXIT, _DISTINCT_PC_EXIT)
 
 
 def _by_package(path: str, content: bytes) -> str:
