@@ -110,7 +110,9 @@ def test_stored_tests_are_used_only_if_all_are_there(workspace):
         ({"gen/data": "@subtask all\ngen\n"}, {}, "small: the subtask has no tests"),
         ({"gen/data": None, "gen/data.py": ""}, {}, "does not run the script"),
         ({"solutions.json": None}, {}, "no `model_solution`"),
-        ({"subtasks.json": "{,}"}, {}, "not JSON"),
+        ({"subtasks.json": "[]"}, {}, "not a JSON object"),
+        ({"subtasks.json": "[" * 21 + "]" * 21}, {}, "nested deeper"),
+        ({"subtasks.json": "[" * 10**5}, {}, "nested deeper"),
         ({}, {"has_grader": None}, "there is no grader"),
         ({}, {"has_checker": None}, "there is no checker/checker.cpp"),
         ({}, {"has_manager": True}, "has a manager if and only if"),
@@ -125,6 +127,28 @@ def test_stored_tests_are_used_only_if_all_are_there(workspace):
 def test_mistakes_are_refused(workspace, files, settings, message):
     with pytest.raises(Refusal, match=message):
         load(workspace, files, **settings)
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ('"score": 1,}}}', "not valid JSON"),
+        ('"score": true}}}', '"true" is not a number'),
+        ('"index": 2, "score": 1}}}', "duplicate key `index`, also on line 3"),
+    ],
+)
+def test_a_mistake_in_json_is_shown_with_its_line(workspace, rest, message):
+    text = '{"note": ["\\": \\ud800", {"a"\n: 1}],\n"subtasks": {"all": {"index": 1,\n' + rest
+    with pytest.raises(Refusal) as refusal:
+        load(workspace, {"subtasks.json": text, "gen/data": "@subtask all\ngen\n"})
+    assert [(one.line, message in one.message) for one in refusal.value.diagnostics] == [(4, True)]
+
+
+def test_of_a_solution_that_is_listed_twice_the_last_entry_counts(workspace):
+    text = '{"sum.py": {"verdict": "incorrect"},\n"sum.py": {"verdict": "model_solution"}}'
+    loaded = load(workspace, {"solutions.json": text})
+    assert loaded.problem.authoring.reference.path.name == "sum.py"
+    assert [one.line for one in loaded.warnings] == [2]
 
 
 def test_what_cannot_change_a_verdict_is_only_a_warning(workspace):

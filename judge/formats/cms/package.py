@@ -10,20 +10,20 @@ from judge.core.authoring import Authoring
 from judge.core.diagnostics import BadInput, Refusal, refuse_if_any_error, warning
 from judge.core.documents import Document, Syntax
 from judge.core.limits import JURY_LIMITS, MIB, Limits
-from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
-from judge.core.programs import BuildRules, Compare, Comparison, JuryProgram, Program
-from judge.core.tasks import Batch, Checking, Interactive, OutputOnly, Task
+from judge.core.problem import Policy, Problem, ProblemFiles
+from judge.core.programs import BuildRules, JuryProgram, Program
+from judge.core.tasks import Batch, Interactive, OutputOnly, Task
 from judge.formats.cms.folder import TaskFolder
 from judge.formats.cms.gen_files import CASES, GEN_TOML, TestPlan, read_cases, read_gen
 from judge.formats.cms.solutions import OFFICIAL, read_graders, read_solutions, solution_files
 from judge.formats.cms.tests import read_groups, read_tests, with_stored_answers
 from judge.formats.cms.toml_files import read_gen_toml, read_toml
+from judge.formats.cms_rules import OUTPUT_LIMIT, cms_checking, cms_scoring
 from judge.formats.documents import LANGUAGE_NAMES, language_code
 from judge.formats.format import ProblemFolder, file_name, process_count
 from judge.parsing import values
 from judge.parsing.fields import Field
 
-_OUTPUT_LIMIT = 256 * MIB
 _CPP_STANDARDS = ("cpp17", "cpp", "cpp14")
 """task-maker builds as C++17. CMS offers C++20 too, and older tasks were written before either."""
 _DECISIVE_KEYS = (
@@ -66,12 +66,9 @@ def read_cms(folder: ProblemFolder, spec_file: Path) -> Problem:
         groups=groups,
         name=task.text("title", "nome") or task.name,
         task=kind,
-        checking=Checking(
-            None if kind.interactor else Comparison(Compare.WHITE_DIFF),
-            (JuryProgram(checker, "cms"),) if checker else (),
-        ),
+        checking=cms_checking(kind, checker),
         limits=_limits(task, kind),
-        scoring=Scoring(True, round(sum(group.points for group in groups), 9)),
+        scoring=cms_scoring(groups),
         policy=Policy(rules, raw_tests=True, is_read_only=True),
         authoring=Authoring(
             validators=(JuryProgram(plan.validator, "cms"),) if plan.validator else (),
@@ -172,14 +169,14 @@ def _grader_stems(task: TaskFolder, kind: Task[Program]) -> tuple[str, ...]:
 def _limits(task: TaskFolder, kind: Task[Program]) -> Limits:
     time, memory = task.field("time_limit", "timeout"), task.field("memory_limit", "memlimit")
     if isinstance(kind, OutputOnly) and "0" in (task.text(time.name), task.text(memory.name)):
-        return replace(JURY_LIMITS, output=_OUTPUT_LIMIT)  # CMS runs nothing, so they mean nothing
+        return replace(JURY_LIMITS, output=OUTPUT_LIMIT)  # CMS runs nothing, so they mean nothing
     for field in (time, memory):
         if field.is_empty and not isinstance(kind, OutputOnly):
             field.warn("there is none, so the limit for the jury's programs is used")
     return Limits(
         JURY_LIMITS.time if time.is_empty else time.read(lambda t: values.seconds(f"{t}s"), 1.0),
         JURY_LIMITS.memory if memory.is_empty else memory.read(values.byte_count, MIB),
-        _OUTPUT_LIMIT,
+        OUTPUT_LIMIT,
     )
 
 

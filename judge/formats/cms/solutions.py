@@ -13,11 +13,11 @@ from judge.core.verdict import Verdict
 from judge.core.wording import listed, suggestion
 from judge.formats.cms.folder import TaskFolder
 from judge.formats.cms_graders import HEADER_ENDINGS, cms_grader
+from judge.formats.cms_rules import ANY_VERDICT, ZERO, permitted_with
 from judge.languages.gathering.graders import is_language_allowed
 from judge.languages.reading import read_source
 
 OFFICIAL = ("solution", "soluzione")
-ZERO = (Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.OLE, Verdict.RTE)
 CHECKS: dict[str, tuple[Verdict, ...]] = {
     "accepted": (),
     "partial-score": (Verdict.PARTIAL,),
@@ -29,7 +29,7 @@ CHECKS: dict[str, tuple[Verdict, ...]] = {
 }
 """For each check, the verdicts of which one must be the worst in the subtask."""
 
-_ANYTHING = Rule((Verdict.AC, Verdict.PARTIAL, *ZERO))
+_ANYTHING = Rule(ANY_VERDICT)
 _ALL_HEADERS = tuple(ending for endings in HEADER_ENDINGS.values() for ending in endings)
 
 
@@ -71,8 +71,7 @@ def _expectation(task: TaskFolder, path: Path, groups: tuple[Group, ...]) -> Exp
 
 
 def _rule(required: tuple[Verdict, ...], group: Group) -> Rule:
-    permitted = _ANYTHING.permitted if set(required) & set(ZERO) else (Verdict.AC, *required)
-    return Rule(permitted, required, frozenset(group.tests), group.name)
+    return Rule(permitted_with(required), required, frozenset(group.tests), group.name)
 
 
 def _checks(task: TaskFolder, path: Path, groups: tuple[Group, ...]) -> Iterator[tuple[str, Group]]:

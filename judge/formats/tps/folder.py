@@ -4,7 +4,6 @@ import os
 import re
 from codecs import BOM_UTF8
 from pathlib import Path
-from typing import Any
 
 from judge.core.diagnostics import BadInput, error, warning
 from judge.core.limits import MIB
@@ -13,12 +12,12 @@ from judge.core.programs import Program
 from judge.core.wording import size
 from judge.disk.files import read_regular
 from judge.formats.format import ProblemFolder, file_name
-from judge.parsing import json_text, values
-from judge.parsing.fields import Field, Node
+from judge.parsing import values
+from judge.parsing.fields import Field
+from judge.parsing.json_files import parse_json
 from judge.parsing.text import normalised
 
 MAX_TEXT_BYTES = 4 * MIB
-MAX_JSON_DEPTH = 20
 
 _STANDARDS = {"0x": 11, "1y": 14, "1z": 17, "2a": 20, "2b": 23}
 _CPP_BY_STANDARD = {11: "cpp11", 14: "cpp14", 17: "cpp17", 20: "cpp", 23: "cpp23"}
@@ -76,16 +75,18 @@ class TaskFolder:
             return []
         return re.findall(pattern, read_regular(path).removeprefix(BOM_UTF8))
 
-    def json(self, name: str) -> Field:
+    def json(self, name: str, *, decides_verdicts: bool = True) -> Field:
         """The object in a JSON file, which is empty if there is no such file."""
         path, text = self.path / name, self.text(name)
-        try:
-            value = {} if text is None else json_text.decode(text)
-            if not isinstance(value, dict):
-                raise values.Invalid("this is not a JSON object", "write it as {...}")
-            return Field(_node(value, MAX_JSON_DEPTH), "", None, path, self.diagnostics)
-        except values.Invalid as invalid:
-            raise BadInput(invalid.cause, invalid.fix, path) from None
+        complain = self.error if decides_verdicts else self.warn
+        tree = parse_json(
+            "{}" if text is None else text,
+            path,
+            lambda cause, line: complain(cause, "remove one of the two", name, line),
+        )
+        if not isinstance(tree.value, dict):
+            raise BadInput("this is not a JSON object", "write it as {...}", path)
+        return Field(tree, "", None, path, self.diagnostics)
 
     def program(self, name: str) -> Program | None:
         """A jury program, in the standard of C++ that its folder's Makefile asks for.
@@ -118,21 +119,3 @@ def _check_link(path: Path) -> None:
     if os.path.islink(path) and not os.path.exists(path):
         fix = "if it leads into a submodule, run `git submodule update --init`"
         raise BadInput(f"this links to {os.readlink(path)}, which is missing", fix, path)
-
-
-def _node(value: Any, depth: int) -> Node:
-    """A JSON value in the form that a `Field` reads. JSON's reader gives no line numbers."""
-    if not depth:
-        raise values.Invalid(f"this is nested deeper than the limit of {MAX_JSON_DEPTH}")
-    if isinstance(value, dict):
-        return Node({_text(key): _node(item, depth - 1) for key, item in value.items()}, 0)
-    if isinstance(value, list):
-        return Node([_node(item, depth - 1) for item in value], 0)
-    if isinstance(value, str):
-        return Node(_text(value), 0)
-    return Node(None if value is None else json_text.encode(value), 0)
-
-
-def _text(text: str) -> str:
-    """The text without the unpaired surrogates that JSON allows."""
-    return text.encode(errors="replace").decode()

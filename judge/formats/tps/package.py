@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from judge.core.authoring import Authoring
 from judge.core.diagnostics import BadInput, refuse_if_any_error
-from judge.core.limits import JURY_LIMITS, MIB, Limits
-from judge.core.problem import Policy, Problem, ProblemFiles, Scoring
-from judge.core.programs import BuildRules, Compare, Comparison, Grader, JuryProgram, Program
-from judge.core.tasks import Batch, Checking, Interactive, OutputOnly, Task, TwoSteps
+from judge.core.limits import JURY_LIMITS, Limits
+from judge.core.problem import Policy, Problem, ProblemFiles
+from judge.core.programs import BuildRules, Grader, JuryProgram, Program
+from judge.core.tasks import Batch, Interactive, OutputOnly, Task, TwoSteps
 from judge.disk.listing import entries
 from judge.formats.cms_graders import cms_grader
+from judge.formats.cms_rules import OUTPUT_LIMIT, cms_checking, cms_scoring
 from judge.formats.format import ProblemFolder, process_count
 from judge.formats.tps.folder import TaskFolder
 from judge.formats.tps.public import attachments_of, documents_of
@@ -19,7 +20,6 @@ from judge.formats.tps.subtasks import read_subtasks
 from judge.formats.tps.tests import HEADER, read_tests
 from judge.parsing import values
 
-_OUTPUT_LIMIT = 256 * MIB
 _PLAIN_TYPES: dict[str, Task[Program]] = {
     "Batch": Batch(),
     "OutputOnly": OutputOnly(),
@@ -64,12 +64,9 @@ def read_tps(folder: ProblemFolder) -> Problem:
         groups=groups,
         name=task.spec["title"].text(task.name),
         task=kind,
-        checking=Checking(
-            None if kind.interactor else Comparison(Compare.WHITE_DIFF),
-            (JuryProgram(checker, "cms"),) if checker else (),
-        ),
+        checking=cms_checking(kind, checker),
         limits=_limits(task, kind),
-        scoring=Scoring(True, round(sum(group.points for group in groups), 9)),
+        scoring=cms_scoring(groups),
         policy=Policy(
             BuildRules(
                 graders=graders,
@@ -191,5 +188,5 @@ def _limits(task: TaskFolder, kind: Task[Program]) -> Limits:
     return Limits(
         time.read(lambda text: values.seconds(f"{values.number(text)}s"), JURY_LIMITS.time),
         memory.read(values.byte_count, JURY_LIMITS.memory),
-        _OUTPUT_LIMIT,
+        OUTPUT_LIMIT,
     )

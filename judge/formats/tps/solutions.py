@@ -7,14 +7,13 @@ from judge.core.programs import Program
 from judge.core.testcases import Group
 from judge.core.verdict import Verdict
 from judge.core.wording import listed, quoted, suggestion
+from judge.formats.cms_rules import ANY_VERDICT, ZERO, permitted_with
 from judge.formats.tps.folder import TaskFolder
 from judge.parsing.fields import Field
 
 SOLUTIONS = "solutions.json"
 MODEL = "model_solution"
 
-_ZERO = (Verdict.WA, Verdict.TLE, Verdict.MLE, Verdict.OLE, Verdict.RTE)
-_ANY = (Verdict.AC, Verdict.PARTIAL, *_ZERO)
 _REQUIRED: dict[str, tuple[Verdict, ...]] = {
     MODEL: (),
     "correct": (),
@@ -26,7 +25,7 @@ _REQUIRED: dict[str, tuple[Verdict, ...]] = {
     "memory_limit": (Verdict.MLE, Verdict.RTE),
     "runtime_error": (Verdict.RTE, Verdict.MLE),
     "time_limit_and_runtime_error": (Verdict.TLE, Verdict.RTE, Verdict.MLE),
-    "failed": (Verdict.PARTIAL, *_ZERO),
+    "failed": (Verdict.PARTIAL, *ZERO),
 }
 """For each verdict of TPS, the judge's verdicts of which some test must get one."""
 
@@ -45,7 +44,7 @@ def read_solutions(
     model = None
     # Older versions of TPS check no verdict, so their tasks list only the exceptions that matter.
     is_by_subtask = bool(task.mentions("scripts/internal/invoke.py", rb"""["']except["']"""))
-    for name, field in task.json(SOLUTIONS).entries().items():
+    for name, field in task.json(SOLUTIONS, decides_verdicts=False).entries().items():
         path, language = task.file(f"solution/{name}"), task.catalog.by_ending(name)
         verdict = field["verdict"].text()
         if not path:
@@ -87,28 +86,24 @@ def _expectation(
     if not any(_REQUIRED[verdict] for verdict in verdicts.values()):
         return Expectation()
     if not (named or is_by_subtask):
-        return Expectation(_label(usual), (Rule(_permitted(usual), _REQUIRED[usual]),))
+        required = _REQUIRED[usual]
+        return Expectation(_label(usual), (Rule(permitted_with(required), required),))
     rules: list[Rule] = []
     names: dict[str, list[str]] = {}
     for name, verdict in verdicts.items():
         group = groups[name]
         is_exact = is_by_subtask or name in named or not _REQUIRED[usual]
         required = _REQUIRED[verdict] if is_exact else ()
-        rules.append(Rule(_permitted(verdict), required, frozenset(group.tests), group.name))
+        permitted = permitted_with(_REQUIRED[verdict])
+        rules.append(Rule(permitted, required, frozenset(group.tests), group.name))
         if is_exact:
             names.setdefault(_label(verdict), []).append(group.name)
     parts = [f"{label} on {listed(found, 'and')}" for label, found in names.items()]
     if sum(map(len, names.values())) < len(groups):
-        rules.append(Rule(_ANY, _REQUIRED[usual]))
+        rules.append(Rule(ANY_VERDICT, _REQUIRED[usual]))
         parts.append(f"{_label(usual)} elsewhere")
     return Expectation("; ".join(parts), tuple(rules))
 
 
 def _label(verdict: str) -> str:
     return "not AC" if verdict == "failed" else listed(_REQUIRED[verdict] or ["AC"])
-
-
-def _permitted(verdict: str) -> tuple[Verdict, ...]:
-    """A test with no points decides its subtask, so the others may then get anything."""
-    required = _REQUIRED[verdict]
-    return _ANY if set(required) & set(_ZERO) else (Verdict.AC, *required)

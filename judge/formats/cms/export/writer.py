@@ -20,8 +20,9 @@ from judge.core.verdict import Verdict
 from judge.disk.files import read_regular
 from judge.formats.cms.export.checker import add_checker
 from judge.formats.cms.export.subtasks import MARK, SCORE_PRECISION, Layout, Subtask
-from judge.formats.cms.solutions import CHECKS, OFFICIAL, ZERO
+from judge.formats.cms.solutions import CHECKS, OFFICIAL
 from judge.formats.cms.tests import codename, subtask_names
+from judge.formats.cms_rules import ZERO
 from judge.formats.conversion import (
     ProblemContents,
     ProgramContents,
