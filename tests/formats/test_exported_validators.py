@@ -5,6 +5,7 @@ import subprocess
 import threading
 
 import pytest
+import yaml
 
 from tests.checkers.test_report_file import LIKE_TESTLIB
 
@@ -113,6 +114,16 @@ def test_a_checker_and_a_validator_in_the_protocol_of_cms(workspace):
     validate = built(workspace / "out/input_validators/validator1")
     codes = [subprocess.run([validate, "BAD=x"], input=text).returncode for text in (b"x", b"y")]
     assert codes == [43, 42]
+
+
+def test_validator_args_keep_their_spaces_where_flags_are_split(workspace):
+    spec = "validator: v.py\ngroups: {a: {validator_args: [n < 9, '%20']}}"
+    validator = "import sys; sys.exit(sys.argv[1:] != ['n < 9', '%20'])"
+    workspace.problem(spec, {"v.py": validator}, {"a/1": ("1 2", "3")})
+    run = exported(workspace, "domjudge", "input_validators/validator1")
+    (config,) = (workspace / "out/data/secret").glob("*/testdata.yaml")
+    flags = yaml.safe_load(config.read_text())["input_validator_flags"].split()
+    assert subprocess.run([run, *flags], input=b"").returncode == 42
 
 
 def test_white_diff_and_what_cannot_be_exported_of_cms(workspace):

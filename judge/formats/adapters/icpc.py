@@ -2,7 +2,7 @@
 
 plan.json has a `validator`, or else an `interactor`, a `checker` or `comparison`, or both. For a
 judge that passes no arguments, `arguments` has them by the SHA-256 of the input, or under `any` if
-all tests have the same.
+all tests have the same. With `escaped`, a validator's arguments have `%20` for a space, and so on.
 
 An output validator's first arguments may say what becomes of a score. The rest, after an optional
 `--`, go to the programs. Without `score`, an output that does not earn all of the score is wrong.
@@ -28,6 +28,7 @@ import sys
 import threading
 import time
 from typing import Any
+from urllib.parse import unquote
 
 from judge.checkers.protocol_reader import (
     ICPC_OK,
@@ -216,7 +217,8 @@ def main() -> int | str:
         plan = json.load(file)
     try:
         if "validator" in plan:
-            return ICPC_OK if Program(plan, "validator").accepts_input(sys.argv[1:]) else ICPC_WRONG
+            args = [unquote(arg) if plan["escaped"] else arg for arg in sys.argv[1:]]
+            return ICPC_OK if Program(plan, "validator").accepts_input(args) else ICPC_WRONG
         return judge(plan, *sys.argv[1:])
     except JuryFailure as failure:
         return f"\nthe program {failure}"

@@ -1,7 +1,9 @@
 """An exported package's data/ folder: the tests, the jury's tests, and the groups' scoring."""
 
+import re
 import shlex
 from typing import Any
+from urllib.parse import quote
 
 from judge.core.testcases import Aggregation, Group, TestSettings
 from judge.core.wording import points
@@ -77,6 +79,8 @@ def _arguments(draft: Draft, settings: TestSettings, scored: Group | None) -> di
     }
     if not draft.is_legacy:
         return {f"{side}_validator_args": args for side, args in sides.items() if args}
+    # Other tools split these at spaces, so the adapter gets them escaped.
+    sides["input"] = [re.sub(r"[\s%]", lambda found: quote(found[0]), a) for a in sides["input"]]
     if draft.dialect is Dialect.DOMJUDGE:  # it reads no testdata.yaml, so the adapter has these
         del sides["output"]
     for side, args in sides.items():

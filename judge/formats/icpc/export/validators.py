@@ -80,6 +80,7 @@ def add_validators(draft: Draft) -> None:
     for number, validator in enumerate(draft.problem.authoring.validators, 1):
         adapter = _Adapter()
         adapter.add("validator", validator, draft.contents.programs[validator.program])
+        adapter.plan["escaped"] = draft.is_legacy
         draft.tree.add(f"input_validators/validator{number}", adapter.files())
     if not draft.default_comparison:
         folder = _FOLDERS.get(draft.dialect, "output_validators/adapter")
