@@ -50,6 +50,7 @@ def test_generated_tests_subtasks_validator_and_checks(workspace):
             from limits import MOST
             name = os.environ["TM_SUBTASK_NAME"]
             assert list(MOST).index(name) == int(sys.argv[2]) - 1 == int(os.environ["TM_SUBTASK"])
+            assert os.environ["TM_TESTCASE"] == {"1": "0", "3": "1", "30": "2"}[input().split()[0]]
             assert int(open(sys.argv[1]).read().split()[0]) <= MOST[name]
         """,
         "sol/solution.py": SUM,

@@ -44,6 +44,18 @@ def test_what_cannot_change_a_verdict_is_a_warning(workspace, files, settings, w
     assert any(warning in one.message for one in loaded.warnings)
 
 
+def test_leftovers_that_cms_does_not_look_at(workspace):
+    files = {"sol/grader.h": "", "cor/correttore.c": "", "cor/correttore.pas": ""}
+    task(workspace, STORED | files | {"cor/correttore": b"\x7fELF"}, SPEC + "output_only:")
+    problem = load(workspace).problem
+    assert problem.checking.checkers[0].program.path.name == "correttore"
+    assert not problem.policy.build_rules.needs_grader
+    assert not problem.is_output_only
+    (workspace / "add/cor/correttore").unlink()
+    with pytest.raises(Refusal, match="have the same role"):
+        load(workspace)
+
+
 def test_a_limit_that_is_given_twice_is_refused(workspace):
     task(workspace, STORED, SPEC + "time_limit: 5")
     with pytest.raises(Refusal, match="duplicate key"):

@@ -46,9 +46,14 @@ class Validation:
         self._programs = programs
         self._typos: dict[Diagnostic, None] = {}
         self.validators: list[JuryExecutable] = []
+        self._wants_test_number: set[str] = set()
         for validator in problem.authoring.validators:
             try:
                 self.validators.append(programs.ready(validator))
+                # A variable that differs for each test rules out warm starts, so most go without.
+                sources = programs.jury_source(validator.program).files.files.values()
+                if validator.protocol == "cms" and any(b"TM_TESTCASE" in text for text in sources):
+                    self._wants_test_number.add(self.validators[-1].executable.key)
             except MissingToolchain as missing:
                 (found,) = missing.diagnostics
                 cause = f"this validator is not run: {found.message}"
@@ -129,6 +134,8 @@ class Validation:
         named = dict(settings.named_validator_args)
         own = named.get(program.name, named.get(program.name.rpartition(".")[0], ()))
         args = (*settings.validator_args, *own, *settings.args)
+        if program.key in self._wants_test_number:
+            args = (f"TM_TESTCASE={_test_number(case)}", *args)
         return [args if program.language.takes_args else ()]
 
     def _run_jury_test(self, runner: Runner, jury_test: JuryTest, given: Blob) -> Diagnostic | None:
@@ -198,6 +205,11 @@ def _invalid(case: TestCase, validator: str, reason: str, included_by: str) -> D
         case.input_file,
         int(line[1]) if line else None,
     )
+
+
+def _test_number(case: TestCase) -> str:
+    """The number that ends the test's name, such as 7 for `small/007`, or else 0."""
+    return case.name[len(case.name.rstrip("0123456789")) :].lstrip("0") or "0"
 
 
 def _cms_command(validator: JuryExecutable, args: tuple[str, ...]) -> Command:

@@ -26,7 +26,7 @@ _CODE_FOLDERS = ("gen", "check", "cor", "sol")
 """The folders whose files may be links to those that the tasks of a contest share."""
 _CONSTRAINTS = ("gen/limiti.yaml", "gen/constraints.yaml", "gen/gen.toml")
 _FORKS = rb"subprocess|multiprocessing|ProcessPool|\b(?:system|popen|fork)\b"
-_NOT_PROGRAMS = (".h", ".hpp", ".o")
+NOT_PROGRAMS = (".h", ".hpp", ".o")
 
 
 class TaskFolder:
@@ -99,16 +99,19 @@ class TaskFolder:
     def program(self, *names: str) -> Program | None:
         """The program that has the first of these names, with any ending.
 
-        A source is preferred to a binary, which may be for another machine.
+        A source is preferred to a binary, which may be for another machine. But of several sources,
+        only the binary shows which one CMS ran.
         """
         by_name = [self._candidates(name) for name in names]
-        for candidates in by_name:
+        for name, candidates in zip(names, by_name, strict=True):
             sources = [one for one in candidates if self.catalog.by_ending(one)]
             present = {os.path.realpath(path): path for path in map(self.file, sources) if path}
             if len(present) > 1:
+                if binary := self.file(name):
+                    return self._without_ending(binary)
                 both = listed((path.name for path in present.values()), "and")
                 cause = f"{both} have the same role"
-                raise BadInput(cause, "keep one", self.path / os.path.dirname(sources[0]))
+                raise BadInput(cause, "keep one", self.path / os.path.dirname(name))
             if present:
                 return self.source(present.popitem()[1])
         others = sorted(chain(*by_name), key=lambda one: bool(Path(one).suffix))
@@ -146,7 +149,7 @@ class TaskFolder:
     def _candidates(self, name: str) -> list[str]:
         folder, stem = os.path.split(name)
         return self.names_in(
-            folder, lambda one: one.stem == stem and one.suffix not in _NOT_PROGRAMS
+            folder, lambda one: one.stem == stem and one.suffix not in NOT_PROGRAMS
         )
 
     def _without_ending(self, path: Path) -> Program:

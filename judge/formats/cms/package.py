@@ -13,7 +13,7 @@ from judge.core.limits import JURY_LIMITS, MIB, Limits
 from judge.core.problem import Policy, Problem, ProblemFiles
 from judge.core.programs import BuildRules, JuryProgram, Program
 from judge.core.tasks import Batch, Interactive, OutputOnly, Task
-from judge.formats.cms.folder import TaskFolder
+from judge.formats.cms.folder import NOT_PROGRAMS, TaskFolder
 from judge.formats.cms.gen_files import CASES, GEN_TOML, TestPlan, read_cases, read_gen
 from judge.formats.cms.solutions import OFFICIAL, read_graders, read_solutions, solution_files
 from judge.formats.cms.tests import read_groups, read_tests, with_stored_answers
@@ -122,7 +122,7 @@ def _refuse_unsupported(task: TaskFolder) -> None:
 def _kind(task: TaskFolder) -> Task[Program]:
     usual = ("", "") if task.is_for_task_maker else ("input.txt", "output.txt")
     files = _file_name(task.spec["infile"], usual[0]), _file_name(task.spec["outfile"], usual[1])
-    if task.spec["output_only"].read(values.boolean, False):
+    if task.text("output_only") and task.spec["output_only"].read(values.boolean, False):
         return OutputOnly(*files)
     manager = task.program("check/manager", "cor/manager")
     if manager is None:
@@ -134,7 +134,7 @@ def _kind(task: TaskFolder) -> Task[Program]:
     if (chosen := task.text("user_io")) not in ("", "std_io", "fifo_io"):
         user_io.warn("this is ignored, as CMS does", "use std_io or fifo_io")
         chosen = ""
-    usually_fifos = not task.is_for_task_maker and _has_file(task, "stub")
+    usually_fifos = not task.is_for_task_maker and _has_source(task, "stub")
     has_fifo_args = chosen == "fifo_io" if chosen else usually_fifos
     return Interactive(JuryProgram(manager, "cms"), has_fifo_args=has_fifo_args, processes=count)
 
@@ -145,8 +145,8 @@ def _file_name(field: Field, default: str) -> str | None:
     return field.convert(name, lambda text: file_name(text, fix), name) if name else None
 
 
-def _has_file(task: TaskFolder, stem: str) -> bool:
-    return any(path.suffix for path in task.files_called(f"sol/{stem}"))
+def _has_source(task: TaskFolder, stem: str) -> bool:
+    return any(path.suffix not in ("", *NOT_PROGRAMS) for path in task.files_called(f"sol/{stem}"))
 
 
 def _build_rules(task: TaskFolder, kind: Task[Program]) -> BuildRules:
@@ -163,7 +163,8 @@ def _build_rules(task: TaskFolder, kind: Task[Program]) -> BuildRules:
 def _grader_stems(task: TaskFolder, kind: Task[Program]) -> tuple[str, ...]:
     """What the task's graders are called. CMS goes by the kind of task; task-maker takes both."""
     stems = ("stub", "grader") if kind.interactor else ("grader", "stub")
-    return tuple(s for s in (stems if task.is_for_task_maker else stems[:1]) if _has_file(task, s))
+    wanted = stems if task.is_for_task_maker else stems[:1]
+    return tuple(stem for stem in wanted if _has_source(task, stem))
 
 
 def _limits(task: TaskFolder, kind: Task[Program]) -> Limits:
