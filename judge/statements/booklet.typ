@@ -141,6 +141,7 @@
 
 #let written-chapter(cover, chapter) = {
   set text(lang: chapter.language, dir: if chapter.is-right-to-left { rtl } else { ltr })
+  set text(ligatures: chapter.is-right-to-left) // the Latin font would print `i--` with one dash
   let left-to-right(it) = if chapter.is-right-to-left { box(text(dir: ltr, it)) } else { it }
   show math.equation.where(block: false): left-to-right
   show raw.where(block: false, lang: none): left-to-right

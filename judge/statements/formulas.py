@@ -9,6 +9,7 @@ MAX_FORMULA_CHARACTERS = 10_000
 MAX_MACRO_CHARACTERS = 2_000
 
 _OLD_FONTS = {"rm": "mathrm", "bf": "mathbf", "it": "mathit", "tt": "mathtt", "cal": "mathcal"}
+_OLD_FONT = re.compile(rf"(?<!\\)\\({'|'.join(_OLD_FONTS)})\b\s*({GROUP}|(?:\\.|[^{{}}]|{GROUP})*)")
 _SYNONYMS = {
     "textless": "<",
     "textgreater": ">",
@@ -68,10 +69,7 @@ def plainer(formula: str) -> str:
     """The formula with other commands in place of those that pandoc does not know."""
     if len(formula) > MAX_FORMULA_CHARACTERS:
         raise BadInput(f"a formula is over the limit of {MAX_FORMULA_CHARACTERS:,} characters")
-    fonts = "|".join(_OLD_FONTS)
-    formula = re.sub(
-        rf"(?<!\\)\\({fonts})\b\s*([^{{}}]*)", lambda m: rf"\{_OLD_FONTS[m[1]]}{{{m[2]}}}", formula
-    )
+    formula = _OLD_FONT.sub(lambda match: rf"\{_OLD_FONTS[match[1]]}{{{match[2]}}}", formula)
     for pattern, replacement in _REWRITINGS:
         formula = re.sub(pattern, replacement, formula)
     if "\\\\" in formula and not re.search(r"\\(begin|substack|text)", formula):

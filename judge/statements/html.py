@@ -178,7 +178,7 @@ def _render(source: DocumentText, home: Path, pictures: dict[str, Path]) -> _Pag
         printed = tools.pandoc(tree.as_json(), "json", "html", "--mathml", "--no-highlight")
     parts = printed.output.decode().split(cut)
     parts[::2] = [_sanitised(part, files) for part in parts[::2]]
-    losses = losses_in(source, parsed, pictures, text_of_html(" ".join(parts[::2])))
+    losses = losses_in(source, parsed, pictures, text_of_html(" ".join(parts[::2])), printed.log)
     html = cut.join(parts)
     for address, path in files.items():
         link = f'src="{address}"'

@@ -14,6 +14,7 @@ from judge.statements.latex_syntax import (
     OPTION,
     POLYGON_EXAMPLES,
     VERBATIM,
+    caption_in,
     without_comments,
 )
 from judge.statements.pandoc_tree import DRAWING, FLOATING, FORMAT, NEXT_SAMPLE, REMAINING_SAMPLES
@@ -24,6 +25,9 @@ _SPECIAL = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
 }
+_AS_TYPED = str.maketrans(
+    _SPECIAL | {" ": "~", "\t": "~", "-": "-{}", "'": r"\textquotesingle{}", "`": r"\`{}"}
+)
 
 _POLYGON_SECTIONS = {
     "input": ("InputFile", "inputfile"),
@@ -58,6 +62,11 @@ _COMMANDS = {
     **dict.fromkeys(("only", "uncover", "visible"), "[1]{#1}"),
     "frametitle": r"[1]{\section*{#1}}",
     "texttrademark": "{™}",
+    "textendash": "{--}",
+    "textemdash": "{---}",
+    "texttimes": "{\N{MULTIPLICATION SIGN}}",
+    "textpm": "{±}",
+    "nicefrac": "[2]{{#1}/{#2}}",
 }
 _ENVIRONMENTS = {
     "wrapfigure": rf"[3][]{{\begin{{{FLOATING}}}\begin{{figure}}}}"
@@ -128,7 +137,7 @@ def as_plain_latex(source: DocumentText) -> str:
     kept: list[str] = []
 
     def set_aside(match: re.Match[str]) -> str:
-        kept.append(_typewriter(match["lines"]) if match["environment"] == "alltt" else match[0])
+        kept.append(_readable_code(match))
         return f"\0{len(kept) - 1}" + "\n" * match[0].count("\n") + "\0"
 
     text = VERBATIM.sub(set_aside, without_comments(source.text.replace("\0", "")))
@@ -136,16 +145,29 @@ def as_plain_latex(source: DocumentText) -> str:
     return _definitions(source) + re.sub(r"\\(begin|end)\{verbatim\*\}", r"\\\1{verbatim}", text)
 
 
-def _typewriter(lines: str) -> str:
+def _readable_code(match: re.Match[str]) -> str:
+    """A piece of verbatim text, rewritten if pandoc would misread it or drop a part."""
+    if match["environment"] == "alltt":
+        return _alltt(match["lines"])
+    if match["environment"] == "lstlisting":
+        return caption_in(match["lines"]) + match[0]
+    # Inside another command's argument, pandoc acts on these characters even in a `\verb`.
+    if match["code"] and re.search("[%#{}]", match["mark"] + match["code"]):
+        code = match["code"].translate(_AS_TYPED)
+        return r"\texttt{" + re.sub("(?<!~)~(?!~)", " ", code) + "}"  # a lone space may break
+    return match[0]
+
+
+def _alltt(lines: str) -> str:
     """The content of `alltt`, in which blanks count, and only `\\`, `{` and `}` are special."""
     if not re.search(r"[\\{}]", lines):
         return rf"\begin{{verbatim}}{lines}\end{{verbatim}}"
 
-    def literal(match: re.Match[str]) -> str:
-        return match[1] or {" ": "~", "\t": "~", "-": "-{}"}.get(match[0]) or escaped(match[0])
+    def typed(match: re.Match[str]) -> str:
+        return match["markup"] or match[0].translate(_AS_TYPED)
 
     rows = [
-        r"\texttt{" + (re.sub(r"(\\\(.*?\\\)|\\.)|[ \t#$%&_~^-]", literal, row) or "~") + "}"
+        r"\texttt{" + (re.sub(r"(?P<markup>\\\(.*?\\\)|\\.)|[^\\{}]+", typed, row) or "~") + "}"
         for row in lines.strip("\n").split("\n")
     ]
     body = "\\\\\n".join(rows)

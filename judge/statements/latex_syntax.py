@@ -21,7 +21,8 @@ VERBATIM = re.compile(
     r"\\begin\{(?P<environment>[vV]erbatim\*?|lstlisting|minted|alltt)\}"
     r"(?P<lines>(?s:.*?))(?:\\end\{(?P=environment)\}|\Z)"
     rf"|{_LSTINLINE}\{{[^{{}}\n]*\}}"
-    rf"|(?:\\verb\*?|{_LSTINLINE}(?!\{{))(?P<mark>[^a-zA-Z\s]).{{0,1000}}?(?P=mark)"
+    rf"|(?:\\verb\*?|{_LSTINLINE}(?!\{{))(?P<mark>[^a-zA-Z\s])"
+    r"(?P<code>.{0,1000}?)(?P=mark)"
     r"|\\(?:url|href)\{(?P<address>[^{}\s]*)\}"
 )
 """Text in which `%` starts no comment."""
@@ -30,6 +31,12 @@ POLYGON_EXAMPLES = re.compile(r"(?s)\\begin\{(example(?:wide)?)\}(.*?)(?:\\end\{
 """The block in which a Polygon statement shows its samples."""
 CMS_SOLUTION = re.compile(r"(?s)\\begin\{solution\}.*?(?:\\end\{solution\}|\Z)")
 """The block of a CMS statement that its booklet does not show to contestants."""
+
+
+def caption_in(options: str) -> str:
+    """The caption among the options that start a listing, or an empty string."""
+    found = re.match(rf"\[[^]]*?\b(?:caption|title)\s*=\s*({GROUP}|[^],]*)", options)
+    return " ".join(found[1].split()) if found else ""
 
 
 def without_comments(text: str) -> str:

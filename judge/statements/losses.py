@@ -28,11 +28,12 @@ _WORD = re.compile(rf"(?=\w)[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
 
 
 def losses_in(
-    source: DocumentText, parsed: Parsed, found: Mapping[str, Path], result: str
+    source: DocumentText, parsed: Parsed, found: Mapping[str, Path], result: str, log: str = ""
 ) -> list[Diagnostic]:
     """A warning for each part of the document that is not in the result.
 
     `result` is the text of the page, or of whatever else was made. It need not have the formulas.
+    `log` is what pandoc said while it made that.
     """
     nodes = list(nodes_in(parsed.tree.blocks))
     parts = [
@@ -48,6 +49,9 @@ def losses_in(
     losses = [warning(f"{LEFT_OUT}{part}", file=file) for part in parts]
     if "\N{REPLACEMENT CHARACTER}" in source.text:
         losses.append(warning("some characters are lost; save the file as UTF-8", file=file))
+    if unread := re.findall(r"(?s)Could not convert TeX math (.*?), rendering as TeX", log):
+        cause = f"shown as LaTeX: {listed(map(quoted, unread[:5]), 'and')}"
+        losses.append(warning(cause, file=file))
     formulas = (without_commands(one["c"][1]) for one in nodes if one["t"] == "Math")
     missing = missing_words(source, " ".join((parsed.title, result, *formulas)))
     for line, phrases in list(missing.items())[:MAX_LINES]:
@@ -68,20 +72,33 @@ def missing_words(source: DocumentText, result: str) -> dict[int, list[str]]:
     places = list(_WORD.finditer(prose))
     words, given = [_folded(place[0]) for place in places], _words(result)
     lacking = Counter(words) - Counter(given)
-    # Markup may cut a word of the source in two, as in `na\"ive`. The result then has it whole.
     extra = " ".join(Counter(given) - Counter(words))[:_MAX_EXTRA_CHARACTERS]
-    lacking -= Counter({word: count for word, count in lacking.items() if word in extra})
     pairs = set(pairwise(given))
 
     def kept_neighbours(index: int) -> int:
         return sum(pair in pairs for pair in pairwise(words[max(index - 1, 0) : index + 2]))
 
     lost = set()
-    for index in sorted((i for i, w in enumerate(words) if w in lacking), key=kept_neighbours):
+    suspects = sorted((i for i, word in enumerate(words) if word in lacking), key=kept_neighbours)
+    lacking -= Counter(words[index] for index in suspects if _is_piece(words, index, extra))
+    for index in suspects:
         if lacking[word := words[index]] > 0:
             lacking[word] -= 1
             lost.add(index)
     return _phrases(prose, places, lost)
+
+
+def _is_piece(words: list[str], index: int, extra: str) -> bool:
+    r"""Whether this word is a piece of one of the `extra` words, which only the result has.
+
+    Markup may cut a word of the source in two, as in `na\"ive`, or spell a letter, as in `p\aa`.
+    """
+    word, letter = words[index], r"(?:[^\W\d]|ss)?"
+    if len(word) > 2 or word not in extra:
+        return word in extra
+    # A shorter word is found in others by chance, so the letters around it must fit too.
+    joins = map(letter.join, pairwise(words[max(index - 1, 0) : index + 2]))
+    return bool(re.search("|".join([rf"\b{letter}{word}{letter}\b", *joins]), extra))
 
 
 def _phrases(prose: str, places: list[re.Match[str]], lost: set[int]) -> dict[int, list[str]]:

@@ -4,19 +4,25 @@ Characters that CommonMark would misread are swapped for stand-ins while pandoc 
 back afterwards. So a wrong guess here never changes the text of a block of code.
 """
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-_HIDDEN = "$|\n <*"
-_STAND_INS = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5"  # Unicode keeps these for a program's own use
+_HIDDEN = "$|\n <*\\_{}"
+_STAND_INS = "".join(map(chr, range(0xFDD0, 0xFDD0 + len(_HIDDEN))))
+"""Unicode keeps these characters for a program's own use."""
 _HIDE = str.maketrans(_HIDDEN, _STAND_INS)
 _LESS_THAN = "<".translate(_HIDE)
 _LETTER = "\N{HANGUL CHOSEONG FILLER}"
 """Stands for nothing, but counts as a letter."""
-_WRAP = "\ufdd6"
-"""Goes just inside the dollar signs that are added around a formula with other delimiters."""
+_START, _END = "\ufdee", "\ufdef"
+"""These go just inside the dollar signs that are added around a formula with other delimiters."""
 
+_TEXT_IN_FORMULA = r"\\(?:text\w*|mbox)\{[^{}`\n]{0,500}\}"
+"""The one place where a formula can have dollar signs."""
+VARIABLE = r"(?:[^<\n]|<(?!/?[a-z]+>)){1,2000}+"
+"""The content of a `<var>` that has no tags in it. AtCoder writes its formulas like this."""
 _SAME_PARAGRAPH = r"\n(?![ \t>]*\n)"
 _VALUE = r"""(?:"[^"]{0,9999}"|'[^']{0,9999}'|[^\s"'=<>`]++)"""
 _ATTRIBUTE = rf"\s++([a-zA-Z_:][\w.:-]*+)(\s*=\s*{_VALUE})?"
@@ -26,10 +32,16 @@ _TOKEN = re.compile(
     | (?<!`)(?P<ticks>`{{1,8}}+)(?!`) (?:.|{_SAME_PARAGRAPH}){{1,1000}}? (?<!`)(?P=ticks)(?!`)
     | \\\( (?P<round>(?:\\[^()]|[^\\`\n]|{_SAME_PARAGRAPH}){{1,2000}}+) \\\)
     | \\\[ (?P<square>(?:\\[^\[\]]|[^\\`]){{1,10000}}+) \\\]
+    | \\begin\{{(?P<environment>(?:align|gather|equation|eqnarray|multline)\*?)\}}
+        (?:\\(?!begin\{{(?P=environment)\}})|[^\\`]){{1,10000}}? \\end\{{(?P=environment)\}}
+    | (?<=<var>)(?P<variable>{VARIABLE})(?=</var>)
+    | (?P<quoted> (?<=")(?:\*++|\\)(?=") | (?<=')(?:\*++|\\)(?=')
+                | (?<=“)\*++(?=”) | (?<=\()\*++(?=\)) )
     | \\.
     | (?P<dollars>\${{6}}|\${{3}}) (?:\\(?s:.)|[^\\$`]){{1,10000}}+ (?P=dollars)
-    | \$\$ (?P<display>(?:\\(?s:.)|[^\\$`]){{1,10000}}+) \$\$
-    | \$ (?P<inline>(?:\\.|[^\\$`\n]|{_SAME_PARAGRAPH}){{1,2000}}+) \$(?!\d)
+    | \$\$ (?P<display>(?:{_TEXT_IN_FORMULA}|\\(?s:.)|[^\\$`]){{1,10000}}+) \$\$
+    | \$ (?P<inline>(?:{_TEXT_IN_FORMULA}|\\.|[^\\$`\n]|{_SAME_PARAGRAPH}){{1,2000}}+)
+        \$(?!\d|\$\$)
     | (?P<dollar>\$)
     | (?P<unseen> <!-- (?s:.*?) -->
                 | <(?P<program>script|style)\b[^<>]*> (?s:.*?) </(?P=program)>
@@ -38,8 +50,8 @@ _TOKEN = re.compile(
     | <(?:[a-zA-Z][\w+.-]{{1,31}}://|mailto:|[\w.+-]+@)[^\s<>]*>
     | <(?P<closes>/)?(?P<tag>[a-zA-Z][a-zA-Z0-9]*+)(?P<attributes>(?:{_ATTRIBUTE}){{0,50}}+)\s*/?>
     | (?P<less><)
-    | (?<![a-zA-Z0-9)\]])\*[a-zA-Z0-9]++\*(?=[a-zA-Z])  # italics, as in *i*th
-    | (?<=[a-zA-Z0-9)\]])(?P<times>\*)(?=[a-zA-Z0-9(])
+    | (?<![a-zA-Z0-9)\]*])(?P<stars>\*\*?)[a-zA-Z0-9]++(?P=stars)(?=[a-zA-Z0-9])  # as in *i*th
+    | (?<=[a-zA-Z0-9)\]])(?P<times>\*(?=[a-zA-Z0-9(])|\*\*(?=\d)|(?<=\d)\*\*(?=[a-z]))
     | (?P<emphasis>\*++|~~)
     """,
     re.VERBOSE | re.MULTILINE,
@@ -58,12 +70,15 @@ _ELEMENTS = frozenset(
 _EMPTY_ELEMENTS = {"br", "hr", "wbr"}
 _UNSEEN_ENDS = {"<!--": "-->", "<script": "</script>", "<style": "</style>"}
 _PARENTS = {
-    **dict.fromkeys(("tr", "td", "th", "thead", "tbody", "col"), ("table",)),
+    **dict.fromkeys(("tr", "td", "th", "thead", "tbody"), ("table",)),
     **dict.fromkeys(("dt", "dd"), ("dl",)),
     "li": ("ul", "ol"),
+    "col": ("colgroup",),
 }
 """The elements that need no end tag inside one of these."""
 _BLOCKS = {"p", "div", "center"}
+_CONTENT = re.compile(r"""\n?(?:[^\W_a-z]|[$\\]|<.*(?:</|=["']))""")
+"""A block with no end tag counts as HTML only before this: a sentence, a formula, or more HTML."""
 _FLAGS = {"open", "reversed", "nowrap", "noshade", "compact", "border", "hidden", "controls"}
 """The attributes that are written without a value."""
 
@@ -75,7 +90,7 @@ def with_stand_ins(text: str) -> str:
     line that starts with `-`. It would take prices for a formula, `vector<int>` for a tag, and the
     3 in `2*3*4` for italics.
     """
-    text = _with_unclosed_hidden(re.sub(f"[{_STAND_INS}{_LETTER}{_WRAP}]", "\ufffd", text))
+    text = _with_unclosed_hidden(re.sub(f"[{_STAND_INS}{_LETTER}{_START}{_END}]", "\ufffd", text))
     tokens = list(_tokens(text))
     tags, parts, position = _html_tags(tokens), [], 0
     for token in tokens:
@@ -84,13 +99,14 @@ def with_stand_ins(text: str) -> str:
     return "".join([*parts, text[position:]])
 
 
-def without_stand_ins(json: str) -> str:
+def without_stand_ins(tree: str) -> str:
     """pandoc's JSON, with each stand-in swapped back."""
-    delimiter = rf"(?:\\\\[][()]|{'$'.translate(_HIDE)}+)"
-    json = re.sub(rf'(?<="){_WRAP}{delimiter}|{delimiter}{_WRAP}(?=")', "", json)  # in a formula
-    json = re.sub(rf"\$\$?{_WRAP}|{_WRAP}\$\$?", "", json)  # in code
-    meanings = ("$", "|", "\\n", " ", "<", "*", "", "")
-    return json.translate(dict(zip(map(ord, _STAND_INS + _LETTER + _WRAP), meanings, strict=True)))
+    dollar, backslash = "$".translate(_HIDE), "\\".translate(_HIDE)
+    delimiter = rf"(?:{backslash}[][()]|{dollar * 6}|{dollar * 3})?"
+    # In code, the dollar signs that were added must go. In a formula, its own delimiters must.
+    added, own = rf"\$\$?{_START}|{_END}\$\$?", rf"{_START}{delimiter}|{delimiter}{_END}(?!\$)"
+    meanings = {ord(one.translate(_HIDE)): json.dumps(one)[1:-1] for one in _HIDDEN}
+    return re.sub(f"{added}|{own}|{_LETTER}", "", tree).translate(meanings)
 
 
 def as_html(raw: str) -> str:
@@ -99,10 +115,7 @@ def as_html(raw: str) -> str:
     def converted(match: re.Match[str]) -> str:
         if not match["formula"]:
             return match[0].replace(_LESS_THAN, "&lt;")
-        formula = match["formula"]
-        if formula.startswith(_WRAP):
-            formula = formula[3:-3] if formula[1] == "\\" else formula[1:-1].strip(_STAND_INS[0])
-        return formula_as_tag(formula, is_display=match["dollars"] == "$$")
+        return formula_as_tag(match["formula"], is_display=match["dollars"] == "$$")
 
     formula = r"(?P<dollars>\$\$?)(?P<formula>[^$<]+)(?P=dollars)"
     return re.sub(rf"(?s)<(pre|code)\b.*?(?:</\1>|\Z)|\\\$|{formula}|{_LESS_THAN}", converted, raw)
@@ -177,13 +190,13 @@ def _html_tags(tokens: Sequence[re.Match[str]]) -> set[re.Match[str]]:
                 tags |= {opened[name].pop(), token}
             continue
         opened.setdefault(name, []).append(token)
-        before, after = _neighbours(token, 2)
+        before, after = _neighbours(token, 200)
         if (
             name in _EMPTY_ELEMENTS
             or (name == "img" and attributes)
             or any(value.endswith(("'", '"')) for _, value in attributes)
             or any(opened.get(parent) for parent in _PARENTS.get(name, ()))
-            or (name in _BLOCKS and before[-1:] in ("", "\n") and not after.startswith(" "))
+            or (name in _BLOCKS and before[-1:] in ("", "\n") and _CONTENT.match(after))
         ):
             tags.add(token)
     return tags
@@ -195,11 +208,13 @@ def _protected(token: re.Match[str]) -> str:
         return f"$${_hidden(token['display'])}$$"
     if token["inline"]:
         return f"${_hidden(token['inline'])}$"
-    if token["round"] or token["square"] or token["dollars"]:
-        dollars = "$$" if token["square"] or token["dollars"] == "$" * 6 else "$"
-        return f"{dollars}{_WRAP}{_hidden(token[0])}{_WRAP}{dollars}{_LETTER}"
-    if token["dollar"] or token["less"] or token["times"] or token["tag"]:
-        return token[0][0].translate(_HIDE) + token[0][1:]
+    if token["round"] or token["square"] or token["dollars"] or token["environment"]:
+        dollars = "$" if token["round"] or token["dollars"] == "$$$" else "$$"
+        return f"{dollars}{_START}{_hidden(token[0])}{_END}{dollars}{_LETTER}"
+    if token["tag"]:
+        return _LESS_THAN + token[0][1:]
+    if token.lastgroup in ("dollar", "less", "times", "quoted", "variable"):
+        return token[0].translate(_HIDE)
     return _able_to_flank(token) if token["emphasis"] else token[0]
 
 

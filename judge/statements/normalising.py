@@ -28,6 +28,7 @@ def tidied(tree: Tree, syntax: Syntax) -> Tree:
     levels = [one["c"][0] for one in nodes_in(tree.blocks) if one["t"] == "Header"]
     shift = 2 - min(levels, default=2)
     macros: dict[str, str] = {}
+    is_latex = syntax in (Syntax.LATEX, Syntax.POLYGON)
 
     def tidy(one: Node) -> list[Node]:
         kind, content = one["t"], one.get("c")
@@ -44,6 +45,8 @@ def tidied(tree: Tree, syntax: Syntax) -> Tree:
             case "Figure", [_, caption, blocks]:
                 return [node(kind, [attributes(), caption, blocks])]
             case "Math", [style, formula]:
+                # LaTeX's comments are empty by now. In other syntaxes, `%` is meant to be seen.
+                formula = re.sub(r"(?<!\\)%", "" if is_latex else r"\\%", formula)
                 formula = with_macros(formula, macros)
                 if syntax is Syntax.MARKDOWN:
                     formula = without_markdown_escapes(formula)
@@ -58,7 +61,7 @@ def tidied(tree: Tree, syntax: Syntax) -> Tree:
                 return [_input_format(text)]
             case "Code", [_, text] if syntax is Syntax.LIBRARY_CHECKER and "$" in text:
                 return _with_formulas(text, _code)
-            case "Str", str(text) if syntax in (Syntax.LATEX, Syntax.POLYGON):
+            case "Str", str(text) if is_latex:
                 return [node(kind, _with_guillemets(text))]
         return [one]
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from html import unescape
 from itertools import pairwise
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from judge.core.documents import Syntax
 from judge.statements import latex, markdown, normalising
 from judge.statements.formulas import with_brackets, without_markdown_escapes
 from judge.statements.pandoc_tree import (
+    FORMAT,
     NEXT_SAMPLE,
     Node,
     Tree,
@@ -39,6 +41,8 @@ _LAYOUT = re.compile(
 """Commands that have no text of their own, so that nothing is lost when pandoc skips them."""
 
 _MARKDOWN_READER = "commonmark+tex_math_dollars+pipe_tables+footnotes+strikeout"
+
+_VARIABLE = re.compile(f"<var>({markdown.VARIABLE})</var>")
 
 _HEADING_KEYS = {"sample": "samples"}
 
@@ -139,8 +143,23 @@ def _formula_as_tag(one: Node) -> list[Node]:
 
 def _read_html(html: str, tools: Tools, extensions: str = "") -> Node:
     # pandoc would try to fetch the content of a frame.
-    html = re.sub(r"(?i)<(?=iframe)", "&lt;", html)
+    html = _with_atcoder_formulas(re.sub(r"(?i)<(?=iframe)", "&lt;", html))
     return loaded(tools.pandoc(html, f"html+raw_html{extensions}", "json").output)
+
+
+def _with_atcoder_formulas(html: str) -> str:
+    """The HTML with each `<var>` as a formula. A `<pre>` that has one shows an input's layout."""
+
+    def layout(block: re.Match[str]) -> str:
+        if not _VARIABLE.search(block[0]):
+            return block[0]
+        lines = re.sub(r"(?<=</var>) +", lambda gap: "&ensp;" * len(gap[0]), block[1].strip())
+        return f'<div class="{FORMAT}"><p>{"<br>".join(lines.splitlines())}</p></div>'
+
+    def formula(variable: re.Match[str]) -> str:
+        return markdown.formula_as_tag(unescape(variable[1]), is_display=False)
+
+    return _VARIABLE.sub(formula, re.sub(r"(?s)<pre\b[^<>]*>(.*?)(?:</pre>|\Z)", layout, html))
 
 
 def _is_title(block: Node) -> bool:

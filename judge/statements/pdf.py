@@ -17,7 +17,7 @@ from judge.core.documents import Document
 from judge.core.limits import MIB
 from judge.core.problem import Problem
 from judge.core.tasks import named_files
-from judge.core.wording import duration, listed, points, printable, quoted, size
+from judge.core.wording import duration, points, printable, quoted, size
 from judge.statements.losses import losses_in
 from judge.statements.normalising import with_targets
 from judge.statements.pandoc_tree import (
@@ -26,7 +26,6 @@ from judge.statements.pandoc_tree import (
     FORMAT,
     Node,
     Tree,
-    attributes,
     node,
     nodes_in,
     plain_text,
@@ -45,9 +44,11 @@ CHARACTERS_BESIDE_A_PICTURE = 550
 _TEMPLATE = Path(__file__).with_name("booklet.typ")
 _IMPORT = f'#import "/{_TEMPLATE.name}": *\n'
 
-
-_FORMULA = re.compile(r"\\.|(`+)[^`]*\1|\$(?:\\.|[^\\$])*+\$", re.DOTALL)
-"""Escapes and code are matched too, so that a dollar sign in them starts no formula."""
+_STRING = r'"(?:\\.|[^\\"])*+"'
+_TOKEN = re.compile(
+    rf"(?s)#(?:raw\()?(?P<text>{_STRING})|{_STRING}|\\.|(?P<formula>\$(?:{_STRING}|\\.|[^\\$])*+\$)"
+)
+"""Text or a formula in Typst markup. Other strings and escapes are matched to skip them."""
 _CORRECTIONS = {
     r"\bsect\b": "inter",
     r"\b(times|dot|minus|plus|ast|slash|eq|lt|gt|dash)\.circle\b": r"\1.o",
@@ -55,7 +56,12 @@ _CORRECTIONS = {
     r"(?<!\\) ?\\\| ?": r"\\|",  # Typst would print the spaces that pandoc adds
     r"#h\(0em\)": "thick",  # pandoc rounds `\;` and `\!` down to a whole em
     r"#h\(-1em\)": "#h(-0.167em)",
+    r"(?<=[a-z]\()(?=[,)])|(?<=[^\\], )(?=\))": '""',  # Typst refuses an empty argument
+    r"(?<=[a-z]\()([{}])(?=\))": r"\\\1",  # and one that is only a brace
 }
+_AMPERSAND = "\N{FULLWIDTH AMPERSAND}"
+"""Stands in for `\\&` in a formula. pandoc would write `&`, which Typst uses to align."""
+_QUOTES = {"SingleQuote": "\u2018\u2019", "DoubleQuote": "\u201c\u201d"}
 _OPENINGS = {CENTRED: "#align(center)[", FLOATING: "#align(center)[", FORMAT: "#shaded["}
 
 
@@ -156,9 +162,7 @@ class _ChapterWriter:
             for index, (name, path) in enumerate(found.items())
         }
         parts, log = _typst_parts(parsed.tree, pictures, self._tools)
-        self.warnings += losses_in(source, parsed, found, _text_of(" ".join(parts[::2])))
-        if formulas := _unread_formulas(log):
-            self._warn(f"printed as LaTeX: {listed(map(quoted, formulas[:5]), 'and')}")
+        self.warnings += losses_in(source, parsed, found, _text_of(" ".join(parts[::2])), log)
         if has_subtasks and (rows := _subtasks(problem, parsed)):
             parts[-1] += f"\n#subtasks({literal(self._words)}, {literal(rows)})\n"
         return "\n".join(self._with_samples(parts))
@@ -229,36 +233,50 @@ def _typst_parts(tree: Tree, pictures: Mapping[str, str], tools: Tools) -> tuple
             return [_raw(_OPENINGS[_class_of(one)]), *one["c"][1], _raw("]")]
         if one["t"] == "Link" and one["c"][2][0] in pictures.values():
             return list(one["c"][1])
-        if one["t"] == "CodeBlock":  # Typst would print the end of a name like c++ as code
-            names = (name.replace("++", "pp") for name in one["c"][0][1])
-            return [node("CodeBlock", [attributes(*filter(str.isidentifier, names)), one["c"][1]])]
         return [one]
 
     tree = with_targets(tree, pictures)
     tree = Tree(_with_text_beside_pictures(tree.blocks), tree.version).rewritten(for_paper)
-    printed = tools.pandoc(tree.as_json(), "json", "typst")
-    markup = _FORMULA.sub(_corrected, printed.output.decode())
+    printed = tools.pandoc(tree.rewritten(_as_written).as_json(), "json", "typst")
+    markup = _TOKEN.sub(_corrected, printed.output.decode())
     return markup.split(cut), printed.log
 
 
+def _as_written(one: Node) -> list[Node]:
+    """Text and code as Typst strings, which are printed exactly as they are.
+
+    pandoc does not escape all that Typst reads as markup. `+ x` in a table would become `1. x`.
+    """
+    match one["t"], one.get("c"):
+        case "Str", str(text):
+            return [node("RawInline", ["typst", f"#{literal(text)};"])]
+        case "Quoted", [kind, inlines]:
+            start, end = (_as_written(node("Str", mark)) for mark in _QUOTES[kind["t"]])
+            return [*start, *inlines, *end]
+        case "Code", [_, text]:
+            return [node("RawInline", ["typst", f"#raw({literal(text)});"])]
+        case "CodeBlock", [[_, names, _], text]:
+            language = literal(next(iter(names), None))
+            return [_raw(f"#raw({literal(text)}, block: true, lang: {language})")]
+        case "Math", [style, formula]:
+            return [node("Math", [style, re.sub(r"(?<!\\)\\&", _AMPERSAND, formula)])]
+    return [one]
+
+
 def _text_of(markup: str) -> str:
-    """What Typst markup says outside its formulas. Code is kept whole, as it may have a `#`."""
-    code = r'(?P<fence>`{3,}+).*?(?:(?P=fence)|\Z)|`[^`]*`|#raw\([^"]*"(?:\\.|[^\\"])*"'
-    unread = r'\$(?:\\.|[^\\$])*+\$|#(?:link|box\(image)\("[^"]*"|#\w+'
-    return re.sub(rf"(?s)(\\.|{code})|{unread}", lambda match: match[1] or " ", markup)
+    """The text that Typst will print outside formulas."""
+    strings = " ".join(token["text"] or "" for token in _TOKEN.finditer(markup))
+    return re.sub(r"\\.", " ", strings)
 
 
-def _unread_formulas(log: str) -> list[str]:
-    """The formulas that pandoc's log says it left as LaTeX."""
-    return re.findall(r"(?s)Could not convert TeX math (.*?), rendering as TeX", log)
-
-
-def _corrected(match: re.Match[str]) -> str:
-    """A formula with Typst's present names for its symbols, where pandoc writes older ones."""
-    formula = match[0]
-    for old, new in _CORRECTIONS.items() if formula.startswith("$") else ():
-        formula = re.sub(old, new, formula)
-    return formula
+def _corrected(token: re.Match[str]) -> str:
+    """A formula with the mistakes of pandoc's Typst writer put right. Other tokens are kept."""
+    if not token["formula"]:
+        return token[0]
+    pieces = re.split(rf"(?<!\\)({_STRING})", token[0])
+    for old, new in _CORRECTIONS.items():
+        pieces[::2] = [re.sub(old, new, piece) for piece in pieces[::2]]
+    return "".join(pieces).replace(_AMPERSAND, r"\u{26}")
 
 
 def _with_text_beside_pictures(blocks: list[Node]) -> list[Node]:

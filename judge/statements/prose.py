@@ -65,8 +65,9 @@ _ARGUMENT = re.compile(rf"[ %]*+\n?[ \t]*+({GROUP})|[ \t]*+{OPTION}|\\[a-zA-Z]+"
 
 _MARKDOWN_MARKUP = re.compile(
     r"""
-      (?<=\])\((?!\w+\))(?:[^()\n]|\([^()\n]*\)){0,2000}+\)  # an address, unlike x in f[i](x)
-    | !\[(?:[^][]|\[[^][]*\])*+\]                            # a picture's description
+      (?:!\[(?:[^][]|\[[^][]*\])*+\]                         # a picture's description
+        | (?<=\])(?=\([^()\n]{0,2000}?[/.:\#]))              # an address, unlike x+1 in f[i](x+1)
+      (?:\((?:[^()\n]|\([^()\n]*\)){0,2000}+\))?             # the parentheses of either
     | (?<=\])\[[^][\n]*\] | \[\^[^][\s]+\]                   # the name of an address or a footnote
     | ^[ ]{0,3}\[[^]^\n][^]\n]*\]:\s*(?!\w+$)\S.*(?:\n\s+["'(].*)?  # a named address
     | ^[ \t>*+-]*(?:\d+[.)][ \t]+)*(?:(?:```|~~~).*)?        # a list's number; a code's language

@@ -24,7 +24,7 @@ from judge.disk.files import open_regular
 from judge.formats.documents import by_language
 from judge.languages.gathering.folders import substituted
 from judge.parsing.text import normalised
-from judge.statements.latex_syntax import VERBATIM
+from judge.statements.latex_syntax import VERBATIM, caption_in
 
 MAX_DOCUMENT_BYTES = MIB
 MAX_INPUTS = 100
@@ -35,6 +35,7 @@ _INPUT = re.compile(
     rf"|{VERBATIM.pattern}|\\.|%.*"
 )
 """Code, escapes and comments are matched too, so that an \\input in them is skipped."""
+_INPUT_IN_ALLTT = re.compile(r"\\input\s*\{(?P<name>[^{}\n]*)\}")
 _OLYMP = re.compile(r"(?m)^[^%\n]*\\(begin\{problem\}|InputFile\b|createsection)")
 """Signs of LaTeX that is written for Polygon's olymp.sty, or the CMS booklet that grew from it.
 
@@ -170,8 +171,9 @@ def _with_inputs(text: str, document: Document, home: Path) -> tuple[str, list[P
     def include(text: str, file: Path) -> None:
         nonlocal count, length
         position = 0
-        for match in (one for one in _INPUT.finditer(text) if one["name"]):
-            names = [match["name"]] if match["listing"] else [f"{match['name']}.tex", match["name"]]
+        for match in _inputs_in(text):
+            name = match["name"]
+            names = [name] if match.groupdict().get("listing") else [f"{name}.tex", name]
             path = first_file((document.path.parent / name for name in names), home)
             if path is None or (included := _included(match, path)) is None:
                 continue  # pandoc cannot read it either, and says so
@@ -189,8 +191,19 @@ def _with_inputs(text: str, document: Document, home: Path) -> tuple[str, list[P
     return "".join(parts), pieces
 
 
+def _inputs_in(text: str) -> Iterator[re.Match[str]]:
+    """The commands that read a file. `alltt` is the one kind of code in which they work."""
+    for match in _INPUT.finditer(text):
+        if match["environment"] == "alltt":
+            yield from _INPUT_IN_ALLTT.finditer(text, *match.span("lines"))
+        elif match["name"]:
+            yield match
+
+
 def _included(command: re.Match[str], path: Path) -> str | None:
     """The LaTeX that replaces a command which reads this file, or None if it cannot be replaced."""
+    if command.re is _INPUT_IN_ALLTT:
+        return read_text(path).removesuffix("\n")
     if not command["listing"]:
         return read_text(path) if path.suffix in (".tex", ".tikz") else None
     options, text = command["options"] or "", read_text(path)
@@ -201,7 +214,7 @@ def _included(command: re.Match[str], path: Path) -> str | None:
         return None
     lines = text.removesuffix("\n").split("\n")
     chosen = lines[max(int(bounds.get("first", 1)) - 1, 0) : int(bounds.get("last", len(lines)))]
-    return "\n".join([r"\begin{verbatim}", *chosen, r"\end{verbatim}"])
+    return "\n".join([caption_in(options) + r"\begin{verbatim}", *chosen, r"\end{verbatim}"])
 
 
 def _check_size(count: int) -> None:

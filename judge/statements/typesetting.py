@@ -18,6 +18,7 @@ FONT_FOLDERS = (
     *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
 )
 _SCRIPT = str(Path(__file__).with_name("typst_script.py"))
+_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
 
 class Typeset(Struct, frozen=True):
@@ -55,4 +56,4 @@ def literal(value: object) -> str:
             return f"({', '.join(pairs) or ':'})"
         case list() | tuple():
             return f"({''.join(f'{literal(item)},' for item in value)})"
-    return '"' + str(value).replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return f'"{str(value).translate(_ESCAPES)}"'

@@ -30,6 +30,14 @@ MARKDOWN = {
     "**注意。**这里、これは**「重要」**です": "*注意。*这里、これは*「重要」*です",
     r"$\\{0\\}$ and $x\_{i}$": "{0} and xi",
     "3. [link](http://example.org/path 'title') &amp; `<i>`": "link & <i>",
+    "<p><q>": "<p><q>",
+    "<p>\n<table> <row> <col>": "<p> <table> <row> <col>",
+    "<p>Left open": "Left open",
+    r"""'*' or '*', "\" or "/", x**2 + y**2""": r"""'*' or '*', "\" or "/", x**2 + y**2""",
+    r"<var>\{a_{i}\} \leq b_{j}</var>": "{ai}≤bj",
+    "<pre><var>N</var>\n<var>A_1</var></pre>": "N A1",
+    r"$a % b$ $\text{if $n$}$ ${\rm a_{i}}$ $\{$ $$$5$$$$, $$$6$$$": "a%b if n ai { 5$, 6",
+    r"\begin{align} a &= 1 \\ b &= 2 \end{align}": "a=1b=2",
     "<style> <!-- never closed": "<style> <!-- never closed",
 }
 LATEX = {
@@ -48,6 +56,10 @@ LATEX = {
     r"A\par [b] \newpage [c]": "A [b] [c]",
     r"set<set<int>>, 1<<n, <<quoted>>": "set<set<int>>, 1<<n, «quoted»",
     r"\lstinline{a%b} \lstinline[language=C]|c%d|": "a%b c%d",
+    r"\section{\verb#1#\quad a}\fbox{\verb|{'%'|}": "1 a {'%'",
+    "\\begin{lstlisting}[caption={A, b}]\nc\n\\end{lstlisting}": "A, b\nc",
+    "$a % comment\n+ b$": "a+b",
+    r"P\aa{} \AA s, Fu\ss, \textbf{O}f": "På Ås, Fuß, *O*f",
 }
 CMS = {
     r"\createsection{\Rules}{House rules} \Rules Be fair.": "House rules Be fair.",
@@ -95,26 +107,35 @@ def test_a_listing_shows_the_chosen_lines_of_a_file_in_the_problem(workspace):
     text = r"""
         \verbatiminput{a b.c} \lstinputlisting[firstline=2, lastline=2]{a b.c}
         \inputminted[firstline=3]{c}{a b.c} \verb|\verbatiminput{a b.c}|
+        \begin{alltt}\input{sample.in}\end{alltt}
         \VerbatimInput[linerange={1-1}]{a b.c} \verbatiminput{../../outside.c}
     """
     workspace.write({"outside.c": "secret"})
-    files = {"a b.c": "\ufeffx  % y\r\n\\input{statement}\r\nz\r\n".encode()}
+    files = {"a b.c": "\ufeffx  % y\r\n\\input{statement}\r\nz\r\n".encode(), "sample.in": "1  2\n"}
     problem, document = problem_with(workspace, "statement.tex", text, files)
     assert re.findall("<code>([^<]+)", to_html(problem, document, "/")) == [
         "x  % y\n\\input{statement}\nz",
         r"\input{statement}",
         "z",
         r"\verbatiminput{a b.c}",
+        "1  2",
     ]
     assert r"\VerbatimInput and \verbatiminput" in losses_on_page(problem, document)[0].message
 
 
 @pytest.mark.parametrize(
-    ("ending", "text"), [("md", "f[0](gone)"), ("md", "[0]: gone"), ("tex", r"\relax [gone]")]
+    ("ending", "text", "named"),
+    [
+        ("md", "f[0](x+1)", '"x+1"'),
+        ("md", "[0]: gone", "gone"),
+        ("tex", r"\relax [gone]", "gone"),
+        ("tex", r"\def\fruit{banana 100}\fruit\date{an 1}", '"an 1"'),
+        ("tex", r"$\nosuch$", "shown as LaTeX"),
+    ],
 )
-def test_text_that_passes_for_an_address_or_an_option_is_a_warning(workspace, ending, text):
+def test_what_the_page_cannot_show_is_a_warning(workspace, ending, text, named):
     (loss,) = losses_on_page(*problem_with(workspace, f"statement.{ending}", text))
-    assert "gone" in loss.message
+    assert named in loss.message
 
 
 def test_lost_words_are_named_with_their_file_and_line(workspace):
@@ -145,6 +166,19 @@ def test_print_and_latex_keep_spaces_and_name_what_they_lose(workspace):
     assert "+" not in "".join(left)
     assert is_right_to_left(problem, document)
     assert any('"extra"' in loss for loss in to_latex(problem, document).losses)
+
+
+@pytest.mark.needs("pdftotext")
+def test_print_takes_no_text_for_typsts_own_markup(workspace):
+    text = r"""
+        \begin{tabular}{l} + x \\ - y \\ = z \end{tabular}
+
+        ``\textbf{a}.in'' $1 \& 2 \mathbin{\&} 3 \mathrm{} \mathtt{\{} \text{sect()}$
+    """
+    problem_with(workspace, "statement.tex", text)
+    assert workspace.judge("pdf", "-o", "a.pdf", "--strict").code == 0
+    printed = subprocess.check_output(["pdftotext", "-raw", workspace / "a.pdf", "-"], text=True)
+    assert "+x-y=z“a.in”1&2&3{sect()" in "".join(printed.split())
 
 
 def test_a_hidden_statement_is_a_warning_unless_it_was_made_from_the_first(workspace):
