@@ -31,6 +31,7 @@ ROWS = {
     "leaves a rejecting interactor writing": ("", FLOODS.replace(": %d", ": 1"), "WA", ""),
     "writes after the interactor has gone": ('getchar(); printf("%99999d", 1);', "", "AC", ""),
     "does not flush": ('puts("1"); getchar();', ECHOES, "TLE", "flush"),
+    "accepted, then sleeps": ("getchar(); sleep(99);", "", "TLE", "had finished"),
     "drips": (
         'for (;;) { usleep(2000); puts("1"); fflush(stdout); }',
         "while (getchar() != EOF);",
@@ -56,6 +57,7 @@ ROWS = {
     "reads by name": ('return fgetc(fopen("/dev/stdin", "r")) != 55;', 'puts("7");', "AC", ""),
 }
 SLOW = ("does not flush", "never reads", "interactor spins", "interactor is slow")
+SLOW += ("accepted, then sleeps",)
 
 
 @pytest.mark.slow

@@ -152,8 +152,11 @@ def _interactor_decides(interactor: JuryExecutable, dialogue: "Dialogue", said: 
 def _blame(fault: Fault, dialogue: "Dialogue") -> Outcome:
     if not fault.is_idle:
         return Outcome(fault.verdict, fault.message)
-    return Outcome(
-        fault.verdict,
-        f"was idle for {duration(dialogue.idle_time)}, with the interactor waiting too; "
-        "does it flush its output after each line, and read each reply?",
-    )
+    if dialogue.solution_ended_first:
+        hint = (
+            "with the interactor waiting too; "
+            "does it flush its output after each line, and read each reply?"
+        )
+    else:
+        hint = "although the interactor had finished; does it exit after its last answer?"
+    return Outcome(fault.verdict, f"was idle for {duration(dialogue.idle_time)}, {hint}")
