@@ -15,7 +15,10 @@ import judge
 from judge.cli.main import main
 from tests.killing import kill_at
 
-_PRELOADED = ("cli", "checkers", "engine/preparing", "engine/running", "formats", "parsing")
+_PRELOADED = (
+    *("cli", "checkers", "engine/preparing", "engine/running", "formats", "parsing"),
+    *("reports", "setting", "solving", "web"),
+)
 """The folders whose modules most runs would otherwise import as they went."""
 
 
@@ -27,22 +30,48 @@ def _modules_in(folder):
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _MODULES = [module for folder in _PRELOADED for module in _modules_in(folder)]
-_CONTEXT.set_forkserver_preload([__name__, "judge.reports.json_report", *_MODULES])
+_CONTEXT.set_forkserver_preload([__name__, *_MODULES])
+
+
+class ForkedJudge:
+    """A `judge` command that writes to these two files, with the methods of a `Popen`.
+
+    `killed` is the arguments of `kill_at`.
+    """
+
+    def __init__(self, args, cwd, env, out, err, killed=None):
+        self._args = args
+        self._child = _CONTEXT.Process(
+            target=_become_judge, args=(args, cwd, env, out, err, killed)
+        )
+        self._child.start()
+        self.pid, self.terminate, self.kill = (
+            self._child.pid,
+            self._child.terminate,
+            self._child.kill,
+        )
+
+    def poll(self):
+        return self._child.exitcode
+
+    returncode = property(poll)
+
+    def send_signal(self, number):
+        os.kill(self.pid, number)
+
+    def wait(self, timeout=None):
+        self._child.join(timeout)
+        if self.returncode is None:
+            self.kill()
+            raise subprocess.TimeoutExpired(self._args, timeout)
+        return self.returncode
 
 
 def run_forked(args, cwd, timeout, killed=None):
-    """`killed` is the arguments of `kill_at`."""
     with tempfile.NamedTemporaryFile() as out, tempfile.NamedTemporaryFile() as err:
-        child = _CONTEXT.Process(
-            target=_become_judge, args=(args, cwd, dict(os.environ), out.name, err.name, killed)
-        )
-        child.start()
-        child.join(timeout)
-        if child.exitcode is None:
-            child.kill()
-            raise subprocess.TimeoutExpired(args, timeout)
+        code = ForkedJudge(args, cwd, dict(os.environ), out.name, err.name, killed).wait(timeout)
         texts = (Path(file.name).read_text("utf-8", "replace") for file in (out, err))
-        return subprocess.CompletedProcess(args, child.exitcode, *texts)
+        return subprocess.CompletedProcess(args, code, *texts)
 
 
 def _become_judge(args, cwd, env, out, err, killed):
@@ -50,7 +79,7 @@ def _become_judge(args, cwd, env, out, err, killed):
     os.environ.clear()
     os.environ.update(env)
     for number, path in enumerate((os.devnull, out, err)):
-        os.dup2(os.open(path, os.O_RDWR), number)
+        os.dup2(os.open(path, os.O_RDWR | os.O_APPEND), number)
     for name in filter(str.isdigit, os.listdir("/dev/fd")):  # the fork server's pipes
         with suppress(OSError):
             os.set_inheritable(int(name), int(name) < 3)

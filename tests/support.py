@@ -16,7 +16,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 from textwrap import dedent
 
-from tests.forking import run_forked
+from tests.forking import ForkedJudge, run_forked
 
 ROOT = Path(__file__).parents[1]
 JUDGE = [sys.executable, "-m", "judge"]
@@ -177,7 +177,8 @@ def zipped(files):
 
 
 def chromium():
-    names = ("google-chrome", "chromium", "chromium-browser")
+    """The headless shell comes first, because it takes a third of the time."""
+    names = ("chromium-headless-shell", "google-chrome", "chromium", "chromium-browser")
     return next(filter(None, map(shutil.which, names)), None)
 
 
@@ -199,16 +200,16 @@ def eventually(condition, seconds=60):
 
 
 @contextmanager
-def running(workspace, *args, env=None):
+def running(workspace, *args, env=None, prefix=()):
     """A command that goes on until it is stopped. Its process has `log()`, for its output."""
     with tempfile.NamedTemporaryFile() as file:
-        process = subprocess.Popen(
-            workspace.command(*args),
-            cwd=workspace.root,
-            env={**os.environ, **(env or {})},
-            stdout=file,
-            stderr=file,
-        )
+        command, env = workspace.command(*args), os.environ | (env or {})
+        if prefix:
+            process = subprocess.Popen(
+                [*prefix, *command], cwd=workspace.root, env=env, stdout=file, stderr=file
+            )
+        else:
+            process = ForkedJudge(command[len(JUDGE) :], workspace.root, env, file.name, file.name)
         process.log = Path(file.name).read_text
         try:
             yield process

@@ -245,9 +245,8 @@ def test_the_browsers_run_and_its_queue(workspace, feature):
 
 @pytest.mark.xdist_group("routes")
 def test_the_cluster(workspace, feature, cluster):
-    remote = ("--cluster", cluster.address)
-    assert workspace.judge("submit", *feature.options, *remote).verdict == "AC"
-    assert workspace.judge("submit", "wrong.py", "-p", "p", *remote).verdict == "WA"
+    outcome = workspace.judge("submit", "wrong.py", *feature.options, "--cluster", cluster.address)
+    assert [one["verdict"] for one in outcome.report["submissions"]] == ["WA", "AC"]
 
 
 @pytest.mark.xdist_group("routes")

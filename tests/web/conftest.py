@@ -9,7 +9,9 @@ def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=chromium(),
-            ignore_default_args=["--disable-back-forward-cache"],  # people's browsers have one
+            # People's browsers have a back/forward cache. The headless shell must be asked for it.
+            ignore_default_args=["--disable-back-forward-cache"],
+            args=["--enable-bfcache"],
         )
 
 

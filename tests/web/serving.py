@@ -36,7 +36,8 @@ class Server:
 
 
 @contextmanager
-def serving(workspace, *args):
-    with running(workspace, "serve", "--port", 0, *args, env={"JUDGE_TOKEN": "secret"}) as process:
+def serving(workspace, *args, prefix=()):
+    env = {"JUDGE_TOKEN": "secret"}
+    with running(workspace, "serve", "--port", 0, *args, env=env, prefix=prefix) as process:
         yield Server(process)
         assert "Traceback" not in process.log()

@@ -224,9 +224,8 @@ def test_the_cache_can_be_emptied_while_the_server_is_idle(workspace, empty_cach
 @pytest.mark.parametrize("limit", ["-Sn 200", "-n 300"])
 def test_more_connections_than_the_limit_on_open_files(workspace, limit):
     """A soft limit is raised. Under a hard one, idle connections make way."""
-    command = workspace.problem().command("serve", "--port", 0)
-    workspace.command = lambda *_: ["sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *command]
-    with serving(workspace) as server, ExitStack() as stack:
+    prefix = ["sh", "-c", f'ulimit {limit}; exec "$@"', "sh"]
+    with serving(workspace.problem(), prefix=prefix) as server, ExitStack() as stack:
         for _ in range(320):
             stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
         assert server.judged()["verdict"] == "AC"
