@@ -1,5 +1,7 @@
 """Checking a solution's results against what its setter expects."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
 from judge.core.authoring import Expectation, Rule, ScoreRange
@@ -38,7 +40,7 @@ def assess(submission: SubmissionResult, expectation: Expectation) -> Assessment
                 f"{wanted.group or 'it'} scores {points(score)}, not {score_range(wanted)}"
             )
     if expectation.is_partial and submission.problem.is_whole and not _is_partial(submission):
-        misses.append(f"it is {submission.verdict}, and not accepted with part of the score")
+        misses.append(_why_not_partial(submission))
     return Assessment(expectation, tuple(misses), surprise)
 
 
@@ -75,6 +77,15 @@ def _is_partial(submission: SubmissionResult) -> bool:
         return scoring.max_score is None
     # Without a score tree, a submission that fails one group gets its verdict, but may still score.
     return submission.verdict is Verdict.PARTIAL or (not scoring.tree and bool(submission.score))
+
+
+def _why_not_partial(submission: SubmissionResult) -> str:
+    if submission.verdict is Verdict.AC:
+        return "it gets the full score"
+    # The submission's one verdict would hide a TLE on the tests that it was written for.
+    counts = Counter(test.verdict for test in submission.tests)
+    tally = [f"{count:,} {verdict}" for verdict, count in counts.items()]
+    return f"it is rejected: its tests give {listed(tally, 'and')}"
 
 
 def _lacks_message(rule: Rule, results: list[TestResult], is_whole: bool) -> bool:

@@ -133,8 +133,11 @@ def test_types_in_one_text_and_part_of_the_score(workspace):
         "submissions/partially_accepted/all.py": SUM,
     }
     tests = {"secret/a/1": ("1 2", "3"), "secret/b/1": ("2 2", "4")}
-    met = expectations(verify(workspace, TIMED + "type: scoring interactive", files, tests))
+    outcome = verify(workspace, TIMED + "type: scoring interactive", files, tests)
+    met = expectations(outcome)
     assert [name for name in met if met[name]] == ["accepted/sum.py", "partially_accepted/three.py"]
+    assert "all.py: expected partially accepted, but it gets the full score" in outcome.text
+    assert "but it is rejected: its tests give 2 WA" in outcome.text
 
 
 @pytest.mark.parametrize(
