@@ -7,6 +7,8 @@ import zipfile
 import pytest
 
 from judge import load_problem
+from judge.engine import Engine, Settings, time_limit_of
+from judge.workspace import loading
 from tests.formats.test_icpc import CURRENT, OK, TIMED, expectations, package, verify
 from tests.support import SUM
 
@@ -331,6 +333,28 @@ def test_a_time_limit_is_not_inferred_from_a_run_that_failed(workspace):
     assert workspace.judge("verify", "pkg").verdict == "RTE"
     refused = workspace.judge("submit", "a.py", "-p", "pkg")
     assert (refused.code, "accepted/spins.py: RTE" in refused.text) == (2, True)
+
+
+def test_a_solution_that_must_time_out_elsewhere_still_bounds_the_time_limit(
+    workspace, monkeypatch
+):
+    monkeypatch.setattr("judge.engine.preparing.prepare.MEASURING_LIMIT", 1.0)
+    files = {
+        "submissions/slow/spins.py": """
+            import time
+            a, b = map(int, input().split())
+            while time.process_time() < 0.6 * a: pass
+            print(a + b)
+        """,
+        "submissions/submissions.yaml": """
+            slow:
+              sample: {use_for_time_limit: lower}
+              secret: {use_for_time_limit: upper}
+        """,
+    }
+    package(workspace, CURRENT, files, {"sample/1": ("1 2", "3"), "secret/1": ("99 1", "100")})
+    with Engine(Settings()) as engine:
+        assert time_limit_of(engine, loading.load_problem(workspace / "pkg", engine.yaml)) == 2
 
 
 @pytest.mark.parametrize(

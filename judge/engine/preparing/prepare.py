@@ -115,12 +115,15 @@ def _without_failed_runs(result: SubmissionResult) -> SubmissionResult:
 
 
 def _has_failed(result: SubmissionResult, test: TestResult) -> bool:
-    """Whether a run timed out, or got a verdict that the package does not allow its solution."""
+    """Whether a run got a verdict that the package does not allow its solution.
+
+    That covers every TLE on a timed test, since a test is timed only if it may not time out.
+    """
     own = (one for one in result.problem.authoring.solutions if one.program == result.program)
     rules = (rule for one in own for rule in one.expectation.rules)
     covering = (rule for rule in rules if rule.tests is None or test.name in rule.tests)
     is_unexpected = any(test.verdict not in rule.permitted for rule in covering)
-    return test.verdict is Verdict.TLE or (is_unexpected and test.verdict is not Verdict.SKIPPED)
+    return is_unexpected and test.verdict is not Verdict.SKIPPED
 
 
 def thin_margins(result: SubmissionResult, time_scale: float) -> Iterator[Diagnostic]:
