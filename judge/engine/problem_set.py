@@ -22,7 +22,6 @@ from judge.engine.engine import Engine
 from judge.engine.handle import Handle, as_finished
 from judge.engine.preparing.prepare import prepare
 from judge.engine.preparing.prepared import PreparedProblem, TestData
-from judge.workspace.layout import CONFIG
 from judge.workspace.loading import LoadedProblem
 
 MAX_PREPARED_BYTES = 128 * MIB
@@ -227,7 +226,7 @@ class _FileStates:
 
     def __init__(self, prepared: PreparedProblem, key: Hashable, began: int) -> None:
         files, workspace = prepared.problem.files, prepared.loaded.workspace
-        places = (files.folder, files.testdata, workspace.config or workspace.home / CONFIG, key)
+        places = (files.folder, files.testdata, workspace.place_for_config, key)
         self._places = {str(place) for place in places if isinstance(place, Path)}
         self._places |= prepared.programs.paths_needed()
         self._states = self._look()

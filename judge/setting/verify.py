@@ -72,7 +72,7 @@ def verify_prepared(prepared: PreparedProblem) -> Generator[SubmissionResult, No
     for typo in typos:
         engine.emit(warning(f"in the checker or interactor, {typo}", file=problem.files.spec))
     for language, names in in_doubt_by_language.items():
-        engine.emit(_other_python_warning(language, names))
+        engine.emit(_other_python_warning(language, names, prepared.loaded.workspace))
     for cause_of_skip, names in skipped.items():
         message = f"skipping {listed(names, 'and')}: {cause_of_skip.message}"
         engine.emit(warning(message, cause_of_skip.fix))
@@ -175,16 +175,18 @@ def _may_need_other_python(result: SubmissionResult) -> bool:
     return is_guess and must_time_out and result.verdict is Verdict.AC
 
 
-def _other_python_warning(language: str, names: list[str]) -> Diagnostic:
+def _other_python_warning(language: str, names: list[str], workspace: Workspace) -> Diagnostic:
+    # An archive with a problems/ folder is a workspace, so the current folder's file may not count.
+    config = shown(workspace.place_for_config)
     if language == "pypy":
         return warning(
             f"{listed(names, 'and')} may be too slow only under CPython",
             "if the contest used CPython, put `languages: {python: {extensions: [.py]}}` in "
-            "judge.yaml",
+            + config,
         )
     return warning(
         f"{listed(names, 'and')} may need PyPy, which most ICPC contests use for Python",
-        "install a PyPy that can run them, and have no entry for `python` in judge.yaml",
+        f"install a PyPy that can run them, and have no entry for `python` in {config}",
     )
 
 

@@ -31,6 +31,11 @@ class Workspace(Struct, frozen=True):
         return nearest_config(self.root or Path.cwd())
 
     @property
+    def place_for_config(self) -> Path:
+        """The judge.yaml that counts here, or where one would have to be created."""
+        return self.config or self.home / CONFIG
+
+    @property
     def home(self) -> Path:
         """The folder in which to create problems: the workspace, or else the current folder."""
         return self.root or Path.cwd()

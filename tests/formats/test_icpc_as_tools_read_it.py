@@ -403,3 +403,9 @@ def test_a_slow_solution_that_passes_under_pypy_fails_and_names_cpython(workspac
     outcome = verify(workspace, TIMED, {"submissions/time_limit_exceeded/slow.py": SUM})
     assert outcome.code == 1
     assert "slow.py may be too slow only under CPython" in outcome.warnings
+
+    (workspace / "archive/problems").mkdir(parents=True)
+    (workspace / "pkg").rename(workspace / "archive/problems/pkg")
+    assert "` in archive/judge.yaml" in workspace.judge("verify", "archive/problems/pkg").text
+    workspace.write({"archive/judge.yaml": "languages: {python: {extensions: [.py]}}"})
+    assert workspace.judge("verify", "archive/problems/pkg").of("slow.py")["language"] == "python"
